@@ -1,0 +1,44 @@
+"""Assets (datasets in Airflow 2), and the conditions that a DAG can wait for."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Asset:
+    """A label that tasks update. `uri` is in Airflow's normal form; Airflow 2 has no other name."""
+
+    uri: str
+    name: str
+
+    @property
+    def assets(self) -> tuple["Asset", ...]:
+        return (self,)
+
+    def met_by(self, updated: Container["Asset"]) -> bool:
+        return self in updated
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Combination:
+    """Conditions joined by "and" (`needs_all`) or by "or"."""
+
+    parts: tuple["Condition", ...]
+    needs_all: bool
+
+    @property
+    def assets(self) -> tuple[Asset, ...]:
+        return tuple(dict.fromkeys(asset for part in self.parts for asset in part.assets))
+
+    def met_by(self, updated: Container[Asset]) -> bool:
+        return (all if self.needs_all else any)(part.met_by(updated) for part in self.parts)
+
+    def __str__(self) -> str:
+        words = (f"({part})" if len(part.assets) > 1 else str(part) for part in self.parts)
+        return (" and " if self.needs_all else " or ").join(words)
+
+
+Condition = Asset | Combination

@@ -1,0 +1,25 @@
+"""The failures that a caller may want to handle."""
+
+
+class DagclockError(Exception):
+    """The input was refused. The message names the cause and is fit to show to a user."""
+
+
+class InvalidSchedule(DagclockError):
+    """A schedule, zone or DAG argument that Airflow rejects when it imports the file."""
+
+
+class Unknowable(DagclockError):
+    """The answer depends on something that only running the DAG file would tell."""
+
+
+class Refused(DagclockError):
+    """A request that Airflow's API would turn down."""
+
+
+class LimitExceeded(DagclockError):
+    """The input is past one of the stated limits, or would never end."""
+
+
+class TimetableError(DagclockError):
+    """A timetable has no answer. Airflow logs this and schedules nothing."""

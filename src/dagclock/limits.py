@@ -1,0 +1,25 @@
+"""The stated limits on input."""
+
+from pathlib import Path
+
+from dagclock.errors import DagclockError, LimitExceeded
+
+MAX_BYTES = 2_000_000
+MAX_RUNS = 500_000
+
+
+def check_size(content: str | bytes) -> None:
+    """Raises `LimitExceeded` on a DAG file or scenario that is too large."""
+    if len(content) > MAX_BYTES:
+        raise LimitExceeded(f"it is over the limit of {MAX_BYTES // 1_000_000} MB")
+
+
+def read_limited(path: Path) -> bytes:
+    """A file's bytes. Raises `DagclockError` if it cannot be read or is too large."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as problem:
+        raise DagclockError(f"cannot read it: {problem.strerror}") from None
+    check_size(content)
+    return content

@@ -1,0 +1,94 @@
+"""Cron ticks in a time zone, with Airflow's handling of clock changes, quirks included."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from dagclock.errors import TimetableError
+from dagclock.instants import offset_changes, spell
+from dagclock.timetables import wall_clock
+from dagclock.timetables.base import Ticks
+
+# No clock change disturbs a tick that is further from it than this.
+DISTURBED = timedelta(hours=3)
+ZERO = timedelta()
+EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
+
+
+class Cron(Ticks):
+    """A cron expression or preset, read in `timezone`. Raises `InvalidSchedule` on a bad one.
+
+    >>> from dagclock.instants import instant, zone
+    >>> Cron("30 2 * * *", zone("America/New_York")).after(instant("2025-03-09T00:00Z")).isoformat()
+    '2025-03-09T07:30:00+00:00'
+    """
+
+    def __init__(self, expression: str, timezone: tzinfo) -> None:
+        self.expression = expression
+        self.timezone = timezone
+        self.wall_clock = wall_clock.parse(expression)
+        # A timetable rounds the same start_date up on every step.
+        self._rounded_up: tuple[datetime, datetime] | None = None
+
+    def after(self, at: datetime) -> datetime:
+        return self._step(at, self.wall_clock.after)
+
+    def before(self, at: datetime) -> datetime:
+        return self._step(at, self.wall_clock.before)
+
+    def reading(self, at: datetime) -> datetime:
+        """What the zone's clocks show at `at`."""
+        local = at.astimezone(self.timezone)
+        return datetime.combine(local, local.time())
+
+    def _step(self, at: datetime, find: Callable[[datetime], datetime]) -> datetime:
+        reading = self.reading(at)
+        found = find(reading)
+        if self.wall_clock.every_hour:
+            # Airflow moves by the distance on the clock face, even across a clock change.
+            return at + (found - reading)
+        # The smaller offset puts a missing time after the gap, and a repeated one in its second
+        # pass.
+        offset_of = self.timezone.utcoffset
+        offset = min(offset_of(found) or ZERO, offset_of(found.replace(fold=1)) or ZERO)
+        return EPOCH + (found - NAIVE_EPOCH - offset)
+
+    def round_up(self, at: datetime) -> datetime:
+        if not self._rounded_up or self._rounded_up[0] != at:
+            following = self.after(at)
+            self._rounded_up = at, (at if self.before(following) == at else following)
+        return self._rounded_up[1]
+
+    def round_down(self, at: datetime) -> datetime:
+        previous = self.before(at)
+        return at if self.after(previous) == at else previous
+
+    def latest_closed_start(self, now: datetime, earliest: datetime | None) -> datetime:
+        previous = self.before(now)
+        following = self.after(previous)
+        if following < now:
+            raise TimetableError(f"a clock change puts {self} out of order at {spell(now)}")
+        return previous if following == now else self.before(previous)
+
+    def count(self, first: datetime, last: datetime) -> int:
+        total, tick = 0, first
+        try:
+            # Count on the clock face while the offset holds, and step through each change.
+            for change in offset_changes(self.timezone, first - DISTURBED, last + DISTURBED):
+                calm = self.before(min(change - DISTURBED, last))
+                if tick < calm:
+                    total += self.wall_clock.count(self.reading(tick), self.reading(calm)) - 1
+                    tick = calm
+                while tick <= min(change + DISTURBED, last):
+                    total, tick = total + 1, self.after(tick)
+        except TimetableError:
+            return total
+        if tick > last:
+            return total
+        return (
+            total
+            + 1
+            + self.wall_clock.count(self.reading(tick) + timedelta.resolution, self.reading(last))
+        )
+
+    def __str__(self) -> str:
+        return repr(self.expression)

@@ -1,0 +1,69 @@
+"""Ticks a fixed distance apart. They are counted in UTC, so they know nothing of clock changes."""
+
+from datetime import UTC, datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from dagclock.errors import InvalidSchedule
+from dagclock.timetables.base import Span, Ticks
+from dagclock.versions import Version
+
+ANY_DATE = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+class Delta(Ticks):
+    """A `timedelta` or `relativedelta` schedule. Raises `InvalidSchedule` unless it is positive."""
+
+    def __init__(self, span: Span, version: Version) -> None:
+        try:
+            positive = ANY_DATE + span > ANY_DATE
+        except (OverflowError, ValueError):
+            raise InvalidSchedule(f"the schedule {span!r} runs off the calendar") from None
+        if not positive:
+            raise InvalidSchedule(f"a schedule must be longer than zero, not {span!r}")
+        self.span = span
+        in_months = isinstance(span, relativedelta) and bool(span.months or span.years)
+        self._follows_calendar = in_months and not version.months_round_as_30_days
+
+    def after(self, at: datetime) -> datetime:
+        return at + self.span
+
+    def before(self, at: datetime) -> datetime:
+        return at - self.span
+
+    def round_up(self, at: datetime) -> datetime:
+        return at
+
+    def round_down(self, at: datetime) -> datetime:
+        return at
+
+    def latest_closed_start(self, now: datetime, earliest: datetime | None) -> datetime:
+        if self._follows_calendar:
+            end = earliest or now
+            while self.after(end) <= now:
+                end = self.after(end)
+            return self.before(end)
+        # Airflow rounds down to a grid that starts in 1970, whatever the start_date is.
+        seconds = now.timestamp()
+        return self.before(datetime.fromtimestamp(seconds - seconds % self._grid_seconds(), UTC))
+
+    def _grid_seconds(self) -> float:
+        if isinstance(span := self.span, timedelta):
+            return span.total_seconds()
+        days = 365 * span.years + 30 * span.months + span.days
+        return 86400 * days + 3600 * span.hours + 60 * span.minutes + span.seconds
+
+    def count(self, first: datetime, last: datetime) -> int:
+        step = self.after(first) - first
+        if isinstance(self.span, timedelta) or timedelta() < step < timedelta(days=1):
+            return max(0, (last - first) // step + 1)
+        total = 0
+        while first <= last:
+            total, following = total + 1, self.after(first)
+            if following <= first:  # A relativedelta such as weekday=MO can stand still.
+                break
+            first = following
+        return total
+
+    def __str__(self) -> str:
+        return repr(self.span).removeprefix("datetime.")

@@ -1,0 +1,36 @@
+"""A timetable made of a list of dates."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from datetime import datetime
+
+from dagclock.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+
+
+class EventsTimetable(Timetable):
+    """One run at each of `event_dates`."""
+
+    def __init__(self, event_dates: Iterable[datetime], *, restrict_to_events: bool = False):
+        self.event_dates = sorted(event_dates)
+        self.restrict_to_events = restrict_to_events
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        dates = self.event_dates
+        earliest, latest, catchup = restriction
+        index = max(
+            bisect_right(dates, last.end) if last else 0,
+            bisect_left(dates, earliest) if earliest else 0,
+            # Unlike a cron, this makes up no missed run at all when catchup is off.
+            0 if catchup else bisect_left(dates, now),
+        )
+        if index == len(dates) or (latest and dates[index] > latest):
+            return None
+        return DagRunInfo.exact(dates[index])
+
+    def manual_interval(self, logical_date: datetime) -> DataInterval:
+        if not (self.restrict_to_events and self.event_dates):
+            return DataInterval.exact(logical_date)
+        passed = bisect_right(self.event_dates, logical_date)
+        return DataInterval.exact(self.event_dates[max(passed - 1, 0)])

@@ -1,0 +1,48 @@
+"""Interval timetables: a run covers the time from one tick to the next, and fires at the end."""
+
+from datetime import datetime
+
+from dagclock.errors import TimetableError
+from dagclock.instants import spell
+from dagclock.timetables.base import DagRunInfo, DataInterval, Ticks, TimeRestriction, Timetable
+from dagclock.versions import Version
+
+
+class IntervalTimetable(Timetable):
+    """Airflow's `CronDataIntervalTimetable` and `DeltaDataIntervalTimetable`."""
+
+    def __init__(self, ticks: Ticks, version: Version) -> None:
+        self.ticks = (ticks,)
+        self._must_advance = version.interval_must_advance
+
+    @property
+    def name(self) -> str:
+        return f"{type(self.ticks[0]).__name__}DataIntervalTimetable"
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        (ticks,) = self.ticks
+        earliest, latest, catchup = restriction
+        floors = []
+        if earliest:
+            floors.append(ticks.round_up(earliest))
+        if not catchup:
+            floors.append(ticks.latest_closed_start(now, earliest))
+        if last:
+            floors.append(ticks.round_down(last.end))
+        if not floors:
+            return None
+        start = max(floors)
+        if last and self._must_advance and start <= last.start:
+            start = ticks.after(start)
+            if start <= last.start:
+                raise TimetableError(f"{self.name} cannot get past {spell(last.start)}")
+        if latest and start > latest:
+            return None
+        return DagRunInfo.interval(start, ticks.after(start))
+
+    def manual_interval(self, logical_date: datetime) -> DataInterval:
+        (ticks,) = self.ticks
+        end = ticks.round_down(logical_date)
+        return DataInterval(ticks.before(end), end)

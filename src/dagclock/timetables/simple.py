@@ -1,0 +1,54 @@
+"""The timetables without ticks: `None`, `@once` and `@continuous`."""
+
+from datetime import datetime
+
+from dagclock.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from dagclock.versions import Version
+
+
+class NullTimetable(Timetable):
+    """No run is ever due. A DAG that waits only for assets has this one too."""
+
+    periodic = False
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> None:
+        return None
+
+
+class _FromStartDate(Timetable):
+    periodic = False
+
+    def __init__(self, version: Version) -> None:
+        self._starts_without_start_date = version.starts_without_start_date
+
+    def _start(self, restriction: TimeRestriction, now: datetime) -> datetime | None:
+        return restriction.earliest or (now if self._starts_without_start_date else None)
+
+
+class OnceTimetable(_FromStartDate):
+    """One run, dated `start_date`, whatever `catchup` says."""
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        start = self._start(restriction, now)
+        if last or not start or start > (restriction.latest or start):
+            return None
+        return DagRunInfo.exact(start)
+
+
+class ContinuousTimetable(_FromStartDate):
+    """A run is always due, and covers the time since the previous one was created."""
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        start = self._start(restriction, now)
+        if not start:
+            return None
+        end = now if last else max(start, now)
+        if end > (restriction.latest or end):
+            return None
+        return DagRunInfo.interval(last.end if last else start, end)

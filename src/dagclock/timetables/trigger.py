@@ -1,0 +1,90 @@
+"""Trigger timetables: a run fires on the tick, and covers no time unless `interval` is given."""
+
+from datetime import datetime, timedelta
+
+from dagclock.timetables.base import (
+    DagRunInfo,
+    DataInterval,
+    Span,
+    Ticks,
+    TimeRestriction,
+    Timetable,
+)
+from dagclock.versions import Version
+
+MINIMUM_GRACE = timedelta(minutes=5)
+
+
+class TriggerTimetable(Timetable):
+    """Airflow's `CronTriggerTimetable` and `DeltaTriggerTimetable`."""
+
+    def __init__(
+        self,
+        ticks: Ticks,
+        version: Version,
+        *,
+        interval: Span = timedelta(),
+        run_immediately: bool | timedelta = False,
+    ) -> None:
+        self.ticks = (ticks,)
+        self.interval = interval
+        self.run_immediately = run_immediately
+        self._starts_without_start_date = version.starts_without_start_date
+
+    @property
+    def name(self) -> str:
+        return f"{type(self.ticks[0]).__name__}TriggerTimetable"
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        (ticks,) = self.ticks
+        earliest, latest, catchup = restriction
+        floors = []
+        if last:
+            floors.append(ticks.after(last.end))
+        # With catchup on, start_date only places the first run: moving it later skips nothing.
+        if earliest and not (catchup and last):
+            floors.append(ticks.round_up(earliest))
+        if not floors and self._starts_without_start_date:
+            floors.append(self._first_tick(now))
+        if not catchup:
+            floors.append(ticks.round_down(now))
+        if not floors:
+            return None
+        tick = max(floors)
+        if latest and tick > latest:
+            return None
+        return DagRunInfo(tick, DataInterval(tick - self.interval, tick))
+
+    def _first_tick(self, now: datetime) -> datetime:
+        """Without a start_date: the tick just missed if it is recent enough, or else the next."""
+        missed, coming = self.ticks[0].round_down(now), self.ticks[0].round_up(now)
+        if isinstance(self.run_immediately, timedelta):
+            grace = self.run_immediately
+        else:
+            grace = max((coming - missed) / 10, MINIMUM_GRACE)
+        return missed if self.run_immediately is True or now - missed <= grace else coming
+
+    def manual_interval(self, logical_date: datetime) -> DataInterval:
+        return DataInterval(logical_date - self.interval, logical_date)
+
+
+class MultipleCronTriggerTimetable(Timetable):
+    """Several cron trigger timetables that share one DAG, and so one latest run."""
+
+    def __init__(self, *parts: TriggerTimetable) -> None:
+        self.parts = parts
+        self.ticks = tuple(part.ticks[0] for part in parts)
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        offers = [info for part in self.parts if (info := part.next_run(last, restriction, now))]
+        missed = [] if restriction.catchup else [o for o in offers if o.logical_date <= now]
+        if missed:
+            return max(missed, key=lambda offer: offer.logical_date)
+        return min(offers, key=lambda offer: offer.logical_date, default=None)
+
+    def manual_interval(self, logical_date: datetime) -> DataInterval:
+        return self.parts[0].manual_interval(logical_date)

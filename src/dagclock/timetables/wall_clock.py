@@ -1,0 +1,116 @@
+"""The wall-clock readings that a cron expression matches. No zone is involved yet.
+
+Airflow asks a new croniter for every step. The same readings come far faster as "days that
+match" times "times of day that match", with croniter still the judge of both.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from datetime import MAXYEAR, MINYEAR, datetime, timedelta
+from functools import lru_cache
+from itertools import takewhile
+
+from croniter import croniter
+
+from dagclock.errors import InvalidSchedule, TimetableError, Unknowable
+
+# Airflow knows this preset and croniter does not. They agree on all the others.
+QUARTERLY = {"@quarterly": "0 0 1 */3 *"}
+MAX_LENGTH = 1000
+YEARS_SEARCHED = 50  # Where croniter gives up.
+RANDOM_FIELD = re.compile(r"r(\(\d+-\d+\))?(/\d+)?")
+DAY = timedelta(days=1)
+
+
+class WallClock:
+    """The naive datetimes that `expression` matches. Raises `InvalidSchedule` on a bad one."""
+
+    def __init__(self, expression: str) -> None:
+        if len(expression) > MAX_LENGTH:
+            raise Unknowable(f"the cron expression is over the limit of {MAX_LENGTH} characters")
+        try:
+            parsed = croniter(QUARTERLY.get(expression, expression), 0)
+        except ValueError as problem:
+            raise InvalidSchedule(f"{expression!r} is not a valid cron: {problem}") from None
+        self.expression = expression
+        self.fields: list[str] = parsed.expressions
+        if any(RANDOM_FIELD.fullmatch(field) for field in self.fields):
+            raise Unknowable(f"{expression!r} has an R field, which is drawn at random each time")
+        minutes, hours, *_ = values = parsed.expanded
+        seconds = values[5] if len(values) > 5 else [0]
+        self.every_hour = hours == ["*"]
+        self.times = [
+            timedelta(0, 3600 * hour + 60 * minute + second)
+            for hour in _numbers(hours, 24)
+            for minute in _numbers(minutes, 60)
+            for second in _numbers(seconds, 60)
+        ]
+        year = ["0", *self.fields[6:]] if self.fields[6:] else []
+        self._midnights = " ".join(["0", "0", *self.fields[2:5], *year])
+
+    def after(self, wall: datetime) -> datetime:
+        day = datetime(wall.year, wall.month, wall.day)
+        days = _days(self._midnights, wall.year)
+        index = bisect_left(days, day)
+        if index < len(days) and days[index] == day:
+            later = bisect_right(self.times, wall - day)
+            if later < len(self.times):
+                return day + self.times[later]
+            index += 1
+        following = days[index] if index < len(days) else self._nearest_year(wall.year, 1)[0]
+        return following + self.times[0]
+
+    def before(self, wall: datetime) -> datetime:
+        day = datetime(wall.year, wall.month, wall.day)
+        days = _days(self._midnights, wall.year)
+        index = bisect_right(days, day)
+        if index and days[index - 1] == day:
+            earlier = bisect_left(self.times, wall - day)
+            if earlier:
+                return day + self.times[earlier - 1]
+            index -= 1
+        previous = days[index - 1] if index else self._nearest_year(wall.year, -1)[-1]
+        return previous + self.times[-1]
+
+    def matches(self, wall: datetime) -> bool:
+        return self.count(wall, wall) == 1
+
+    def count(self, first: datetime, last: datetime) -> int:
+        """How many readings match from `first` to `last`, both included."""
+        whole_years = sum(len(_days(self._midnights, y)) for y in range(first.year, last.year))
+        return (
+            whole_years * len(self.times)
+            + self._count_in_year_before(last + timedelta.resolution, last.year)
+            - self._count_in_year_before(first, first.year)
+        )
+
+    def _count_in_year_before(self, wall: datetime, year: int) -> int:
+        day = datetime(wall.year, wall.month, wall.day)
+        days = _days(self._midnights, year)
+        index = bisect_left(days, day)
+        today = bisect_left(self.times, wall - day) if days[index : index + 1] == (day,) else 0
+        return index * len(self.times) + today
+
+    def _nearest_year(self, year: int, direction: int) -> tuple[datetime, ...]:
+        for distance in range(1, YEARS_SEARCHED + 1):
+            other = year + direction * distance
+            if MINYEAR < other < MAXYEAR and (days := _days(self._midnights, other)):
+                return days
+        side = "next" if direction > 0 else "previous"
+        raise TimetableError(f"the cron {self.expression!r} has no {side} date")
+
+
+def _numbers(values: Sequence[int | str], size: int) -> range | list[int]:
+    return range(size) if values == ["*"] else sorted(map(int, values))
+
+
+@lru_cache(maxsize=2048)
+def _days(midnights: str, year: int) -> tuple[datetime, ...]:
+    """The midnights of `year` that match."""
+    eve = datetime(year, 1, 1) - DAY
+    search = croniter(midnights, eve, ret_type=datetime, max_years_between_matches=1)
+    return tuple(takewhile(lambda day: day.year == year, search.all_next()))
+
+
+parse = lru_cache(maxsize=256)(WallClock)
