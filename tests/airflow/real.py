@@ -1,0 +1,126 @@
+"""Plays simulations on real Airflow, in its own environment, and compares the two."""
+
+import json
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.airflow.environments import ROOT, airflow_env, python_for
+
+INSIDE = Path(__file__).with_name("inside")
+# The ideal scheduler: it looks at everything in every pass, and sees a changed file at once.
+IDEAL = {
+    "AIRFLOW__SCHEDULER__MAX_DAGRUNS_PER_LOOP_TO_SCHEDULE": "100000",
+    "AIRFLOW__SCHEDULER__MAX_DAGRUNS_TO_CREATE_PER_LOOP": "100000",
+    "AIRFLOW__LOGGING__LOGGING_LEVEL": "CRITICAL",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+}
+
+
+def run_inside(python: Path, module: str, *arguments: object, config: Mapping = {}) -> str:
+    """Run a module of `inside/` on a fresh Airflow, with dagclock importable. Returns its output."""
+    with TemporaryDirectory() as home:
+        done = subprocess.run(
+            [python, "-m", f"tests.airflow.inside.{module}", *map(str, arguments)],
+            env=airflow_env(Path(home), config) | IDEAL | {"PYTHONPATH": str(ROOT / "src")},
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+        )
+    if done.returncode:
+        raise RuntimeError(f"{module} failed in {python}:\n{done.stdout}\n{done.stderr}")
+    return done.stdout
+
+
+def replay(simulations: Sequence[dict], releases: Mapping[int, str] = {}) -> list[dict]:
+    """For each `Simulation.as_json()`, Airflow's {"checkpoints": ...}, or else {"error": ...}.
+
+    Airflow is told the scenario and where to stop, and nothing of what the simulator found. Its
+    answers are kept in its environment, so only a new scenario takes time.
+    """
+    answers: list[Path] = []
+    batches: dict[tuple[Path, str], dict[Path, str]] = defaultdict(dict)
+    for simulation in simulations:
+        scenario = simulation["scenario"]
+        python = python_for(scenario["airflow"], releases.get(scenario["airflow"]))
+        stops = [{key: at[key] for key in ("events", "now")} for at in simulation["checkpoints"]]
+        job = json.dumps({"scenario": scenario, "plugins": simulation["plugins"], "stops": stops})
+        name = sha256(_replay_code() + job.encode()).hexdigest()
+        answers.append(python.parents[1] / "replays" / f"{name}.json")
+        if not answers[-1].exists():
+            config = json.dumps(scenario.get("config") or {}, sort_keys=True)
+            batches[python, config][answers[-1]] = job
+    largest_first = sorted(batches.items(), key=lambda batch: -len(batch[1]))
+    errors: dict[Path, str] = {}
+    with ThreadPoolExecutor(2) as pool:
+        for failed in pool.map(lambda batch: _play(*batch[0], batch[1]), largest_first):
+            errors |= failed
+    return [json.loads(errors.get(answer) or answer.read_text()) for answer in answers]
+
+
+def _play(python: Path, config: str, jobs: dict[Path, str]) -> dict[Path, str]:
+    """Keep each answer at its path. Returns the failures, which are not kept."""
+    kept = next(iter(jobs)).parent
+    kept.mkdir(exist_ok=True)
+    errors = {}
+    with TemporaryDirectory(dir=kept) as folder:
+        files = {answer: Path(folder, answer.name) for answer in jobs}
+        for answer, file in files.items():
+            file.write_text(jobs[answer])
+        run_inside(python, "serve", *files.values(), config=json.loads(config))
+        for answer, file in files.items():
+            result = file.with_suffix(".result")
+            if "error" in json.loads(text := result.read_text()):
+                errors[answer] = text
+            else:
+                result.replace(answer)
+    return errors
+
+
+@cache
+def _replay_code() -> bytes:
+    return b"".join(path.read_bytes() for path in [Path(__file__), *sorted(INSIDE.glob("*.py"))])
+
+
+def differences(simulation: dict, answer: dict) -> list[str]:
+    """Where the two first part, in words. Empty if they agree on everything at every stop."""
+    if "error" in answer:
+        return [f"the replay failed: {answer['error']}"]
+    for ours, real in zip(simulation["checkpoints"], answer["checkpoints"], strict=True):
+        if found := list(_compare(ours, real)):
+            return [f"at {ours['now']}, after {ours['events']} events:", *found]
+    return []
+
+
+def _compare(ours: dict, real: dict) -> Iterator[str]:
+    yield from _compare_values(ours | {"runs": None}, real | {"runs": None}, "")
+    our_runs, real_runs = _by_name(ours["runs"]), _by_name(real["runs"])
+    for name in sorted(our_runs.keys() | real_runs.keys()):
+        if name in our_runs and name in real_runs:
+            yield from _compare_values(our_runs[name], real_runs[name], f"{name} ")
+        else:
+            made = (our_runs | real_runs)[name]["created_at"]
+            yield f"{name}, made at {made}, is only in {'dagclock' if name in our_runs else 'Airflow'}"
+
+
+def _compare_values(ours: dict, real: dict, subject: str) -> Iterator[str]:
+    for key in sorted(ours.keys() | real.keys()):
+        mine, theirs = ours.get(key, "nothing"), real.get(key, "nothing")
+        if mine != theirs:
+            yield f"{subject}{key}: dagclock has {mine}, Airflow has {theirs}"
+
+
+def _by_name(runs: list[dict]) -> dict[str, dict]:
+    named: dict[str, dict] = {}
+    for run in runs:
+        name = f"{run['dag_id']} {run['run_id']}"
+        while name in named:  # Two ids can differ in their masked suffix alone.
+            name += "'"
+        named[name] = run
+    return named
