@@ -14,6 +14,9 @@ from dagclock.errors import DagclockError, InvalidSchedule
 MOMENT = timedelta(microseconds=1)
 # Far enough from the ends of `datetime` that no schedule or zone steps over them.
 YEARS = range(1900, 9000)
+# Spelt out, because strftime would follow the computer's language.
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 @cache
@@ -90,9 +93,8 @@ def spell(value: datetime, tz: tzinfo = UTC) -> str:
     'Wed 2025-01-01 09:00 CET'
     """
     local = to_utc(value).astimezone(tz)
-    weekday = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")[local.weekday()]
     seconds = f":{local:%S}" if local.second else ""
-    return f"{weekday} {local:%Y-%m-%d %H:%M}{seconds} {local.tzname()}"
+    return f"{WEEKDAYS[local.weekday()]} {local:%Y-%m-%d %H:%M}{seconds} {local.tzname()}"
 
 
 def offset_changes(tz: tzinfo, start: datetime, end: datetime) -> list[datetime]:

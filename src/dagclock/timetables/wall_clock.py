@@ -40,6 +40,8 @@ class WallClock:
         minutes, hours, *_ = values = parsed.expanded
         seconds = values[5] if len(values) > 5 else [0]
         self.every_hour = hours == ["*"]
+        # With both day fields narrowed, a day that fits either one matches.
+        self.either_day = values[2] != ["*"] and values[4] != ["*"]
         self.times = [
             timedelta(0, 3600 * hour + 60 * minute + second)
             for hour in _numbers(hours, 24)

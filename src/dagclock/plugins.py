@@ -1,0 +1,50 @@
+"""Loads the timetables of a real Airflow plugin file, without Airflow. This runs the file."""
+
+import builtins
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from dagclock.errors import DagclockError
+from dagclock.timetables import DagRunInfo, DataInterval, TimeRestriction
+
+
+class Timetable:
+    """Stands in for the base class of Airflow's timetables."""
+
+
+class AirflowPlugin:
+    """Stands in for the base class of Airflow's plugins."""
+
+    timetables: tuple[type, ...] = ()
+
+
+STAND_INS = {
+    "airflow.plugins_manager": SimpleNamespace(AirflowPlugin=AirflowPlugin),
+    "airflow.timetables.base": SimpleNamespace(
+        Timetable=Timetable,
+        DagRunInfo=DagRunInfo,
+        DataInterval=DataInterval,
+        TimeRestriction=TimeRestriction,
+    ),
+}
+
+
+def load_timetables(path: Path, source: str) -> list[type]:
+    """The classes that the file registers. Airflow, too, knows a timetable only by its plugin."""
+    module = ModuleType(path.stem)
+    vars(module)["__builtins__"] = vars(builtins) | {"__import__": _import}
+    exec(compile(source, path, "exec"), vars(module))
+    classes = (value for value in vars(module).values() if isinstance(value, type))
+    found = [table for c in classes if issubclass(c, AirflowPlugin) for table in c.timetables]
+    if not found:
+        raise DagclockError(f"{path} has no AirflowPlugin class that lists any timetables")
+    return found
+
+
+def _import(name: str, *arguments: Any, **keywords: Any) -> Any:
+    if name.partition(".")[0] != "airflow":
+        return __import__(name, *arguments, **keywords)
+    if name not in STAND_INS:
+        raise DagclockError(f"a plugin can import from {' and '.join(STAND_INS)}, not {name}")
+    return STAND_INS[name]

@@ -1,0 +1,24 @@
+"""Plays a scenario: a short story about one Airflow installation, as JSON."""
+
+from collections.abc import Iterable
+
+from dagclock.airflow import Airflow
+from dagclock.scenario_format import Scenario, check_scenario, event_name, located, read_scenario
+
+__all__ = ["Scenario", "play", "read_scenario"]
+
+
+def play(scenario: Scenario, plugins: Iterable[type] = ()) -> Airflow:
+    """The installation as it stands at the scenario's end. Raises `DagclockError` on a bad one.
+
+    A scenario's DAGs can use the custom timetable classes in `plugins`, and no other code.
+    """
+    events = check_scenario(scenario)["events"]
+    start = events[0]["at"] if events else scenario["until"]
+    airflow = Airflow(scenario["airflow"], start, config=scenario.get("config"), plugins=plugins)
+    for index, event in enumerate(events):
+        airflow.run_until(event["at"])
+        with located(event_name(index)):
+            airflow.apply(event)
+    airflow.run_until(scenario["until"])
+    return airflow

@@ -1,0 +1,51 @@
+"""What the scheduler decided, kept so that it can say why there was no run."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from dagclock.assets import Asset
+from dagclock.dag import Dag
+from dagclock.scheduler.run import Run
+from dagclock.timetables import DagRunInfo, DataInterval
+
+Blocker = Literal["scheduler-down", "paused", "max-active-runs"]
+Hold = Literal["scheduler-down", "queued-paused", "queued-at-limit", "queued-future"]
+PauseCause = Literal["new", "by hand", "failures"]
+
+
+class Plan(NamedTuple):
+    """The timetable's answer at one instant."""
+
+    run: DagRunInfo | None
+    # Runs that were due, each with the run that already held its logical date.
+    taken: tuple[tuple[DagRunInfo, Run], ...] = ()
+    # Stepping past those leads in a circle.
+    stalled: bool = False
+    # What the timetable raised.
+    error: str | None = None
+
+
+class Decision(NamedTuple):
+    """Where the scheduler left a DAG at `since`. It holds until that DAG's next decision."""
+
+    since: datetime
+    dag: Dag
+    last: DataInterval | None
+    plan: Plan
+    blocker: Blocker | None
+    paused: PauseCause | None
+    # Why the first run in the queue did not start.
+    hold: tuple[Hold, Run] | None
+    # The awaited assets that have been updated since the last asset-triggered run.
+    updated: tuple[Asset, ...]
+
+
+class Note(NamedTuple):
+    """Something that could have led to a run at `at`, and did not."""
+
+    at: datetime
+    code: Literal[
+        "plan-lost", "backfill-empty", "producer-failed", "update-during-pause", "update-merged"
+    ]
+    asset: Asset | None = None
+    producer: Run | None = None

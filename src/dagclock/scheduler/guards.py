@@ -1,0 +1,41 @@
+"""Stops, early and with the cause, a simulation that would be too long or never end."""
+
+from datetime import datetime
+
+from dagclock.errors import LimitExceeded
+from dagclock.limits import MAX_RUNS
+from dagclock.scheduler.planning import count_due, plan
+from dagclock.scheduler.state import DagState
+from dagclock.timetables import ContinuousTimetable
+
+
+def check_run_count(count: int) -> None:
+    if count > MAX_RUNS:
+        raise LimitExceeded(
+            f"this would make {count:,} runs or more; a simulation is limited to {MAX_RUNS:,}"
+        )
+
+
+def check_takes_time(state: DagState) -> None:
+    """Call before a scheduled run is made."""
+    if isinstance(state.dag.timetable, ContinuousTimetable) and not state.work.duration:
+        raise LimitExceeded(
+            f"{state.dag.dag_id} is @continuous and its runs take no time, so they would never "
+            "stop; give them a duration with runs_take before it is unpaused"
+        )
+
+
+def fewest_runs(state: DagState, now: datetime, until: datetime) -> int:
+    """A lower bound on the scheduled runs that a DAG, left alone, makes by `until`."""
+    dag, (duration, outcome) = state.dag, state.work
+    may_pause = outcome == "failed" and dag.max_consecutive_failed_dag_runs
+    if state.paused or may_pause or not (first := plan(state, now).run):
+        return 0
+    start, end = max(first.run_after, now), min(until, dag.restriction.latest or until)
+    if not duration:
+        return count_due(dag, first, until)
+    room = max(0, (end - start) // duration) * dag.max_active_runs
+    if isinstance(dag.timetable, ContinuousTimetable):
+        return room
+    # With catchup off a freed slot may stand idle, for up to as long as a run takes.
+    return min(count_due(dag, first, until), room if dag.catchup else room // 2)

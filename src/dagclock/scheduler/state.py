@@ -1,0 +1,112 @@
+"""What the scheduler keeps about one DAG."""
+
+from bisect import insort
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from heapq import heappush
+from itertools import count
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+from dagclock.assets import Asset
+from dagclock.dag import Dag, Task
+from dagclock.scheduler.decisions import Decision, Note, PauseCause
+from dagclock.scheduler.run import Run
+from dagclock.timetables import DataInterval
+from dagclock.versions import Version
+
+
+class Work(NamedTuple):
+    """How long a run's tasks take, and how they end."""
+
+    duration: timedelta = timedelta()
+    state: Literal["success", "failed"] = "success"
+
+
+class Entry(NamedTuple):
+    """A run in a heap. Ties go to the one that was put there first."""
+
+    at: datetime
+    order: int
+    run: Run
+    work: Work
+
+
+@dataclass(slots=True)
+class Lane:
+    """Runs that share a limit on how many may be running."""
+
+    queue: list[Entry] = field(default_factory=list)
+    running: int = 0
+
+    @property
+    def active(self) -> int:
+        return len(self.queue) + self.running
+
+
+class DagState:
+    def __init__(self, dag: Dag, version: Version) -> None:
+        self.dag = dag
+        self.version = version
+        self.paused: PauseCause | None = "new" if dag.is_paused_upon_creation else None
+        self.work = Work()
+        self.date_of = attrgetter(version.dated_by)
+
+        self.runs: list[Run] = []  # Sorted by `date_of`.
+        self.by_logical_date: dict[datetime, Run] = {}
+        self.manual_run_ids: set[str] = set()
+        # The interval of the scheduled or backfill run with the latest logical date.
+        self.last: DataInterval | None = None
+
+        self.own_lane, self.backfill_lane = Lane(), Lane()
+        self.backfill_is_open = False
+        self.awaiting_date: list[Entry] = []  # Running, but the logical date has not come.
+        self.working: list[Entry] = []  # Running, by the time at which they end.
+        self._order = count()
+
+        self.updated: dict[Asset, datetime] = {}
+        self.listening_since: dict[Asset, datetime] = {}
+        self.last_asset_run: datetime | None = None
+
+        self.wake: datetime | None = None
+        self.decisions: list[Decision] = []
+        self.notes: list[Note] = []
+
+    def add(self, run: Run) -> None:
+        """Store a new run, and put it in the queue."""
+        run.has_tasks = bool(self.tasks_for(run))
+        if self.runs and self.date_of(run) < self.date_of(self.runs[-1]):
+            insort(self.runs, run, key=self.date_of)
+        else:
+            self.runs.append(run)
+        if run.logical_date:
+            self.by_logical_date[run.logical_date] = run
+            if run.run_type in ("scheduled", "backfill") and (
+                not self.last or run.logical_date > self.last.start
+            ):
+                self.last = run.data_interval
+        self.enqueue(run)
+
+    def enqueue(self, run: Run) -> None:
+        self.push(self.lane_of(run).queue, self.date_of(run), run, self.work)
+
+    def begin_work(self, run: Run, work: Work, now: datetime) -> None:
+        self.push(self.working, now + work.duration, run, work)
+
+    def push(self, heap: list[Entry], at: datetime, run: Run, work: Work) -> None:
+        heappush(heap, Entry(at, next(self._order), run, work))
+
+    def lane_of(self, run: Run) -> Lane:
+        return self.backfill_lane if run.run_type == "backfill" else self.own_lane
+
+    def tasks_for(self, run: Run) -> tuple[Task, ...]:
+        """A run gets no task whose own dates leave out its logical date."""
+        if run.logical_date is None or run.run_type == "backfill":
+            return self.dag.tasks
+        return tuple([task for task in self.dag.tasks if task.covers(run.logical_date)])
+
+    def has_failed_too_often(self) -> bool:
+        limit = self.dag.max_consecutive_failed_dag_runs
+        return 0 < limit <= len(self.runs) and all(
+            run.state == "failed" for run in self.runs[-limit:]
+        )

@@ -1,0 +1,35 @@
+"""A DAG file with some of its arguments changed, so that a chapter can ask "what if?"."""
+
+from datetime import datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from dagclock.errors import DagclockError
+from dagclock.instants import zone_name
+from dagclock.reader import with_arguments
+
+
+def vary(source: str, arguments: dict[str, object]) -> str:
+    """Real DAG source in which the DAG's `arguments` have these values."""
+    written = {name: _as_code(value) for name, value in arguments.items()}
+    lines = source.splitlines()
+    imports = sorted({line for _, line in written.values() if line and line not in lines})
+    edited = with_arguments(source, **{name: code for name, (code, _) in written.items()})
+    return "\n".join([*imports, edited])
+
+
+def _as_code(value: object) -> tuple[str, str]:
+    """The code for `value`, and the import that it needs."""
+    if value is None or isinstance(value, str | int):
+        return repr(value), ""
+    if type(value) is timedelta:
+        return repr(value).removeprefix("datetime."), "from datetime import timedelta"
+    if isinstance(value, relativedelta):
+        return repr(value), "from dateutil.relativedelta import relativedelta"
+    if isinstance(value, datetime):
+        parts = [*value.timetuple()[:6]]
+        while not parts[-1]:
+            parts.pop()
+        tz = zone_name(value.tzinfo) if value.tzinfo else None
+        return f"pendulum.datetime({', '.join(map(str, parts))}, tz={tz!r})", "import pendulum"
+    raise DagclockError(f"cannot write {value!r} into a DAG file; deploy a file that has it")

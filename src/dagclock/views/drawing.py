@@ -1,0 +1,184 @@
+"""Draws lanes as SVG.
+
+Across, everything is placed in percent and there is no viewBox, so the figure stretches to any
+width while its text keeps its size. Text takes the page's colour; the rest suits either theme.
+"""
+
+from datetime import datetime
+from html import escape
+
+from dagclock.instants import MONTHS, offset_changes
+from dagclock.scheduler import Run
+from dagclock.views.axis import Axis
+from dagclock.views.lanes import Lane, extent
+
+BLUE, ORANGE, RED, GREEN, GREY = "#3b82f6", "#e8710a", "#e5484d", "#12a594", "#8b8d98"
+TITLE, STRIP, ROW, THIN_ROW, AXIS = 24, 16, 21, 12, 34  # Heights, in pixels.
+MAX_LABELLED, MAX_THIN_ROWS = 8, 12
+ROOM_FOR_LABEL = 27  # In percent, on a phone.
+
+SHAPES = {
+    "scheduled run starts": "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+    "manual run starts": "M-5-6l11 6l-11 6z",
+    "backfill run starts": "M-4.5-4.5h9v9h-9z",
+    "asset-triggered run starts": "M0-6.5l6.5 6.5l-6.5 6.5l-6.5-6.5z",
+}
+MARKS = {
+    **{name: f'<path d="{shape}" fill="{ORANGE}"/>' for name, shape in SHAPES.items()},
+    "queued": f'<circle r="4" fill="none" stroke="{ORANGE}" stroke-width="1.5"/>',
+    "failed": f'<path d="M-6-6l12 12m0-12l-12 12" stroke="{RED}" stroke-width="2.5"/>',
+    "logical date": f'<path d="M0-8v16" stroke="{BLUE}" stroke-width="2.5"/>',
+    "asset update": f'<path d="M-5-4h10l-5 8z" fill="{GREEN}"/>',
+}
+# Each with its height and its paint.
+BARS = {
+    "data interval": (12, f'fill="{BLUE}" fill-opacity=".3" rx="2"'),
+    "running": (5, f'fill="{ORANGE}" rx="2"'),
+    "not deployed": (12, f'fill="{GREY}" fill-opacity=".1"'),
+    "paused": (12, f'fill="{GREY}" fill-opacity=".28"'),
+    "scheduler down": (12, f'fill="{RED}" fill-opacity=".2"'),
+}
+
+
+class Drawing:
+    """The SVG of some lanes on one axis, and a legend of the marks that it used."""
+
+    def __init__(self, lanes: list[Lane], axis: Axis) -> None:
+        self.axis = axis
+        self.parts: list[str] = []
+        self.used: set[str] = set()
+        self.height = 0.0
+        for lane in lanes:
+            self._lane(lane)
+        for at, top, bottom in axis.labels():
+            self._text(axis.x(at), self.height + 15, top, "middle", size=12)
+            self._text(axis.x(at), self.height + 29, bottom, "middle")
+        self.height += AXIS
+
+    def svg(self, alt: str) -> str:
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(alt)}" '
+            f'width="100%" height="{self.height:g}" fill="currentColor">{"".join(self.parts)}</svg>'
+        )
+
+    def legend(self) -> str:
+        bars = {
+            name: f'<rect x="-8" y="{-height / 2}" width="16" height="{height}" {paint}/>'
+            for name, (height, paint) in BARS.items()
+        }
+        return " ".join(
+            f'<span><svg aria-hidden="true" width="18" height="16" viewBox="-9 -8 18 16">{mark}'
+            f"</svg> {name}</span>"
+            for name, mark in (MARKS | bars).items()
+            if name in self.used
+        )
+
+    def _lane(self, lane: Lane) -> None:
+        axis, x = self.axis, self.axis.x
+        spans = [tuple(map(x, extent(run, lane.now))) for run in lane.runs]
+        labelled = len(lane.runs) <= MAX_LABELLED
+        rows = list(range(len(spans))) if labelled else _pack(spans)
+        pitch = ROW if labelled else THIN_ROW
+        top = self.height + TITLE
+        bottom = top + 2 * STRIP + pitch * (max(rows, default=0) + 1)
+        self._text(0, top - 7, lane.title, size=13, more='font-weight="600"')
+
+        for kind, start, end in lane.bands:
+            if start < axis.end and end > axis.start:
+                self._bar(kind, x(start), x(end), (top + bottom) / 2, bottom - top)
+                if x(end) - x(start) > 1.9 * len(kind):
+                    self._text((x(start) + x(end)) / 2, top + 12, kind, "middle")
+        for label in axis.labels():
+            self._line(x(label.at), top, x(label.at), bottom, 'stroke-opacity=".14"')
+        self._line(0, bottom, 100, bottom, 'stroke-opacity=".45"')
+        flags = [(at, "clocks change") for at in offset_changes(axis.tz, axis.start, axis.end)[:1]]
+        if not flags and lane.start_date and lane.start_date in axis:
+            flags = [(lane.start_date, "start_date")]
+        for at, words in flags:
+            self._line(x(at), top + STRIP, x(at), bottom, 'stroke-dasharray="3 3" opacity=".6"')
+            self._beside(x(at), x(at), bottom - 8, words, gap=4)
+        for at in lane.updates:
+            self._mark("asset update", at, top + STRIP - 4)
+
+        by_day = len({run.ds for run in lane.runs if run.ds}) == sum(bool(r.ds) for r in lane.runs)
+        for run, row, (left, right) in zip(lane.runs, rows, spans, strict=True):
+            y = top + STRIP + pitch * (row + 0.5)
+            self._run(run, y, lane.now, pitch)
+            if labelled:
+                self._beside(left, right, y, self._label(run, by_day))
+        self.height = bottom
+
+    def _run(self, run: Run, y: float, now: datetime, pitch: int) -> None:
+        x, start = self.axis.x, run.started_at or now
+        reached = min(run.created_at, run.data_interval_end or run.created_at)
+        if reached < start:
+            self._line(x(reached), y, x(start), y, 'stroke-dasharray="2 3" stroke-opacity=".6"')
+        if (interval := run.data_interval) and interval.start < interval.end:
+            self._bar("data interval", x(interval.start), x(interval.end), y, min(12, pitch - 3))
+        if run.logical_date:
+            self._mark("logical date", run.logical_date, y, pitch / ROW)
+        if run.created_at != run.started_at:
+            self._mark("queued", run.created_at, y)
+        if run.started_at:
+            if start < (end := run.ended_at or now):
+                self._bar("running", x(start), x(end), y, 5)
+            name = f"{run.run_type.replace('_', '-')} run starts"
+            self._mark(name, start, y, 1 if pitch == ROW else 0.75)
+        if run.state == "failed" and run.ended_at:
+            self._mark("failed", run.ended_at, y)
+
+    def _label(self, run: Run, by_day: bool) -> str:
+        if not run.logical_date:
+            return "no ds"
+        local = run.logical_date.astimezone(self.axis.tz)
+        return f"ds {run.ds}" if by_day else f"{MONTHS[local.month - 1]} {local.day} {local:%H:%M}"
+
+    def _beside(self, left: float, right: float, y: float, words: str, gap: int = 10) -> None:
+        """Write where there is room: after a span, before it, or failing that on it."""
+        if right <= 100 - ROOM_FOR_LABEL:
+            self._text(right, y + 4, words, more=f'dx="{gap}"')
+        elif left >= ROOM_FOR_LABEL:
+            self._text(left, y + 4, words, "end", more=f'dx="-{gap}"')
+        else:
+            self._text((left + right) / 2, y - 3, words, "middle")
+
+    def _mark(self, name: str, at: datetime, y: float, scale: float = 1) -> None:
+        if at in self.axis:
+            self.used.add(name)
+            self.parts.append(
+                f'<svg x="{self.axis.x(at):.2f}%" y="{y:g}" overflow="visible">'
+                f'<g transform="scale({scale:.2g})">{MARKS[name]}</g></svg>'
+            )
+
+    def _bar(self, name: str, left: float, right: float, y: float, height: float) -> None:
+        if right > left:
+            self.used.add(name)
+            self.parts.append(
+                f'<rect x="{left:.2f}%" y="{y - height / 2:g}" width="{right - left:.2f}%" '
+                f'height="{height:g}" {BARS[name][1]}/>'
+            )
+
+    def _line(self, x1: float, y1: float, x2: float, y2: float, paint: str) -> None:
+        self.parts.append(
+            f'<line x1="{x1:.2f}%" y1="{y1:g}" x2="{x2:.2f}%" y2="{y2:g}" '
+            f'stroke="currentColor" {paint}/>'
+        )
+
+    def _text(
+        self, x: float, y: float, words: str, anchor: str = "start", size: int = 11, more: str = ""
+    ) -> None:
+        self.parts.append(
+            f'<text x="{x:.2f}%" y="{y:g}" font-size="{size}" text-anchor="{anchor}" {more}>'
+            f"{escape(words)}</text>"
+        )
+
+
+def _pack(spans: list[tuple[float, ...]]) -> list[int]:
+    """A row for each span: the first that is free, or the one that has been taken longest."""
+    ends = [-1.0] * MAX_THIN_ROWS
+    rows: list[int] = []
+    for left, right in spans:
+        row = next((row for row, end in enumerate(ends) if end < left), ends.index(min(ends)))
+        ends[row] = right + 1e-9 * len(rows)
+        rows.append(row)
+    return rows
