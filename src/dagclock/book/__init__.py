@@ -1,0 +1,36 @@
+"""The Sphinx extension that runs the book's cells and checks its words against them."""
+
+from sphinx.application import Sphinx
+from sphinx.util.typing import ExtensionMetadata
+
+from dagclock.book import (
+    assets,
+    cells,
+    claims,
+    elements,
+    exercise,
+    goals,
+    ledger,
+    notebook,
+    page,
+    prose,
+    quiz,
+    statements,
+    verdict,
+)
+from dagclock.book.cells import CELL_EVENT, ShownCell
+from dagclock.book.project import build_book, check_book, shipped_course
+from dagclock.book.report import Report
+
+__all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shipped_course"]
+
+_CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
+_SHOWING = (elements, goals, ledger, notebook, assets)
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    app.setup_extension("myst_nb")
+    for part in (*_CHECKING, *_SHOWING):
+        part.setup(app)
+    # Cells run with a working directory and an alarm, and both belong to the whole process.
+    return {"parallel_read_safe": False, "parallel_write_safe": True}

@@ -1,0 +1,131 @@
+"""The `claim` role: an author's words, compared with a value at that point of the chapter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.util.docutils import SphinxRole
+
+from dagclock.book.dataflow import Origin
+from dagclock.book.elements import anchor, marked, spans
+from dagclock.book.page import Page, current_page
+from dagclock.book.report import Claim
+from dagclock.book.session import CodeFailed, Spoilt
+from dagclock.book.source import Mention, split_role
+from dagclock.book.words import Unreadable, clock_zones, matches, show
+
+
+@dataclass
+class Outcome:
+    """One comparison. `holds` is None if it could not be made; `problem` then says why."""
+
+    words: str
+    expression: str
+    line: int
+    holds: bool | None = None
+    problem: str = ""
+    value: str = ""
+    is_boolean: bool = False
+    zones: list[list[str]] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)
+
+
+def compare(page: Page, text: str, line: int) -> Outcome:
+    """Check `words <expression>` against the chapter as it now stands. Reports nothing."""
+    halves = split_role(text)
+    if halves is None:
+        return Outcome(text, "", line, problem=f'cannot read "{text}": write `words <expression>`')
+    words, expression = halves
+    outcome = Outcome(words, expression, line)
+    try:
+        value, outcome.origin = page.session.evaluate(expression, line)
+        outcome.value, outcome.is_boolean = show(value), isinstance(value, bool)
+        outcome.holds = matches(words, value)
+        outcome.zones = clock_zones(words, value)
+    except Spoilt:
+        pass
+    except CodeFailed as failure:
+        outcome.problem = f'cannot check "{words}" against `{expression}`: {failure}'
+    except Unreadable as reason:
+        outcome.problem = (
+            f'cannot compare the words "{words}" with `{expression}`, '
+            f"which is {outcome.value}: {reason}"
+        )
+    return outcome
+
+
+def record(page: Page, outcome: Outcome, target: str) -> None:
+    """Put a claim that holds on the ledger."""
+    claim = Claim(
+        page=page.name,
+        line=outcome.line,
+        anchor=target,
+        words=outcome.words,
+        expression=outcome.expression,
+        value=outcome.value,
+        is_boolean=outcome.is_boolean,
+        basis=outcome.origin.basis,
+    )
+    page.add_claim(claim, outcome.origin.simulations)
+
+
+@contextmanager
+def on_trial(env: BuildEnvironment) -> Iterator[list[Outcome]]:
+    """Claims rendered inside may be false, as a quiz's options are. They are only collected."""
+    outcomes: list[Outcome] = []
+    env.temp_data["dagclock_trial"] = outcomes
+    yield outcomes
+    del env.temp_data["dagclock_trial"]
+
+
+class ClaimRole(SphinxRole):
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        page = current_page(self.env)
+        mention = page.source.take(self.name, self.text, self.lineno)
+        early: dict[Mention, Outcome] = self.env.temp_data["dagclock_footnotes"]
+        outcome = early.get(mention) or compare(page, self.text, mention.line)
+        words = spans(f"`{outcome.words}`" if self.name == "claim-code" else outcome.words)
+        node = marked(self.rawtext, "", *words, note="", zones=outcome.zones)
+        node.line = outcome.line
+        if outcome.problem:
+            page.fail(outcome.line, outcome.problem)
+        if (trial := self.env.temp_data.get("dagclock_trial")) is not None:
+            trial.append(outcome)
+            return [node], []
+        node["classes"].append("claim")
+        node["note"] = f"Checked: {outcome.expression} is {outcome.value}"
+        name = f"claim-{self.env.new_serialno('claim') + 1}"
+        if outcome.holds:
+            record(page, outcome, name)
+        elif outcome.holds is False:
+            page.fail(
+                outcome.line,
+                f'false claim: the page says "{outcome.words}", '
+                f"but `{outcome.expression}` is {outcome.value}",
+            )
+        return [anchor(self.inliner.document, name), node], []
+
+
+def _check_footnotes_in_place(app: Sphinx, docname: str, text: list[str]) -> None:
+    """MyST renders footnotes last. Check their claims before the next cell changes the state."""
+    page = current_page(app.env)
+    early: dict[Mention, Outcome] = app.env.temp_data.setdefault("dagclock_footnotes", {})
+    waiting = [mention for mention in page.source.mentions if mention.name.startswith("claim")]
+    waiting.sort(key=lambda mention: -mention.read_at)
+
+    def catch_up(cell_line: int) -> None:
+        while waiting and waiting[-1].read_at < cell_line:
+            mention = waiting.pop()
+            if not mention.rendered:
+                early[mention] = compare(page, mention.text, mention.line)
+
+    page.before_cell.append(catch_up)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_role("claim", ClaimRole())
+    app.add_role("claim-code", ClaimRole())
+    app.connect("source-read", _check_footnotes_in_place, priority=950)

@@ -1,0 +1,158 @@
+"""Follows values through a chapter's names, to tell what each claim rests on."""
+
+import ast
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
+
+from dagclock.book.report import Basis
+
+_SIMULATOR_ONLY = {"why", "backlog", "warnings", "reason", "version", "scheduler", "explain"}
+_PREMISES = {"dag", "scenario", "events", "config", "plugin_sources"}
+_MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault"}
+# With these a cell can only spell out a constant, unless it reads a file.
+_CONSTANT_MAKERS = {*sys.stdlib_module_names, "pendulum", "dateutil"}
+_FILE_READERS = {"open", "read_text", "read_bytes", "run_path"}
+_SCOPES = (ast.Lambda, ast.FunctionDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What went into a value."""
+
+    computed: bool = False  # More than constants did.
+    simulations: frozenset[int] = frozenset()  # By their place in the chapter's recording.
+    uses: frozenset[str] = frozenset()  # Which of the telling attributes and functions.
+    spoilt: bool = False  # A cell that failed should have set or changed it.
+
+    def __or__(self, other: "Origin") -> "Origin":
+        return Origin(
+            self.computed or other.computed,
+            self.simulations | other.simulations,
+            self.uses | other.uses,
+            self.spoilt or other.spoilt,
+        )
+
+    @property
+    def basis(self) -> Basis:
+        if self.uses & _SIMULATOR_ONLY:
+            return Basis.SIMULATOR
+        if self.uses:
+            return Basis.PREMISE
+        return Basis.RUNS if self.simulations else Basis.SIMULATOR
+
+
+class Dataflow:
+    """The origin of each global name. Where it cannot be exact, it credits too much."""
+
+    def __init__(self) -> None:
+        self._origins: dict[str, Origin] = {}
+        self._imported: set[str] = set()
+        self._bodies: dict[str, ast.AST] = {}  # A function reads its globals when it is called.
+
+    def origin(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> Origin:
+        names = _free_names(code)
+        mentioned = names | {n.attr for n in ast.walk(code) if isinstance(n, ast.Attribute)}
+        own = Origin(
+            computed=bool(mentioned & _FILE_READERS),
+            uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _FILE_READERS))
+            - (names - self._imported - _FILE_READERS),
+        )
+        return reduce(or_, (self._of_name(name, seen) for name in names - seen), own)
+
+    def _of_name(self, name: str, seen: frozenset[str] = frozenset()) -> Origin:
+        if name in self._bodies:
+            return self.origin(self._bodies[name], seen | {name})
+        return self._origins.get(name, Origin())
+
+    def names_a_variable(self, expression: ast.AST) -> bool:
+        """Whether it reads something that the chapter worked out, and did not merely spell."""
+        names = _free_names(expression) - self._imported
+        return any(self._of_name(name).computed for name in names)
+
+    def record(self, statement: ast.stmt, made: Iterable[int]) -> None:
+        """Note a statement that ran, and the simulations that it made."""
+        origin = self.origin(statement) | Origin(simulations=frozenset(made))
+        for name in _changed(statement):
+            self._origins[name] = self._of_name(name) | origin
+        for name, binder in _bindings(statement):
+            # An assignment under `if` or `for` may not have happened.
+            before = Origin() if isinstance(statement, ast.Assign) else self._of_name(name)
+            self._set(name, before | origin)
+            if isinstance(binder, ast.Import | ast.ImportFrom):
+                self._origins[name] = Origin(computed=_package(binder) not in _CONSTANT_MAKERS)
+                self._imported.add(name)
+            elif isinstance(binder, ast.FunctionDef | ast.ClassDef):
+                self._bodies[name] = binder
+
+    def pin(self, name: str, simulation: int) -> None:
+        """Note that this name holds that simulation's Airflow, whatever went into it."""
+        spoilt = self._of_name(name).spoilt
+        self._set(name, Origin(computed=True, simulations=frozenset({simulation}), spoilt=spoilt))
+
+    def _set(self, name: str, origin: Origin) -> None:
+        self._origins[name] = origin
+        self._imported.discard(name)
+        self._bodies.pop(name, None)
+
+    def spoil(self, statement: ast.stmt) -> None:
+        """Note a statement that failed or was skipped, so that its consequences go unreported."""
+        called = {
+            _root(node.func.value)
+            for node in ast.walk(statement)
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        }
+        bound = {name for name, _ in _bindings(statement)}
+        for name in bound | _changed(statement) | (called & self._origins.keys()) - self._imported:
+            self._set(name, replace(self._of_name(name), spoilt=True))
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    if isinstance(node, ast.Name):
+        return {node.id} if isinstance(node.ctx, ast.Load) else set()
+    names = {name for child in ast.iter_child_nodes(node) for name in _free_names(child)}
+    if isinstance(node, _SCOPES):
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.arg):
+                names.discard(inner.arg)
+            elif isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
+                names.discard(inner.id)
+    return names
+
+
+def _bindings(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    """The global names that a statement binds, each with the node that binds it."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id, node
+    elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+        yield node.name, node
+    elif isinstance(node, ast.Import | ast.ImportFrom):
+        yield from ((alias.asname or alias.name.partition(".")[0], node) for alias in node.names)
+    elif not isinstance(node, _SCOPES):
+        for child in ast.iter_child_nodes(node):
+            yield from _bindings(child)
+
+
+def _changed(statement: ast.stmt) -> set[str]:
+    """The names whose values a statement changes in place."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return set()
+    return {
+        _root(node)
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Attribute | ast.Subscript)
+        and (isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _MUTATORS)
+    }
+
+
+def _root(node: ast.AST) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _package(node: ast.Import | ast.ImportFrom) -> str:
+    module = node.module if isinstance(node, ast.ImportFrom) else node.names[0].name
+    return (module or "").partition(".")[0]

@@ -1,0 +1,64 @@
+"""The nodes that our markup makes. Builders other than HTML treat each as its base class."""
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.writers.html5 import HTML5Translator
+
+
+class marked(nodes.inline):
+    """Words that are checked, cited or excepted. `note` says how, on hover or touch."""
+
+
+class fold(nodes.container):
+    """Hidden until opened. Its first child is a `fold_title`."""
+
+
+class fold_title(nodes.paragraph):
+    pass
+
+
+class built_text(nodes.container):
+    """Text that the build wrote, which the prose rule leaves alone."""
+
+
+def spans(words: str) -> list[nodes.Node]:
+    """Words as nodes; what stands between backticks is code."""
+    return [
+        nodes.literal(part, part) if index % 2 else nodes.Text(part)
+        for index, part in enumerate(words.split("`"))
+        if part
+    ]
+
+
+def anchor(document: nodes.document, name: str) -> nodes.target:
+    """A link target of its own, which, unlike an id, is not copied with a heading's text."""
+    target = nodes.target(ids=[name])
+    document.set_id(target)
+    return target
+
+
+def box(kind: str, *title: nodes.Node) -> nodes.container:
+    heading = nodes.paragraph("", "", *title, classes=["box-title"])
+    return nodes.container("", heading, classes=["box", kind], is_div=True)
+
+
+def folded(title: str, *content: nodes.Node, kind: str) -> fold:
+    return fold("", fold_title(title, title), *content, classes=["fold", kind])
+
+
+def _open_marked(html: HTML5Translator, node: marked) -> None:
+    html.body.append(html.starttag(node, "span", "", **{"data-note": node["note"]}))
+
+
+def _as_tag(app: Sphinx, node: type[nodes.Element], tag: str) -> None:
+    def visit(html: HTML5Translator, element: nodes.Element) -> None:
+        html.body.append(html.starttag(element, tag, ""))
+
+    app.add_node(node, html=(visit, lambda html, _: html.body.append(f"</{tag}>\n")))
+
+
+def setup(app: Sphinx) -> None:
+    app.add_node(marked, html=(_open_marked, lambda html, _: html.body.append("</span>")))
+    _as_tag(app, fold, "details")
+    _as_tag(app, fold_title, "summary")
+    _as_tag(app, built_text, "div")

@@ -1,0 +1,55 @@
+"""What a kernel's own process would give for free: a time limit, and a clean slate."""
+
+import builtins
+import os
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+
+class TookTooLong(BaseException):
+    """Not an `Exception`, so that a cell's own `except` does not swallow it."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    def stop(*_: object) -> None:
+        raise TookTooLong(f"it was stopped after {seconds:g} s (`execute.timeout` in _config.yml)")
+
+    previous = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # Repeats, in case it is caught anyway.
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+class Snapshot:
+    """The process-wide state that a chapter can reach, so that the next finds it unchanged."""
+
+    def __init__(self) -> None:
+        self._environment = dict(os.environ)
+        self._path = list(sys.path)
+        self._attributes: dict[ModuleType | type, dict[str, object]] = {}
+        self.watch([builtins])
+
+    def watch(self, imported: Iterable[object]) -> None:
+        for value in imported:
+            if isinstance(value, ModuleType | type) and value not in self._attributes:
+                self._attributes[value] = dict(vars(value))
+
+    def restore(self) -> None:
+        sys.path[:] = self._path
+        if os.environ != self._environment:
+            os.environ.clear()
+            os.environ.update(self._environment)
+        for owner, before in self._attributes.items():
+            for name, value in list(vars(owner).items()):
+                if name not in before and not isinstance(value, ModuleType):
+                    delattr(owner, name)
+            for name, value in before.items():
+                if name not in vars(owner) or vars(owner)[name] is not value:
+                    setattr(owner, name, value)

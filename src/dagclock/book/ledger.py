@@ -1,0 +1,151 @@
+"""The `ledger` directive: tables of everything that the book claims, cites and excepts."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+from sphinx.util.nodes import make_refnode
+
+from dagclock.book.elements import built_text, folded, spans
+from dagclock.book.page import book_report, current_page
+from dagclock.book.report import Basis, Claim, Statement, counted
+from dagclock.versions import VERSIONS
+
+RECORD = "replayed.json"
+REPLAYED, NOT_REPLAYED = "replayed on real Airflow", "simulated, not yet replayed"
+_OTHER_BASES = {Basis.PREMISE: "read from what was put in", Basis.SIMULATOR: "the simulator alone"}
+_LIBRARIES = ("croniter", "pendulum", "tzdata")
+
+Cell = str | nodes.Node
+
+
+class Ledger:
+    """The whole book's findings, as seen from the page that lists them."""
+
+    def __init__(self, app: Sphinx, here: str, record: dict[str, Any]) -> None:
+        self._app, self._here, self._record = app, here, record
+        self._report = book_report(app.env)
+        self._replayed = set(record.get("simulations", ()))
+
+    def totals(self) -> list[nodes.Node]:
+        claims = Counter(map(self._standing, self._report.claims))
+        simulations = {simulation.fingerprint for simulation in self._report.simulations}
+        statements = Counter(statement.kind for statement in self._report.statements)
+        counts = {
+            "Claims, each checked by this build": claims.total(),
+            **{f"… {standing}": count for standing, count in claims.most_common()},
+            "Distinct simulations": len(simulations),
+            "… that real Airflow has reproduced": len(simulations & self._replayed),
+            "Cited statements": statements["cite"],
+            "Exceptions": statements["exception"],
+        }
+        return [_table(("What", "How many"), [(what, f"{n:,}") for what, n in counts.items()])]
+
+    def versions(self) -> list[nodes.Node]:
+        releases = " and ".join(one.release for one in VERSIONS.values())
+        rows = [("This build", f"{releases}, simulated", *map(version, _LIBRARIES))]
+        for used in filter(None, (self._record.get(str(major)) for major in VERSIONS)):
+            found = (used.get(name, "unknown") for name in ("apache-airflow", *_LIBRARIES))
+            rows.append(("Replay", *found))
+        return [_table(("Where", "Airflow", *_LIBRARIES), rows)]
+
+    def claims(self) -> list[nodes.Node]:
+        return self._by_page(self._report.claims)
+
+    def alone(self) -> list[nodes.Node]:
+        return self._by_page(c for c in self._report.claims if c.basis is Basis.SIMULATOR)
+
+    def cited(self) -> list[nodes.Node]:
+        def address(url: str) -> nodes.reference:
+            return nodes.reference("", url.removeprefix("https://"), refuri=url)
+
+        return self._statements("cite", "Source", address)
+
+    def exceptions(self) -> list[nodes.Node]:
+        return self._statements("exception", "Reason", str)
+
+    def _standing(self, claim: Claim) -> str:
+        if claim.basis in _OTHER_BASES:
+            return _OTHER_BASES[claim.basis]
+        return REPLAYED if self._replayed.issuperset(claim.fingerprints) else NOT_REPLAYED
+
+    def _by_page(self, claims: Iterable[Claim]) -> list[nodes.Node]:
+        pages: dict[str, list[Sequence[Cell]]] = defaultdict(list)
+        for claim in claims:
+            code = nodes.literal("", claim.expression)
+            pages[claim.page].append((self._link(claim), code, claim.value, self._standing(claim)))
+        return [
+            folded(
+                f"{self._title(page)} ({counted(len(rows), 'claim')})",
+                _table(("Words", "Expression", "Value", "Rests on"), rows),
+                kind="ledger-page",
+            )
+            for page, rows in pages.items()
+        ] or [nodes.paragraph("", "There are none.")]
+
+    def _statements(self, kind: str, heading: str, cell: Callable[[str], Cell]) -> list[nodes.Node]:
+        rows = [
+            (self._title(statement.page), self._link(statement), cell(statement.source))
+            for statement in self._report.statements
+            if statement.kind == kind
+        ]
+        if not rows:
+            return [nodes.paragraph("", "There are none.")]
+        return [_table(("Page", "Words", heading), rows)]
+
+    def _title(self, page: str) -> str:
+        return self._app.env.titles[page].astext()
+
+    def _link(self, entry: Claim | Statement) -> nodes.reference:
+        words = spans(entry.words)
+        return make_refnode(self._app.builder, self._here, entry.page, entry.anchor, words)
+
+
+_VIEWS = ("totals", "versions", "claims", "alone", "cited", "exceptions")
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> nodes.table:
+    def row(cells: Sequence[Cell]) -> nodes.row:
+        content = (nodes.Text(cell) if isinstance(cell, str) else cell for cell in cells)
+        return nodes.row("", *(nodes.entry("", nodes.paragraph("", "", one)) for one in content))
+
+    group = nodes.tgroup("", *(nodes.colspec(colwidth=1) for _ in headings), cols=len(headings))
+    group += [nodes.thead("", row(headings)), nodes.tbody("", *map(row, rows))]
+    return nodes.table("", group, classes=["colwidths-auto"])
+
+
+class LedgerView(SphinxDirective):
+    """Leaves a place for a table, which can be filled only when every page has been read."""
+
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        if self.arguments[0] not in _VIEWS:
+            raise self.error(f"a ledger shows one of: {', '.join(_VIEWS)}")
+        self.env.note_reread()
+        record = self._read_record(current_page(self.env).path.with_name(RECORD))
+        return [built_text(classes=["ledger"], view=self.arguments[0], record=record)]
+
+    def _read_record(self, path: Path) -> dict[str, Any]:
+        try:
+            return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+        except (ValueError, TypeError) as error:
+            raise self.error(f"cannot read {RECORD}: {error}; `make replay` writes it") from None
+
+
+def _fill(app: Sphinx, doctree: nodes.document, here: str) -> None:
+    if app.builder.name == "dummy":
+        return
+    for place in [node for node in doctree.findall(built_text) if "view" in node]:
+        place += getattr(Ledger(app, here, place["record"]), place["view"])()
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("ledger", LedgerView)
+    app.connect("doctree-resolved", _fill)

@@ -1,0 +1,91 @@
+"""Each page with cells, as a notebook to download: it runs, and holds the files it needs."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from dagclock.book.cells import split_cells
+from dagclock.book.plain import Plain
+
+SETUP_TAG = "setup"
+_PREFACE = (
+    "This notebook needs the `dagclock` package. Its first cells move to a new temporary folder "
+    "and write the files that the chapter uses."
+)
+_MOVE = """\
+import os
+import tempfile
+
+os.chdir(tempfile.mkdtemp())
+for folder in {folders}:
+    os.makedirs(folder)"""
+
+
+def as_notebook(env: BuildEnvironment, page: str) -> dict[str, Any]:
+    path = Path(env.doc2path(page))
+    written = split_cells(path.read_text(env.config.source_encoding))
+    plain = Plain(env, page)
+    code = "\n".join(cell.source for cell in written.cells if cell.cell_type == "code")
+    cells = _setup_cells(path.parent, code)
+    for cell in written.cells:
+        if cell.cell_type == "code":
+            cells.append(_code(cell.source, cell.metadata.get("tags", [])))
+        elif text := plain.markdown(cell.source):
+            cells.append(_markdown(text))
+    return {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {"kernelspec": written.metadata.kernelspec},
+        "cells": [{"id": f"cell-{index}", **cell} for index, cell in enumerate(cells)],
+    }
+
+
+def _setup_cells(folder: Path, code: str) -> list[dict[str, Any]]:
+    # By the bare name, so that a path put together by the code is found too.
+    words = set(re.findall(r"[\w-]+", code))
+    files = sorted(
+        file.relative_to(folder)
+        for pattern in ("*/*.py", "*/*.json")
+        for file in folder.glob(pattern)
+        if file.stem in words
+    )
+    folders = sorted({file.parent.as_posix() for file in files})
+    sources = [_MOVE.format(folders=folders)] + [
+        f"%%writefile {file.as_posix()}\n{(folder / file).read_text('utf-8-sig')}" for file in files
+    ]
+    return [_markdown(_PREFACE), *(_code(source, [SETUP_TAG]) for source in sources)]
+
+
+def _markdown(text: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": text}
+
+
+def _code(source: str, tags: list[str]) -> dict[str, Any]:
+    hidden = bool({SETUP_TAG, "remove-cell", "remove-input", "hide-input"}.intersection(tags))
+    return {
+        "cell_type": "code",
+        "metadata": {"tags": tags, "jupyter": {"source_hidden": hidden}},
+        "source": source,
+        "outputs": [],
+        "execution_count": None,
+    }
+
+
+def _offer_download(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
+    if doctree is None or "kernelspec" not in app.env.metadata[page]:
+        return
+    context["ipynb_source"] = f"{page}.ipynb"  # The theme adds a button for it.
+    file = Path(app.outdir, "_sources", context["ipynb_source"])
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(as_notebook(app.env, page), indent=1))
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("html-page-context", _offer_download, priority=400)

@@ -1,0 +1,132 @@
+"""The `quiz` directive: a prediction whose right answer the build works out."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from string import ascii_uppercase
+from textwrap import dedent
+
+from docutils import nodes
+from docutils.statemachine import StringList
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from dagclock.book.claims import Outcome, on_trial, record
+from dagclock.book.elements import anchor, box, folded
+from dagclock.book.page import current_page
+from dagclock.book.report import Feature
+from dagclock.book.source import ROLE, split_role
+
+_OPTION = re.compile(r"[-*] \[([ xX])\] +(\S.*)")
+
+
+@dataclass
+class Option:
+    offset: int  # Lines into the quiz's body.
+    is_key: bool
+    text: str
+    feedback: str
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def holds(self) -> bool:
+        return all(outcome.holds for outcome in self.outcomes)
+
+    def verdict(self, letter: str) -> str:
+        return f"{letter} is right." if self.is_key else f"Not {letter}."
+
+
+def split_quiz(lines: list[str]) -> tuple[str, list[Option]]:
+    """A quiz's body as its question and its options."""
+    starts = {n: found for n, line in enumerate(lines) if (found := _OPTION.fullmatch(line))}
+    options = [
+        Option(n, starts[n][1] != " ", starts[n][2].strip(), dedent("\n".join(lines[n + 1 : end])))
+        for n, end in pairwise([*starts, len(lines)])
+    ]
+    return "\n".join(lines[: min(starts, default=len(lines))]), options
+
+
+class Quiz(SphinxDirective):
+    optional_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        page = current_page(self.env)
+        page.report.features.append(Feature(page.name, self.lineno, "quiz"))
+        question, options = split_quiz(list(self.content))
+        if not question.strip() or not 2 <= len(options) <= len(ascii_uppercase):
+            page.fail(
+                self.lineno,
+                "a quiz needs a question, then two or more options: `- [ ] wrong`, `- [x] right`",
+            )
+            return []
+        name = f"quiz-{self.env.new_serialno('quiz') + 1}"
+        quiz = box("quiz", anchor(self.state.document, name), nodes.Text("Predict"))
+        quiz += self._parse(question, 0, "quiz-question")
+        choices = nodes.enumerated_list(enumtype="upperalpha", classes=["quiz-options"])
+        answers: list[nodes.Node] = []
+        for letter, option in zip(ascii_uppercase, options, strict=False):
+            choices += nodes.list_item("", nodes.paragraph("", "", *self._try(option)))
+            answer = self._parse(option.feedback, option.offset + 1, "quiz-feedback")
+            answer.insert(0, nodes.paragraph("", option.verdict(letter), classes=["quiz-verdict"]))
+            answer["classes"] += [f"option-{letter}", "right" if option.is_key else "wrong"]
+            answers.insert(0 if option.is_key else len(answers), answer)
+        quiz += [choices, folded("Show the answer", *answers, kind="quiz-answer")]
+        self._check_feedback(options)
+        self._check_key(options, name)
+        return [quiz]
+
+    def _line(self, option: Option) -> int:
+        return self.lineno + self.content_offset + option.offset + 1
+
+    def _parse(self, text: str, offset: int, kind: str) -> nodes.container:
+        node = nodes.container(classes=[kind], is_div=True)
+        self.state.nested_parse(StringList(text.split("\n")), self.content_offset + offset, node)
+        return node
+
+    def _try(self, option: Option) -> list[nodes.Node]:
+        """Render an option, and find out whether it is true."""
+        text = option.text
+        if not ROLE.search(text):
+            shared = f" <{self.arguments[0]}>" if self.arguments and not split_role(text) else ""
+            text = f"{{claim}}``` {text}{shared} ```"
+        with on_trial(self.env) as option.outcomes:
+            content, _ = self.state.inline_text(text, self._line(option) - 1)
+        if not option.outcomes:
+            current_page(self.env).fail(self._line(option), "this option has nothing to check")
+        return list(content)
+
+    def _check_feedback(self, options: list[Option]) -> None:
+        seen = {""}
+        for option in options:
+            feedback = " ".join(option.feedback.split())
+            if feedback in seen:
+                current_page(self.env).fail(
+                    self._line(option),
+                    f'the option "{option.text}" needs feedback of its own, indented below it',
+                )
+            seen.add(feedback)
+
+    def _check_key(self, options: list[Option], name: str) -> None:
+        page = current_page(self.env)
+        outcomes = [outcome for option in options for outcome in option.outcomes]
+        if any(outcome.holds is None for outcome in outcomes):
+            return
+        values = "; ".join(dict.fromkeys(f"`{o.expression}` is {o.value}" for o in outcomes))
+        true = [option for option in options if option.holds]
+        keys = [option for option in options if option.is_key]
+        line = self._line(keys[0]) if keys else self.lineno
+        if len(true) != 1:
+            which = " and ".join(f'"{option.text}"' for option in true)
+            count = f"{which} do" if true else "none does"
+            page.fail(line, f"exactly one option must match, but {count}: {values}")
+        elif keys != true:
+            page.fail(line, f'only "{true[0].text}" is right, so mark it alone with [x]: {values}')
+        else:
+            for outcome in true[0].outcomes:
+                record(page, outcome, name)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("quiz", Quiz)

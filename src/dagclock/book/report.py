@@ -1,0 +1,92 @@
+"""What a build found. Plain data, kept in Sphinx's environment and handed to callers."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Failure:
+    file: str  # Relative to the book's source; empty if the failure has no place.
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{place}: {self.message}" if place else self.message
+
+
+class Basis(Enum):
+    """Where a claim's value comes from."""
+
+    RUNS = "runs"  # What a simulation did, which a replay compares with real Airflow.
+    PREMISE = "premise"  # What was put in: a DAG file or the scenario.
+    SIMULATOR = "simulator"  # What only the simulator can tell, such as its reasons.
+
+
+@dataclass
+class Claim:
+    page: str
+    line: int
+    anchor: str
+    words: str
+    expression: str
+    value: str
+    is_boolean: bool
+    basis: Basis
+    fingerprints: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Words that no cell checks. `source` is a citation's address, or an exception's reason."""
+
+    page: str
+    line: int
+    anchor: str
+    kind: Literal["cite", "exception"]
+    words: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Simulation:
+    page: str
+    line: int
+    fingerprint: str
+    data: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Feature:
+    page: str
+    line: int
+    kind: Literal["goals", "quiz", "exercise"]
+
+
+@dataclass
+class Report:
+    """Of one page or of many. A page is named as Sphinx names it: `book/01-first-run`."""
+
+    pages: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+    simulations: list[Simulation] = field(default_factory=list)
+    features: list[Feature] = field(default_factory=list)
+
+    def extend(self, other: "Report") -> None:
+        for name, items in vars(other).items():
+            getattr(self, name).extend(items)
+
+    def summary(self) -> str:
+        if self.failures:
+            return f"The book fails its checks: {counted(len(self.failures), 'failure')}."
+        return (
+            f"Checked {counted(len(self.claims), 'claim')} against "
+            f"{counted(len(self.simulations), 'simulation')} on {counted(len(self.pages), 'page')}."
+        )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

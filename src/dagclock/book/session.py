@@ -1,0 +1,189 @@
+"""Runs one chapter's cells in this process, and gives the outputs that a kernel would."""
+
+import ast
+import io
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from IPython.core.formatters import DisplayFormatter
+from IPython.display import display
+from nbformat import NotebookNode
+
+from dagclock.book.dataflow import Dataflow, Origin
+from dagclock.book.isolation import Snapshot, TookTooLong, time_limit
+from dagclock.recording import Simulation, recording
+
+_FILE = "<chapter>"
+
+
+class CodeFailed(Exception):
+    """A cell or an expression could not give a result."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Spoilt(Exception):
+    """The code depends on a cell that failed, which has been reported already."""
+
+
+@dataclass
+class CellRun:
+    result: object = None
+    outputs: list[NotebookNode] = field(default_factory=list)
+    simulations: list[Simulation] = field(default_factory=list)
+    failure: CodeFailed | None = None
+
+
+class _Stream(io.TextIOBase):
+    def __init__(self, name: str, outputs: list[NotebookNode]) -> None:
+        self._name, self._outputs = name, outputs
+
+    def write(self, text: str) -> int:
+        if text:
+            self._outputs.append(_output("stream", name=self._name, text=text))
+        return len(text)
+
+
+def _output(kind: str, **fields: object) -> NotebookNode:
+    return NotebookNode(output_type=kind, **fields)
+
+
+@cache
+def _formatter() -> Any:
+    return DisplayFormatter()
+
+
+class Session:
+    """A chapter's names and simulations. Call `close` when the chapter ends."""
+
+    def __init__(self, folder: Path, seconds: float) -> None:
+        self._folder, self._seconds = folder, seconds
+        self._names: dict[str, object] = {"__name__": "__main__", "display": self._display}
+        self._outputs: list[NotebookNode] = []
+        self._flow = Dataflow()
+        self._snapshot = Snapshot()
+        self._exits = ExitStack()
+        self._exits.callback(self._names.clear)
+        self._exits.callback(self._snapshot.restore)
+        self.simulations: list[Simulation] = self._exits.enter_context(recording())
+        self.lines: list[int] = []  # Where each simulation was made.
+
+    def close(self) -> None:
+        self._exits.close()
+
+    def run(self, source: str, line: int, *, should_raise: bool = False) -> CellRun:
+        """Run a cell whose code starts at this line of the chapter."""
+        run = CellRun()
+        self._outputs = run.outputs
+        try:
+            cell = ast.increment_lineno(ast.parse(source), line - 1)
+        except SyntaxError as error:
+            run.failure = CodeFailed(f"SyntaxError: {error.msg}", line + (error.lineno or 1) - 1)
+            return run
+        touched: set[int] = set()
+        for statement in cell.body:
+            origin = self._flow.origin(statement)
+            if run.failure or origin.spoilt:
+                self._flow.spoil(statement)
+                continue
+            shown = statement is cell.body[-1] and not source.rstrip().endswith(";")
+            try:
+                with self._running(statement.lineno) as made:
+                    run.result = self._execute(statement, shown=shown)
+            except CodeFailed as failure:
+                if should_raise and isinstance(failure.__cause__, Exception):
+                    run.outputs.append(_error_output(failure.__cause__))
+                    return run
+                run.failure = failure
+                self._flow.spoil(statement)
+            else:
+                self._note(statement, made)
+                touched |= origin.simulations | set(made)
+        if should_raise and not run.failure:
+            run.failure = CodeFailed("it is tagged raises-exception, and raised nothing", line)
+        run.simulations = [self.simulations[index] for index in sorted(touched)]
+        return run
+
+    def evaluate(self, expression: str, line: int) -> tuple[object, Origin]:
+        """An expression's value now. Raises `CodeFailed`, also if it could only be a constant."""
+        try:
+            tree = ast.parse(f"({expression})", mode="eval")
+        except SyntaxError as error:
+            raise CodeFailed(f"SyntaxError: {error.msg}") from None
+        origin = self._flow.origin(tree)
+        if origin.spoilt:
+            raise Spoilt
+        self._outputs = []
+        with self._running(line) as made:
+            value = eval(compile(tree, "<claim>", "eval"), self._names)
+        if not self._flow.names_a_variable(tree):
+            raise CodeFailed(
+                "it names no variable that a cell worked out, and a constant checks nothing"
+            )
+        return value, origin | Origin(simulations=frozenset(made))
+
+    def _execute(self, statement: ast.stmt, *, shown: bool) -> object:
+        if not (shown and isinstance(statement, ast.Expr)):
+            exec(compile(ast.Module([statement], []), _FILE, "exec"), self._names)
+            return None
+        result = eval(compile(ast.Expression(statement.value), _FILE, "eval"), self._names)
+        if result is not None:
+            self._show("execute_result", result, execution_count=None)
+        return result
+
+    def _note(self, statement: ast.stmt, made: list[int]) -> None:
+        self._flow.record(statement, made)
+        # Whatever went into an Airflow, its own simulation is what a replay confirms.
+        places = {id(made.airflow): index for index, made in enumerate(self.simulations)}
+        for name, value in self._names.items():
+            if id(value) in places:
+                self._flow.pin(name, places[id(value)])
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            self._snapshot.watch(self._names.values())
+            if self._names.get("display") is display:  # Without a shell, IPython's only prints.
+                self._names["display"] = self._display
+
+    def _display(self, *values: object) -> None:
+        for value in values:
+            self._show("display_data", value)
+
+    def _show(self, kind: str, value: object, **fields: object) -> None:
+        # Without a shell, IPython prints the error of a `_repr_*_` method and carries on.
+        with redirect_stderr(io.StringIO()) as errors:
+            data, metadata = _formatter().format(value)
+        if "Traceback" in errors.getvalue():
+            raise RuntimeError(f"cannot show it: {errors.getvalue().splitlines()[-1]}")
+        self._outputs.append(_output(kind, data=data, metadata=metadata, **fields))
+
+    @contextmanager
+    def _running(self, line: int) -> Iterator[list[int]]:
+        """Surroundings for a chapter's code. Yields a list that gets the simulations made."""
+        made: list[int] = []
+        try:
+            with (
+                chdir(self._folder),
+                redirect_stdout(_Stream("stdout", self._outputs)),
+                redirect_stderr(_Stream("stderr", self._outputs)),
+                time_limit(self._seconds),
+            ):
+                yield made
+        except (Exception, SystemExit, TookTooLong) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno or line for frame in frames if frame.filename == _FILE]
+            name = "" if isinstance(error, TookTooLong) else f"{type(error).__name__}: "
+            raise CodeFailed(f"{name}{error}", lines[0] if lines else line) from error
+        finally:
+            made.extend(range(len(self.lines), len(self.simulations)))
+            self.lines.extend([line] * len(made))
+
+
+def _error_output(error: Exception) -> NotebookNode:
+    name = type(error).__name__
+    return _output("error", ename=name, evalue=str(error), traceback=[f"{name}: {error}"])

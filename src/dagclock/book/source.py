@@ -1,0 +1,79 @@
+"""Exact places in a page's text. MyST knows only the line on which a paragraph starts."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+
+ROLE = re.compile(
+    r"\{(?P<name>claim|claim-code|cite|exception)\}"
+    r"(?:(?P<ticks>`+)(?P<text>(?:(?!\n\s*\n).)+?)(?P=ticks))?",
+    re.DOTALL | re.IGNORECASE,
+)
+_FOOTNOTE = re.compile(r"^ *(\[\^[^\]\s]+\]):.*(?:\n(?!\[\^|```|:::).+|\n+ +.+)*", re.MULTILINE)
+
+
+@dataclass(eq=False)
+class Mention:
+    """One of our roles, as written."""
+
+    name: str
+    text: str
+    line: int
+    read_at: int  # The line at which a reader meets it: for a footnote, that of its reference.
+    rendered: bool = False
+
+
+def split_role(text: str) -> tuple[str, str] | None:
+    """The two halves of `words <target>`. The target may hold `<` and `>` itself.
+
+    >>> split_role("no run is late <0 < len(runs) < 3>")
+    ('no run is late', '0 < len(runs) < 3')
+    """
+    found = re.fullmatch(r"\s*(\S.*?)\s+<\s*(\S.*?)\s*>\s*", text, re.DOTALL)
+    return (" ".join(found[1].split()), found[2]) if found else None
+
+
+def _tidy(text: str) -> str:
+    return " ".join(re.sub(r"\n[\s>]*", " ", text).replace("\\|", "|").split())
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
+        footnotes = [(note.span(), text.find(note[1])) for note in _FOOTNOTE.finditer(text)]
+        self.mentions = []
+        self._by_text = defaultdict(list)
+        for role in ROLE.finditer(text):
+            at = role.start()
+            met = next((ref for (start, end), ref in footnotes if start <= at < end), at)
+            name, words = role["name"], _tidy(role["text"] or "")
+            mention = Mention(name, words, self._line(at), self._line(met))
+            self.mentions.append(mention)
+            self._by_text[mention.text].append(mention)
+        self._prose = ROLE.sub(lambda role: "#" * len(role[0]), text)
+        self._reported: set[int] = set()
+
+    def _line(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def take(self, name: str, text: str, near: int) -> Mention:
+        """The role with this text that is being rendered, in a block that starts at `near`."""
+        waiting = [mention for mention in self._by_text[_tidy(text)] if not mention.rendered]
+        waiting.sort(key=lambda mention: mention.line < near)
+        # An included file or a substitution is not in the page's text.
+        mention = waiting[0] if waiting else Mention(name, text, near, near)
+        mention.rendered = True
+        return mention
+
+    def line_of(self, words: str, near: int) -> int:
+        """The line of these words of prose, whatever markup is among them."""
+        letters = [re.escape(letter) for letter in words if letter.isalnum()]
+        pattern = re.compile(r"(?:[\W_]|<[^<>]*>|&\w+;){0,12}?".join(letters))
+        start = self._starts[min(max(near, 1), len(self._starts)) - 1]
+        for found in pattern.finditer(self._prose, start):
+            if found.start() not in self._reported:
+                self._reported.add(found.start())
+                return self._line(found.start())
+        return near

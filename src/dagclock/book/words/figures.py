@@ -1,0 +1,105 @@
+"""Finds the dates, clock times, weekdays, durations and counts of runs in running text."""
+
+import re
+from typing import NamedTuple
+
+from dagclock.book.words.amounts import UNIT
+from dagclock.book.words.moments import CLOCK
+from dagclock.book.words.vocabulary import MONTH, MONTHS, NUMBER, ORDINAL, WEEKDAY, any_of
+
+# Stands in the text for something that is not prose, such as a claim.
+MARK = "\N{OBJECT REPLACEMENT CHARACTER}"
+
+
+class Figure(NamedTuple):
+    kind: str
+    words: str
+    start: int
+
+
+# Numbers that name a thing and count nothing: "Airflow 2 and 3 run it", "chapter 4 runs".
+_LABEL = re.compile(
+    r"\b(?:Airflow|Python|versions?|chapters?|steps?|parts?|lines?|fields?)\s+\d[\d.x]*"
+    r"(?:(?:,\s+|,?\s+(?:and|or|to)\s+)\d{1,2}\b(?:\.[\dx]+)*(?!:))*"
+    r"|\b(?:in|on|under)\s+[23](?=[,.;:)]\B|\s+(?:it|the|an?|and|but|there|runs\s+are)\b|$)",
+    re.IGNORECASE,
+)
+_N = rf"(?<![\w.,]){NUMBER}"
+_ONE = r"(?:(?<![\w.,])1|(?<!\bthe\s)(?<!\bno\s)(?<!\bany\s)\bone|\ba\s+single)"
+_MANY = rf"(?!(?:1|one)\s+(?!hundred|thousand|million|dozen)){_N}"
+_NOT_ADJECTIVE = (
+    "a|an|the|and|or|but|of|to|in|on|at|as|by|for|from|with|that|which|who|when|where|if|it|its|"
+    "you|your|we|they|their|will|would|can|may|must|should|not|never|is|are|has|have|had|"
+    r"reason|way|thing|per|each|every|\w+[^su\W]s"
+)
+_ADJECTIVES = rf"(?:(?!(?:{_NOT_ADJECTIVE})\b)[a-z][\w-]*,?\s+){{0,3}}"
+_SPAN = r"(?:(?:more|whole|full|extra|further|calendar|business|working|missed|long)\s+)?"
+_TIMES = rf"(?:once|twice|thrice|{_N}\s+times)"
+_DAY = rf"(?:\d{{1,2}}(?:st|nd|rd|th)?|{MARK})"
+_NAMED_MONTH = rf"(?-i:{MONTH}|{MONTH.upper()})"
+
+_KINDS = {
+    "date": [
+        r"(?<!\d)\d{4}[-/\u2011]\d\d?[-/\u2011]\d\d?(?:T[\d:]+)?",
+        r"\b\d{1,2}/\d{1,2}/\d{2,4}\b|\b\d{1,2}\.\d{1,2}\.\d{4}\b|\b20\d\d[01]\d[0-3]\d\b",
+        rf"\b(?!(?-i:may)){MONTH}\.?\s+(?:the\s+)?(?:{_DAY}|\d{{4}})(?!\w)(?:,\s+\d{{4}}\b)?",
+        rf"(?<![\w:]){_DAY}\s+(?:of\s+)?{_NAMED_MONTH}\b",
+        rf"\b{ORDINAL}\s+of\s+(?:{_NAMED_MONTH}|(?:the|each|every)\s+month)\b",
+        rf"\b(?-i:{any_of(set(MONTHS) - {'May'})})\b|(?<=[a-z]\s)(?-i:May)\b",
+        r"\bthe\s+\d{1,2}(?:st|nd|rd|th)\b(?!\s+(?:run|field|time))",
+        rf"(?:\b(?:in|since|from|until|to|of)|{MARK},?)\s+(?:19|20)\d\d\b",
+    ],
+    "clock time": [
+        CLOCK,
+        rf"{_N}\s+o['\u2019]clock|\b\d{{1,2}}h\d\d\b|\b\d{{1,4}}(?:\.\d\d)?\s?(?-i:UTC)\b",
+        rf"{_N}\s+(?:in\s+the\s+(?:morning|afternoon|evening)|at\s+night)",
+    ],
+    "weekday": [rf"\b(?-i:{WEEKDAY})\b|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b"],
+    "duration": [
+        rf"{_N}(?:\s+and\s+a\s+half)?(?:\s*{_SPAN}(?:{UNIT}|night|weekday)s|-{UNIT})\b",
+        rf"{_ONE}\s+{_SPAN}{UNIT}\b(?!,?\s+(?:you|someone|somebody|field|of\s+the))",
+        rf"(?<!\bon\s)\b(?:half\s+)?an?\s+{_SPAN}(?!second){UNIT}\b"
+        r"(?!-|['\u2019]s|\s+(?:of|when|that|which|whose|with|without|on\s+which|field|name)\b)",
+        r"\ba\s+second\s+(?:later|earlier|before|after|late|early)\b",
+        rf"{_N}\s?(?-i:h|hrs?|mins?|secs?|s|d)\b",
+    ],
+    "count of runs": [
+        rf"{_MANY}(?:\s+(?:of\s+(?:the|its|these|those)\s+)?{_ADJECTIVES}(?:dag_?)?runs|-run)\b",
+        rf"{_ONE}\s+{_ADJECTIVES}(?:dag_?)?run\b(?!\s+(?:after|to|from)\s+(?:another|the\s+next))",
+        rf"\b(?:runs?|ran|running|fires?|fired|starts?|started|triggered|scheduled)\s+"
+        rf"(?:(?:it|only|just|exactly)\s+)*{_TIMES}\b"
+        r"(?!\s+(?:the|it|its|you|an?|both|all|they|this|that|every|each)\b)",
+        rf"\b{_TIMES}\s+(?:(?:an?|per|every|each)\s+{UNIT}|daily|hourly|weekly|monthly)\b",
+        rf"\b(?:(?:number|count)\s+of\s+runs|run\s+count)\s+(?:is|was|will\s+be)\s+{_N}",
+        rf"\bruns:\s+{_N}\b",
+    ],
+}
+_ANY_NUMBER = (
+    rf"(?!one\b){_N}(?!\w)|\b\d+(?:st|nd|rd|th)\b|\b(?:twice|thrice)\b"
+    r"|(?:^|\b(?:only|just|exactly|makes?|is|gets?)\s+)(?:one|once)\b(?!\s+of\b)"
+)
+_PATTERNS = {kind: re.compile("|".join(forms), re.IGNORECASE) for kind, forms in _KINDS.items()}
+_WITH_NUMBERS = _PATTERNS | {"number": re.compile(_ANY_NUMBER, re.IGNORECASE)}
+_CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}(?:[\w*?/,#-]+\s*){3,5}")
+
+
+def figures(text: str, *, any_number: bool = False) -> list[Figure]:
+    """What in the text states a date, time, weekday, duration or count of runs.
+
+    >>> [found.words for found in figures("Airflow 2 runs it on Jan 2, for one reason.")]
+    ['Jan 2']
+    """
+    text = _LABEL.sub(lambda label: "#" * len(label[0]), text)
+    found = []
+    for kind, pattern in (_WITH_NUMBERS if any_number else _PATTERNS).items():
+        for match in pattern.finditer(text):
+            found.append(Figure(kind, match[0].lstrip(f"{MARK}, "), match.start()))
+        text = pattern.sub(lambda match: "#" * len(match[0]), text)
+    return sorted(found, key=lambda figure: figure.start)
+
+
+def is_code(span: str) -> bool:
+    """Whether a code span is a cron expression, Python or a command, and so states nothing."""
+    if span.endswith(">"):  # A claim that has lost its role.
+        return False
+    return bool(_CRON.fullmatch(span) or re.search(r"\w[(\[]|=|\{\{|(?:^|\s)--?[a-z]", span))

@@ -1,0 +1,130 @@
+"""Dates, weekdays, clock times and zones, at the precision written."""
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime, time
+from functools import cache
+
+from dagclock.book.words.vocabulary import (
+    MONTH,
+    MONTHS,
+    ORDINAL,
+    WEEKDAY,
+    WEEKDAYS,
+    Unreadable,
+    number,
+    position,
+)
+from dagclock.instants import zone_names
+
+Parts = dict[str, int]
+
+ZONE_ABBREVIATION = r"UTC|GMT|[A-Z]{1,3}[SD]T|[CEW]ET"
+_HALF_DAY = r"[ap]\.?m\b\.?"
+CLOCK = (
+    rf"(?<![\d:+\N{{MINUS SIGN}}])\d{{1,2}}:\d\d(?::\d\d)?(?!\d)(?:\s?{_HALF_DAY})?"
+    rf"|\b\d{{1,2}}\s?{_HALF_DAY}|\b(?:midnight|noon|midday)\b"
+)
+_OFFSET = r"(?:UTC)?[-+\N{MINUS SIGN}]\d\d:\d\d"
+_DAY = rf"{ORDINAL}|\d{{1,2}}"
+_FILLER = re.compile(r"\b(?:at|on|in|of|the)\b|[,()]", re.IGNORECASE)
+
+
+def _clock(words: str) -> Parts:
+    digits = [int(part) for part in re.findall(r"\d+", words)]
+    if not digits:
+        return {"hour": 0 if words.lower() == "midnight" else 12, "minute": 0}
+    if half := re.search("[ap]", words.lower()):
+        if not 1 <= digits[0] <= 12:
+            raise Unreadable(f"{words!r} is not a time on a twelve-hour clock")
+        digits[0] = digits[0] % 12 + (12 if half[0] == "p" else 0)
+    return {"minute": 0} | dict(zip(("hour", "minute", "second"), digits, strict=False))
+
+
+def _month_day(month: str, day: str) -> Parts:
+    return {"month": position(month, MONTHS), "day": int(number(day))}
+
+
+# Tried in order. Each takes its words out, so that what is left can only be a zone.
+_READERS: list[tuple[str, Callable[[re.Match[str]], Parts]]] = [
+    (
+        r"\b(\d{4})-(\d\d)-(\d\d)(?:T|\b)",
+        lambda m: {"year": int(m[1]), "month": int(m[2]), "day": int(m[3])},
+    ),
+    (rf"(?<!-)(?:{CLOCK})", lambda m: _clock(m[0])),
+    (rf"\b({MONTH})\.? (?:the )?({_DAY})\b", lambda m: _month_day(m[1], m[2])),
+    (rf"(?<!:)\b({_DAY}) (?:of )?({MONTH})\b", lambda m: _month_day(m[2], m[1])),
+    (rf"\b{MONTH}\b", lambda m: {"month": position(m[0], MONTHS)}),
+    (rf"\b{WEEKDAY}\b", lambda m: {"weekday": position(m[0], WEEKDAYS)}),
+    (r"(?<![-+])\b\d{4}\b", lambda m: {"year": int(m[0])}),
+    (rf"\b{ORDINAL}\b", lambda m: {"day": int(number(m[0]))}),
+]
+
+
+def _read(words: str) -> tuple[Parts, str]:
+    parts: Parts = {}
+    for pattern, reader in _READERS:
+        if found := re.search(pattern, words, re.IGNORECASE):
+            new = reader(found)
+            if twice := new.keys() & parts.keys():
+                raise Unreadable(f"they give the {min(twice)} twice")
+            parts |= new
+            words = f"{words[: found.start()]} {words[found.end() :]}"
+    return parts, " ".join(_FILLER.sub(" ", words).split())
+
+
+def _city(zone: str) -> str:
+    return zone.rpartition("/")[2].replace("_", " ")
+
+
+@cache
+def _places() -> frozenset[str]:
+    return zone_names() | {_city(name) for name in zone_names()}
+
+
+def _zone_spellings(value: date | time) -> list[str]:
+    if not isinstance(value, datetime | time) or value.tzinfo is None:
+        return []
+    key = getattr(value.tzinfo, "key", None)
+    offset = re.sub(r"(\d\d)$", r":\1", value.strftime("%z"))
+    names = (_city(key) if key else None, key, value.tzname(), offset)
+    return [name for name in names if name]
+
+
+def _zone_matches(words: str, value: date | time) -> bool:
+    name = words.removesuffix(" time").replace("\N{MINUS SIGN}", "-")
+    name = "UTC" if name == "Z" else re.sub("^UTC(?=[-+])", "", name)
+    spellings = _zone_spellings(value)
+    if name in spellings:
+        return True
+    if not (re.fullmatch(f"{ZONE_ABBREVIATION}|{_OFFSET}", name) or name in _places()):
+        raise Unreadable(f"{words!r} is not part of a date, a time or a zone")
+    if not spellings:
+        raise Unreadable("they name a zone, and the value has none")
+    return False
+
+
+def moment_matches(words: str, value: date | time) -> bool:
+    """Whether every part that the words give is the value's, read in the value's own zone."""
+    parts, rest = _read(words)
+    if not parts:
+        raise Unreadable("they hold no date, weekday or clock time")
+    if missing := [part for part in parts if not hasattr(value, part)]:
+        raise Unreadable(f"the value has no {missing[0]}")
+    if rest and not _zone_matches(rest, value):
+        return False
+    weekday = value.isoweekday() if isinstance(value, date) else None
+    return all(
+        written == (weekday if part == "weekday" else getattr(value, part))
+        for part, written in parts.items()
+    )
+
+
+def clock_zones(words: str, value: object) -> list[list[str]]:
+    """If the words give a clock time: for each instant in the value, the names of its zone."""
+    if not re.search(CLOCK, words, re.IGNORECASE):
+        return []
+    if isinstance(value, list | tuple | set | frozenset):
+        return [names for item in value for names in clock_zones(words, item)]
+    names = _zone_spellings(value) if isinstance(value, date | time) else []
+    return [names] if names else []

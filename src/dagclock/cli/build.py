@@ -1,0 +1,33 @@
+"""`dagclock build`: the checked book as a web site."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dagclock.cli.book_extra import require_book_extra
+
+
+@click.command("build")
+@click.argument("source", required=False, type=click.Path(True, file_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where the site goes. A failed build leaves it as it was.",
+)
+@click.option(
+    "--only", multiple=True, metavar="CHAPTER", help="Preview just this page. May be repeated."
+)
+def command(source: Path | None, out: Path, only: tuple[str, ...]) -> None:
+    """Check the book in SOURCE and build it as HTML.
+
+    Without SOURCE, builds the course that ships with dagclock.
+    """
+    require_book_extra()
+    from dagclock.book import build_book, shipped_course
+
+    report = build_book(source or shipped_course(), out, only, log=sys.stderr)
+    if report.failures:
+        sys.exit(1)
+    click.echo(f"{report.summary()} Open {out / 'index.html'}")
