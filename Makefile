@@ -2,13 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: book test lint lock
+.PHONY: replay fuzz book test lint lock
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
 
+serve: $(READY)  ## Serve the book on this computer; check, rebuild and reload on each save
+	$(BIN)/dagclock serve .
+
 test: lint book  ## Run every check
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+replay: $(READY)  ## Replay the book on real Airflow. Options: ONLY="05 story.json" AIRFLOW=latest
+	$(BIN)/python -m tests.airflow.replay $(ONLY) $(if $(AIRFLOW),--airflow $(AIRFLOW))
+
+fuzz: $(READY)  ## Compare the simulator with real Airflow on many random inputs
+	$(BIN)/python -m tests.airflow.fuzz $(FUZZ)
 
 lint: $(READY)
 	$(BIN)/ruff check

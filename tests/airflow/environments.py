@@ -4,6 +4,7 @@ This folder has no `__init__.py`: with one, pytest would import it under the nam
 """
 
 import fcntl
+import json
 import os
 import subprocess
 import sys
@@ -11,7 +12,6 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from types import MappingProxyType
 
 from uv import find_uv_bin
 
@@ -37,7 +37,10 @@ def python_for(major: int, release: str | None = None) -> Path:
     release = release or release_of(major)
     folder = ROOT / ".airflow" / release
     python, stamp = folder / "bin" / "python", folder / "installed.txt"
-    wanted = [f"apache-airflow=={release}", *(f"{name}=={version(name)}" for name in SHARED)]
+    # Another release gets what its users would get, and it may need newer packages than ours.
+    is_ours = release == release_of(major)
+    shared = [f"{name}=={version(name)}" if is_ours else name for name in SHARED]
+    wanted = [f"apache-airflow=={release}", *shared]
     folder.parent.mkdir(exist_ok=True)
     with (folder.parent / f"{release}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -48,6 +51,18 @@ def python_for(major: int, release: str | None = None) -> Path:
             _uv("pip", "install", "--compile-bytecode", "--python", python, *constraints, *wanted)
             stamp.write_text("\n".join(wanted))
     return python
+
+
+def installed(major: int) -> dict[str, str]:
+    """The versions of the packages that decide when a run is due."""
+    listed = json.loads(_uv("pip", "list", "--format", "json", "--python", python_for(major)))
+    deciding = ("apache-airflow", "croniter", "pendulum", "tzdata")
+    return {item["name"]: item["version"] for item in listed if item["name"] in deciding}
+
+
+def newest_release() -> str:
+    options = "--no-deps", "--no-header", "--no-annotate", "--python", sys.executable
+    return _uv("pip", "compile", *options, "-", stdin="apache-airflow").split("==")[1].strip()
 
 
 def pin(major: int) -> None:
@@ -61,7 +76,7 @@ def pin(major: int) -> None:
         pins.write_text(frozen)
 
 
-def airflow_env(home: Path, config: Mapping[str, object] = MappingProxyType({})) -> dict[str, str]:
+def airflow_env(home: Path, config: Mapping[str, object] = {}) -> dict[str, str]:
     """Environment variables for an Airflow that lives in `home`, with a scenario's `config`."""
     inherited = {
         name: value
@@ -85,9 +100,9 @@ def _section(setting: str) -> str:
     return "SCHEDULER" if setting.startswith(SCHEDULER_SETTINGS) else "CORE"
 
 
-def _uv(*arguments: str | Path) -> str:
+def _uv(*arguments: str | Path, stdin: str = "") -> str:
     command = [find_uv_bin(), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=ROOT)
     if done.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
     return done.stdout

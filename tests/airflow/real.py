@@ -1,18 +1,21 @@
 """Plays simulations on real Airflow, in its own environment, and compares the two."""
 
 import json
+import os
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from hashlib import sha256
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.airflow.environments import ROOT, airflow_env, python_for
 
 INSIDE = Path(__file__).with_name("inside")
+JOBS_FOR_A_PROCESS = 80  # Enough to repay the seconds that Airflow takes to start.
 # The ideal scheduler: it looks at everything in every pass, and sees a changed file at once.
 IDEAL = {
     "AIRFLOW__SCHEDULER__MAX_DAGRUNS_PER_LOOP_TO_SCHEDULE": "100000",
@@ -24,7 +27,7 @@ IDEAL = {
 
 
 def run_inside(python: Path, module: str, *arguments: object, config: Mapping = {}) -> str:
-    """Run a module of `inside/` on a fresh Airflow, with dagclock importable. Returns its output."""
+    """Run a module of `inside/` on a fresh Airflow, and return its output."""
     with TemporaryDirectory() as home:
         done = subprocess.run(
             [python, "-m", f"tests.airflow.inside.{module}", *map(str, arguments)],
@@ -56,12 +59,18 @@ def replay(simulations: Sequence[dict], releases: Mapping[int, str] = {}) -> lis
         if not answers[-1].exists():
             config = json.dumps(scenario.get("config") or {}, sort_keys=True)
             batches[python, config][answers[-1]] = job
-    largest_first = sorted(batches.items(), key=lambda batch: -len(batch[1]))
+    shares = [(*key, share) for key, jobs in batches.items() for share in _split(jobs)]
+    shares.sort(key=lambda share: -len(share[-1]))
     errors: dict[Path, str] = {}
-    with ThreadPoolExecutor(2) as pool:
-        for failed in pool.map(lambda batch: _play(*batch[0], batch[1]), largest_first):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for failed in pool.map(lambda share: _play(*share), shares):
             errors |= failed
     return [json.loads(errors.get(answer) or answer.read_text()) for answer in answers]
+
+
+def _split(jobs: dict[Path, str]) -> list[dict[Path, str]]:
+    parts = ceil(len(jobs) / JOBS_FOR_A_PROCESS)
+    return [dict(list(jobs.items())[part::parts]) for part in range(parts)]
 
 
 def _play(python: Path, config: str, jobs: dict[Path, str]) -> dict[Path, str]:
@@ -85,7 +94,13 @@ def _play(python: Path, config: str, jobs: dict[Path, str]) -> dict[Path, str]:
 
 @cache
 def _replay_code() -> bytes:
-    return b"".join(path.read_bytes() for path in [Path(__file__), *sorted(INSIDE.glob("*.py"))])
+    return (
+        b"".join(
+            path.read_bytes()
+            for path in sorted(set(INSIDE.glob("*.py")) - {INSIDE / "fuzz_timetables.py"})
+        )
+        + repr(IDEAL).encode()
+    )
 
 
 def differences(simulation: dict, answer: dict) -> list[str]:
@@ -105,8 +120,8 @@ def _compare(ours: dict, real: dict) -> Iterator[str]:
         if name in our_runs and name in real_runs:
             yield from _compare_values(our_runs[name], real_runs[name], f"{name} ")
         else:
-            made = (our_runs | real_runs)[name]["created_at"]
-            yield f"{name}, made at {made}, is only in {'dagclock' if name in our_runs else 'Airflow'}"
+            maker, runs = ("dagclock", our_runs) if name in our_runs else ("Airflow", real_runs)
+            yield f"{name}, made at {runs[name]['created_at']}, is only in {maker}"
 
 
 def _compare_values(ours: dict, real: dict, subject: str) -> Iterator[str]:

@@ -55,7 +55,7 @@ class Delta(Ticks):
 
     def count(self, first: datetime, last: datetime) -> int:
         step = self.after(first) - first
-        if isinstance(self.span, timedelta) or timedelta() < step < timedelta(days=1):
+        if self.span in (step, relativedelta() + step):  # Every step has the same length.
             return max(0, (last - first) // step + 1)
         total = 0
         while first <= last:

@@ -104,7 +104,7 @@ class WallClock:
 
 
 def _numbers(values: Sequence[int | str], size: int) -> range | list[int]:
-    return range(size) if values == ["*"] else sorted(map(int, values))
+    return range(size) if "*" in values else sorted(map(int, values))
 
 
 @lru_cache(maxsize=2048)

@@ -63,7 +63,8 @@ class Story:
             case "trigger":
                 api.trigger(dag_id, logical_date)
             case "clear":
-                query = f"SELECT id, run_id FROM dag_run WHERE dag_id = ? AND {adapter.LOGICAL_DATE} = ?"
+                query = "SELECT id, run_id FROM dag_run WHERE dag_id = ? AND {} = ?"
+                query = query.format(adapter.LOGICAL_DATE)
                 row, run_id = next(iter(self.sql(query, dag_id, stored(logical_date))), (0, ""))
                 api.clear(dag_id, run_id)
                 self.airflow.workers.abandon(row)
