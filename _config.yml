@@ -8,9 +8,6 @@ execute:
   execute_notebooks: "off" # dagclock.book runs the cells, in the build's own process.
   timeout: 30
 
-parse:
-  myst_enable_extensions: [colon_fence, deflist]
-
 html:
   use_multitoc_numbering: false
 
@@ -18,11 +15,25 @@ latex:
   use_jupyterbook_latex: false
 
 sphinx:
-  extra_extensions: [dagclock.book]
   config:
+    # In place of Jupyter Book's own list, some of which would load scripts from other hosts.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - dagclock.book
     include_patterns: ["book/**"]
     myst_enable_extensions: [colon_fence, deflist]
     myst_heading_anchors: 3
     html_show_copyright: false
+    html_use_index: false
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []
+      search_bar_text: Search this book
+      use_fullscreen_button: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
