@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: replay fuzz book test lint lock
+.PHONY: serve replay fuzz book test lint lock
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html

@@ -36,7 +36,8 @@ def check_book(source: Path, chapters: Sequence[str] = (), log: IO[str] | None =
     written to `log`. Raises `DagclockError` if `source` is not a book or has no such chapter.
     """
     with TemporaryDirectory(prefix="dagclock-") as work:
-        return _run_sphinx(source.resolve(), chapters, Path(work), "dummy", log)
+        config = _configuration(source, chapters, Path(work))
+        return _run_sphinx(source, config, Path(work), "dummy", log)
 
 
 def build_book(
@@ -44,18 +45,28 @@ def build_book(
 ) -> Report:
     """As `check_book`; then, only if nothing failed, put the site in `out`."""
     with TemporaryDirectory(prefix="dagclock-") as work:
-        report = _run_sphinx(source.resolve(), chapters, Path(work), "html", log)
-        if not report.failures:
-            _publish(Path(work) / "html", out)
-        return report
+        config = _configuration(source, chapters, Path(work))
+        return _build(source, config, Path(work), out, log)
+
+
+def rebuild_book(source: Path, out: Path, work: Path, changed: list[str], log: IO[str]) -> Report:
+    """As `build_book`, if only these pages have changed since the last good build in `work`."""
+    config = _configuration(source, (), work) | {"dagclock_reread": changed}
+    return _build(source, config, work, out, log)
+
+
+def _build(
+    source: Path, config: dict[str, Any], work: Path, out: Path, log: IO[str] | None
+) -> Report:
+    report = _run_sphinx(source, config, work, "html", log)
+    if not report.failures:
+        _publish(work / "html", out)
+    return report
 
 
 def _run_sphinx(
-    source: Path, chapters: Sequence[str], work: Path, builder: str, log: IO[str] | None
+    source: Path, config: dict[str, Any], work: Path, builder: str, log: IO[str] | None
 ) -> Report:
-    config = _configuration(source)
-    if chapters:
-        _restrict(config, [_find_page(source, chapter) for chapter in chapters], work)
     try:
         with patch_docutils(None), docutils_namespace():
             app = Sphinx(
@@ -76,7 +87,8 @@ def _run_sphinx(
     return book_report(app.env)
 
 
-def _configuration(source: Path) -> dict[str, Any]:
+def _configuration(source: Path, chapters: Sequence[str], work: Path) -> dict[str, Any]:
+    source = source.resolve()
     settings, contents = source / "_config.yml", source / "_toc.yml"
     for file in (settings, contents):
         if not file.is_file():
@@ -91,6 +103,8 @@ def _configuration(source: Path) -> dict[str, Any]:
     except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         raise DagclockError(f"cannot read {settings}: {' '.join(str(error).split())}") from None
     config["extensions"] = [*config["extensions"], "dagclock.book"]
+    if chapters:
+        _restrict(config, [_find_page(source, chapter) for chapter in chapters], work)
     return config
 
 

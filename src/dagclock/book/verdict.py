@@ -83,13 +83,16 @@ def annotation(failure: Failure, source: Path) -> str:
     return f"::error{place}::{escape(failure.message)}"
 
 
-def _every_page(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> set[str]:
+def _pages_to_read(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> set[str]:
     # A claim can turn false through any file that its cells read, the library included.
-    return env.found_docs
+    # Only a caller that watches all of those can name fewer pages than every one.
+    only = app.config.dagclock_reread
+    return env.found_docs if only is None else set(only)
 
 
 def setup(app: Sphinx) -> None:
     verdict = Verdict(app)
-    app.connect("env-get-outdated", _every_page)
+    app.add_config_value("dagclock_reread", None, "", types=[list])
+    app.connect("env-get-outdated", _pages_to_read)
     app.connect("env-check-consistency", verdict.before_writing, priority=900)
     app.connect("build-finished", verdict.pronounce, priority=900)

@@ -1,6 +1,7 @@
 """`dagclock serve`: on each save, a verdict at once, then a rebuilt site that reloads itself."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +24,23 @@ def serve(source: Path, port: int) -> None:
         serving(builds.site, builds.status, port) as address,
     ):
         print(f"Serving the book at {address}", file=sys.stderr)
-        watched = [source / "book", *(source / name for name in _SETTINGS), _LIBRARY]
-        builds.start({source / name for name in _SETTINGS})
-        for changes in watch(*filter(Path.exists, watched), step=20, raise_interrupt=False):
-            builds.start({Path(path) for _, path in changes})
+        for changed in _changes(source):
+            builds.start(changed)
+
+
+def _changes(source: Path) -> Iterator[set[Path]]:
+    """The files that have changed, batch by batch. The first batch is the book's settings."""
+    seen: dict[Path, bytes] = {}
+    folders = filter(Path.is_dir, (source / "book", _LIBRARY))
+    for events in watch(
+        *folders, step=20, rust_timeout=300, yield_on_timeout=True, raise_interrupt=False
+    ):
+        # Editors save through temporary files, and a watch on one file does not survive that.
+        paths = (Path(path) for _, path in events)
+        changed = {path for path in paths if path.suffix and ".tmp" not in path.suffixes}
+        for file in filter(Path.is_file, (source / name for name in _SETTINGS)):
+            if seen.get(file) != (text := file.read_bytes()):
+                seen[file] = text
+                changed.add(file)
+        if changed:
+            yield changed
