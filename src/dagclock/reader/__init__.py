@@ -1,11 +1,23 @@
-"""DAG source to `Dag` values, through the syntax tree. Nothing in the source is imported or run."""
+"""DAG source to `Dag` values, through the syntax tree. Nothing in the source is imported or run.
+
+`statements` and `expressions` walk the tree with values that may be partly unknown (`values`), and
+collect what the file declares (`declarations`). `rules` then applies one version's `dialects` to
+each DAG, and `report` sets the versions side by side.
+"""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 
 from dagclock.dag import Dag
+from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.reader.conditions import normal_uri
+from dagclock.reader.dagbag import Job
+from dagclock.reader.imports import folders_around
+from dagclock.reader.report import read
 from dagclock.reader.results import Argument, DagFile, FoundDag, Reading, Rejection, Unknown
+from dagclock.reader.rewrite import with_arguments
+from dagclock.reader.source import parse, parse_file
 from dagclock.versions import Version
 
 __all__ = [
@@ -16,6 +28,7 @@ __all__ = [
     "Rejection",
     "Unknown",
     "load_dags",
+    "normal_uri",
     "read_file",
     "read_source",
     "with_arguments",
@@ -29,18 +42,36 @@ def read_file(
 
     Raises `DagclockError` on a file that is missing, binary, not Python or too costly.
     """
-    raise NotImplementedError
+    source = parse_file(path)
+    found = read(Job(source, folders=folders_around(path, root)), versions, now)
+    if "airflow" in source.text.lower():
+        return found
+    reason = 'Airflow skips this file, because the word "airflow" is not in it'
+    return DagFile(unseen=tuple(Rejection(dag.line, reason) for dag in found.dags))
 
 
 def read_source(source: str, versions: Iterable[Version], now: datetime) -> DagFile:
-    raise NotImplementedError
+    """Like `read_file`, for text. No file is opened, whatever the text imports."""
+    return read(Job(parse(source)), versions, now)
 
 
 def load_dags(
     source: str, version: Version, now: datetime, plugins: Mapping[str, type] = {}
 ) -> list[Dag]:
-    raise NotImplementedError
+    """The DAGs that `version` finds in `source`. `plugins` are timetable classes, by name.
 
-
-def with_arguments(source: str, **arguments: str) -> str:
-    raise NotImplementedError
+    Raises `InvalidSchedule` if Airflow would report an import error, and `Unknowable` if any run
+    depends on something that only running the file would tell.
+    """
+    file = read(Job(parse(source), plugins), [version], now)
+    readings = [dag.readings[version.major] for dag in file.dags]
+    for rejection in (file.rejections.get(version.major), *(each.rejection for each in readings)):
+        if rejection:
+            raise InvalidSchedule(str(rejection))
+    for unknown in (
+        *(unknown for each in readings for unknown in each.unknowns),
+        *(unknown for dag in file.dags for unknown in dag.side_unknowns),
+        *file.unknowns,
+    ):
+        raise Unknowable(f"line {unknown.line}: {unknown.what}")
+    return [each.dag for each in readings if each.dag]

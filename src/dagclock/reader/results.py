@@ -80,6 +80,9 @@ class FoundDag:
     outlets: tuple[Asset, ...] = ()
     # Places where its tasks may update assets beyond `outlets`.
     unknown_outlets: tuple[Unknown, ...] = ()
+    # Unknowns that do not bear on when its own runs are due: its id (its `Dag` is named "?"), an
+    # outlet, whether it starts paused, how many failures pause it. Its `Dag` has the defaults.
+    side_unknowns: tuple[Unknown, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,5 +94,5 @@ class DagFile:
     rejections: Mapping[int, Rejection] = field(default_factory=dict)
     # Places where the file may make DAGs beyond `dags`, such as a call into another package.
     unknowns: tuple[Unknown, ...] = ()
-    # DAGs that are written down but that Airflow never sees, such as a `@dag` function never called.
+    # DAGs that are written down but that Airflow never sees, such as an uncalled `@dag` function.
     unseen: tuple[Rejection, ...] = ()

@@ -1,0 +1,45 @@
+"""`value.name`, for every kind of value."""
+
+from functools import partial
+from pathlib import PurePath
+
+from dagclock.reader.compute import TEXT_METHODS, text_method
+from dagclock.reader.containers import call_method
+from dagclock.reader.dates import date_attribute
+from dagclock.reader.library import look_up
+from dagclock.reader.state import State
+from dagclock.reader.values import Call, Dict, Imported, List, Method, Model, Opaque, Value
+
+PATH_FIELDS = ("name", "parent", "stem", "suffix")
+
+
+def get_attribute(state: State, value: Value, name: str) -> Value:
+    if isinstance(value, Imported):
+        return look_up(state, f"{value.name}.{name}")
+    if isinstance(value, Opaque):
+        return value.derive()
+    if isinstance(value, Model):
+        return value.attribute(state, name)
+    if isinstance(value, Dict | List):
+        return Method(lambda state, call: call_method(state, value, name, call))
+    if isinstance(value, str) and name in TEXT_METHODS:
+        return Method(lambda state, call: text_method(state, value, name, call))
+    if isinstance(value, PurePath) and name in PATH_FIELDS:
+        return getattr(value, name)
+    if isinstance(value, PurePath) and name in ("absolute", "resolve") and value.is_absolute():
+        return Method(partial(_constant, value))
+    return date_attribute(state, value, name)
+
+
+def _constant(value: Value, state: State, call: Call) -> Value:
+    return value
+
+
+def set_attribute(state: State, target: Value, name: str, value: Value) -> None:
+    if isinstance(target, Model):
+        target.assign(state, name, value)
+    elif isinstance(target, Opaque):
+        for held in target.holds:
+            for each in held if isinstance(held, List | tuple) else [held]:
+                if isinstance(each, Model):
+                    each.assign(state, name, target.derive(value))

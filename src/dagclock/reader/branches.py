@@ -1,0 +1,83 @@
+"""Going down several paths and keeping only what they agree on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dagclock.reader.values import (
+    SCALARS,
+    Dict,
+    Imported,
+    List,
+    Model,
+    Names,
+    Opaque,
+    Perhaps,
+    Value,
+    changeable,
+)
+
+Container = Dict | List
+
+
+class Snapshot(NamedTuple):
+    """The contents of a container at one moment."""
+
+    container: Container
+    contents: Value
+    rest: Opaque | None
+
+    @classmethod
+    def of(cls, container: Container) -> "Snapshot":
+        return cls(container, container.copy(), container.rest)
+
+    def restore(self) -> None:
+        self.container.clear()
+        if isinstance(self.container, Dict):
+            self.container.update(self.contents)
+        else:
+            self.container.extend(self.contents)
+        self.container.rest = self.rest
+
+
+def same(one: Value, other: Value) -> bool:
+    if one is other:
+        return True
+    if isinstance(one, Imported) and isinstance(other, Imported):
+        return (one.key or one.name) == (other.key or other.name)
+    return type(one) is type(other) and isinstance(one, SCALARS) and repr(one) == repr(other)
+
+
+def agree(values: Sequence[Value], cause: Opaque) -> Value:
+    """The value that every path gives, or else an unknown one."""
+    if all(same(values[0], value) for value in values):
+        return values[0]
+    return Opaque(cause.line, cause.what, changeable(values))
+
+
+def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> None:
+    """Leave in a container what holds whichever of `ends` it came to."""
+    container = ends[0].container
+    rest = next((end.rest for end in ends if end.rest), None)
+    if isinstance(container, List):
+        shared = []
+        for items in zip(*(end.contents for end in ends), strict=False):
+            if not all(same(items[0], item) for item in items):
+                break
+            shared.append(items[0])
+        if others := [item for end in ends for item in end.contents[len(shared) :]]:
+            rest = cause.derive(*others, rest)
+        Snapshot(container, shared, rest).restore()
+        return
+    merged = {}
+    for key in {key: None for end in ends for key in end.contents}:
+        values = [end.contents[key] for end in ends if key in end.contents]
+        value = agree(values, cause)
+        if len(values) < len(ends) or any(isinstance(each, Perhaps) for each in values):
+            # A variable that one path lacks is only ever used on the others.
+            usable = isinstance(value, Model | Imported) or (
+                first_is_likely and key in ends[0].contents
+            )
+            if not (isinstance(container, Names) and usable):
+                value = Perhaps(cause.line, cause.what, changeable(values))
+        merged[key] = value
+    Snapshot(container, merged, rest).restore()

@@ -1,0 +1,75 @@
+"""Calling things, and what to assume when the code that is called cannot be seen."""
+
+from dagclock.reader.containers import MUTATORS, blur, forget
+from dagclock.reader.declarations import DagObject, link, make_dag, make_task
+from dagclock.reader.state import State
+from dagclock.reader.values import Call, Dict, Imported, List, Model, Opaque, Value, changeable
+
+SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
+
+
+def invoke(state: State, callee: Value, call: Call) -> Value:
+    if isinstance(callee, Model):
+        return callee.call(state, call)
+    if isinstance(callee, Imported) and callee.behaviour:
+        return callee.behaviour(state, call)
+    if not isinstance(callee, Opaque):
+        return state.fail(TypeError, f"{call.callee} cannot be called")
+    for held in callee.holds:
+        if isinstance(held, Model):
+            _hand_over(state, held, call)
+        elif isinstance(held, Dict | List) and call.callee in MUTATORS:
+            blur(state, held, call.result())
+    result = call_unseen(state, call, harmless=callee.harmless)
+    if isinstance(result, Opaque) and not isinstance(callee, Imported):
+        return callee.derive(result)
+    return result
+
+
+def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
+    """A call into code that is not read. It makes a task, or a DAG, or may do anything."""
+    name, keywords = call.callee, call.keywords
+    if "task_id" in keywords or name.endswith(("Operator", "Sensor")):
+        return make_task(state, keywords)
+    result = call.result(harmless=harmless)
+    if harmless:
+        link(state, call.values)
+        return result
+    if "dag_id" in keywords and any(key in keywords for key in (*SCHEDULE_NAMES, "start_date")):
+        return unseen_dag(state, call)
+    if name.endswith(("DAG", "Dag")) and name[0].isupper():
+        return unseen_dag(state, call)
+
+    # A DAG that is passed by keyword is there to be given tasks.
+    dags = [value for value in keywords.values() if isinstance(value, DagObject)]
+    for dag in dags or state.open_dags[-1:]:
+        dag.hidden_tasks.append(result)
+    if "dag" in name.lower() and not (dags or state.open_dags or state.importing):
+        state.unknowns.append(result.decides("whether there are more DAGs"))
+    for value in changeable([*call.args, *(v for v in keywords.values() if v not in dags)]):
+        _hand_over(state, value, call)
+    return result
+
+
+def unseen_dag(state: State, call: Call) -> DagObject:
+    """A DAG from a subclass or a builder, which may do what it likes with its arguments."""
+    cause = Opaque(call.origin.line, f"what {call.callee} does with its arguments")
+    dag = make_dag(state, call.with_args())
+    dag.arguments.clear()
+    dag.arguments.origins.clear()
+    forget(state, dag.arguments, cause)
+    dag.hidden_tasks.append(cause)
+    dag.registered = not state.importing
+    return dag
+
+
+def _hand_over(state: State, value: Value, call: Call) -> None:
+    cause = Opaque(call.origin.line, f"what {call.callee}(...) does with it")
+    if isinstance(value, Model) and value.runs_code:
+        # It may be called, with anything.
+        if value not in state.calls:
+            keywords = Dict()
+            keywords.rest = cause
+            state.maybe(cause, lambda: value.call(state, Call([], keywords, call.origin, cause)))
+    else:
+        blur(state, value, cause)

@@ -1,0 +1,238 @@
+"""DAGs and tasks as the file declares them, before any version's rules are applied."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from dagclock.reader.containers import copied, items_of, merged
+from dagclock.reader.dialects import POSITIONAL
+from dagclock.reader.state import State
+from dagclock.reader.values import Call, Dict, List, Method, Model, Opaque, Value, changeable
+
+# Setting one of these on a finished DAG changes nothing about its runs.
+COSMETIC = frozenset(
+    """doc doc_md description tags fileloc params owner_links access_control dag_display_name
+    on_failure_callback on_success_callback sla_miss_callback template_searchpath
+    user_defined_macros user_defined_filters jinja_environment_kwargs max_active_tasks
+    render_template_as_native_obj""".split()  # noqa: SIM905
+)
+TASK_ARGUMENTS = ("start_date", "end_date", "outlets")
+
+
+@dataclass(eq=False)
+class DagObject(Model):
+    line: int
+    arguments: Dict
+    positional: int
+    # Why the file may not make this DAG at all.
+    doubt: Opaque | None
+    # The file catches an error in its arguments, so that one fails no other DAG.
+    guarded: bool
+    imported: bool  # It was made while a neighbouring module was imported.
+    defaults: Value  # Its default_args, as tasks made from now on see them.
+    tasks: list["TaskObject"] = field(default_factory=list)
+    # Calls that may have added more tasks.
+    hidden_tasks: list[Opaque] = field(default_factory=list)
+    altered: Opaque | None = None
+    # A `with` block has ended, which shows it to Airflow even if no variable holds it.
+    registered: bool = False
+    bare_decorator: bool = False
+    label = "a DAG"
+
+    @contextmanager
+    def opened(self, state: State) -> Iterator[None]:
+        state.open_dags.append(self)
+        try:
+            yield
+        finally:
+            state.open_dags.pop()
+        if not self.registered and not state.importing:
+            self.doubt = self.doubt or state.doubt
+            self.registered = self.arguments.get("auto_register", True) is not False
+
+    def attribute(self, state: State, name: str) -> Value:
+        match name:
+            case "dag_id":
+                return self.arguments.find(name)
+            case "default_args":
+                return self.defaults
+            case "add_task" | "add_tasks":
+                return Method(lambda state, call: link(state, [self, *call.values]))
+            case "task":
+                return TaskDecorator(Dict({"dag": self}))
+            case "__dict__" | "__setattr__":
+                self.escape(state, state.unknown(f"a later change through {name}"))
+        tasks = tuple(self.tasks) if "task" in name or name in ("roots", "leaves") else ()
+        return Opaque(state.line, f"the DAG's {name}", tasks, harmless=True)
+
+    def assign(self, state: State, name: str, value: Value) -> None:
+        if name not in COSMETIC:
+            super().assign(state, name, value)
+
+    def escape(self, state: State, cause: Opaque) -> None:
+        self.altered = self.altered or cause
+
+
+def make_dag(state: State, call: Call) -> DagObject:
+    """`DAG(...)`."""
+    arguments = merged(state, call.keywords)
+    for name, value, origin in zip(POSITIONAL, call.args, call.origins, strict=False):
+        if name in arguments:
+            state.fail(TypeError, f"DAG() is given {name} twice")
+        arguments[name], arguments.origins[name] = value, origin
+    arguments.rest = arguments.rest or call.more
+    if len(call.args) > len(POSITIONAL):
+        arguments.rest = state.unknown("arguments given by position")
+    # Airflow copies these, so later changes to the originals do not reach the DAG.
+    for name in ("default_args", "schedule"):
+        if isinstance(arguments.get(name), Dict | List):
+            arguments[name] = copied(state, arguments[name], deep=False)
+    defaults = arguments.find("default_args")
+    dag = DagObject(
+        line=call.origin.line,
+        arguments=arguments,
+        positional=len(call.args),
+        doubt=state.doubt,
+        guarded=issubclass(ValueError, state.caught) or issubclass(TypeError, state.caught),
+        imported=bool(state.importing),
+        defaults=merged(state, defaults) if defaults else Dict(),
+    )
+    state.spend(50)
+    state.dags.append(dag)
+    return dag
+
+
+@dataclass(eq=False)
+class TaskObject(Model):
+    """A task, or the handle on its result. `arguments` holds those of `TASK_ARGUMENTS` it has."""
+
+    line: int
+    arguments: Dict
+    dag: DagObject | None = None
+    label = "a task"
+
+    def join(self, dag: DagObject) -> None:
+        if not self.dag:
+            self.dag = dag
+            dag.tasks.append(self)
+
+    def attribute(self, state: State, name: str) -> Value:
+        if name == "dag" and self.dag:
+            return self.dag
+        if name in ("outlets", "add_outlets"):
+            self.assign(state, "outlets", None)
+        if name.startswith(("expand", "set_", "as_")):
+            return Method(lambda state, call: link(state, [self, *call.values]) or self)
+        return Opaque(state.line, f"a task's {name}", harmless=True)
+
+    def assign(self, state: State, name: str, value: Value) -> None:
+        if name == "dag":
+            link(state, [value, self])
+        elif name in TASK_ARGUMENTS:
+            self.arguments[name] = state.unknown(f"a later change to a task's {name}")
+
+
+def link(state: State, values: list[Value]) -> None:
+    """A task that has no DAG joins that of a task it is linked to."""
+    flat = [
+        item
+        for value in changeable(values)
+        for item in (value if isinstance(value, List | tuple) else [value])
+    ]
+    state.spend(len(flat) // 4)
+    tasks = [item for item in flat if isinstance(item, TaskObject)]
+    dags = [item for item in flat if isinstance(item, DagObject)] + [task.dag for task in tasks]
+    if dag := next(filter(None, dags), None):
+        for task in tasks:
+            task.join(dag)
+
+
+def make_task(state: State, keywords: Dict) -> TaskObject:
+    """Any operator. Its own arguments beat its default_args, then its group's, then its DAG's."""
+    given = keywords.get("dag")
+    dags = [dag for dag in changeable([given]) if isinstance(dag, DagObject)]
+    dag = dags[0] if dags else state.open_dags[-1] if state.open_dags and not given else None
+    group = keywords.get("task_group")
+    groups = [group.defaults] if isinstance(group, Group) else state.group_defaults
+    layers = [keywords.get("default_args"), *reversed(groups), dag.defaults if dag else None]
+    arguments = Dict()
+    for name in TASK_ARGUMENTS:
+        if name in keywords:
+            value = keywords[name]
+        else:
+            value = _inherited(layers, name)
+            if name == "outlets":
+                value = keywords.rest or value
+        if value is not None:
+            own = name in keywords
+            arguments[name] = state.doubt if state.doubt and own else copied_list(state, value)
+    task = TaskObject(state.line, arguments)
+    if dag:
+        task.join(dag)
+    return task
+
+
+def copied_list(state: State, value: Value) -> Value:
+    return items_of(state, value) if isinstance(value, List | tuple) else value
+
+
+def _inherited(layers: list[Value], name: str) -> Value:
+    for layer in layers:
+        if isinstance(layer, Opaque):
+            return layer
+        if isinstance(layer, Dict) and (name in layer or layer.rest):
+            return layer.find(name)
+    return None
+
+
+@dataclass(eq=False)
+class TaskDecorator(Model):
+    """`@task` in any of its forms. Once it has its function, each call makes a task."""
+
+    keywords: Dict
+    function: Value = None
+    label = "a task function"
+
+    def call(self, state: State, call: Call) -> Value:
+        if self.function:
+            task = make_task(state, self.keywords)
+            link(state, [task, *call.values])
+            return task
+        if call.args and isinstance(inner := call.args[0], TaskDecorator):
+            return inner
+        # `@task.run_if(condition)` takes a function too, but that is not the task's.
+        decorates = call.args and call.callee not in ("run_if", "skip_if")
+        function = call.args[0] if decorates and not isinstance(call.args[0], str) else None
+        return self._with(state, call, function)
+
+    def _with(self, state: State, call: Call, function: Value) -> "TaskDecorator":
+        return TaskDecorator(merged(state, self.keywords, call.keywords), function)
+
+    def attribute(self, state: State, name: str) -> Value:
+        if not self.function or name.startswith("expand"):
+            return self
+        if name == "partial":
+            return Method(lambda state, call: self)
+        if name == "override":
+            return Method(lambda state, call: self._with(state, call, self.function))
+        return super().attribute(state, name)
+
+    def escape(self, state: State, cause: Opaque) -> None:
+        if self.function:
+            state.maybe(cause, lambda: make_task(state, self.keywords))
+
+
+@dataclass(eq=False)
+class Group(Model):
+    """A `TaskGroup`, which matters only for the default_args that it hands to its tasks."""
+
+    defaults: Value
+    label = "a task group"
+
+    @contextmanager
+    def opened(self, state: State) -> Iterator[None]:
+        state.group_defaults.append(self.defaults)
+        try:
+            yield
+        finally:
+            state.group_defaults.pop()

@@ -1,0 +1,69 @@
+"""What a dotted name from Python, Airflow or any other package stands for."""
+
+from functools import lru_cache, partial
+
+from dagclock.reader.builtin import PYTHON_FUNCTIONS, Behaviour
+from dagclock.reader.constructed import construct
+from dagclock.reader.dates import DATE_CONSTANTS, DATE_FUNCTIONS
+from dagclock.reader.declarations import Group, TaskDecorator, make_dag
+from dagclock.reader.decorators import GroupFunction, asset_decorator, dag_decorator
+from dagclock.reader.dialects import HOMES, airflow_key
+from dagclock.reader.state import State
+from dagclock.reader.values import Dict, Imported, Value
+
+# Nothing in these makes a DAG, calls a function it is given, or changes an argument.
+HARMLESS = frozenset(
+    """airflow base64 builtins calendar dataclasses datetime dateutil enum glob hashlib json logging
+    math os pathlib pendulum pprint pytz re shutil string sys tempfile textwrap time typing urllib
+    uuid warnings yaml zoneinfo""".split()  # noqa: SIM905
+)
+EXCEPT_FOR = tuple(
+    f"builtins.{name}" for name in ("delattr", "dict.", "filter", "list.", "map", "object.", "vars")
+)
+
+CONSTANTS: dict[str, Value] = {**DATE_CONSTANTS, "typing.TYPE_CHECKING": False}
+FUNCTIONS: dict[str, Behaviour] = {
+    **PYTHON_FUNCTIONS,
+    **DATE_FUNCTIONS,
+    "airflow.DAG": make_dag,
+    "airflow.dag": dag_decorator,
+    "airflow.asset": asset_decorator,
+    "airflow.asset.multi": asset_decorator,
+    "airflow.TaskGroup": lambda state, call: Group(call.keywords.get("default_args")),
+    "airflow.task_group": GroupFunction(Dict()).call,
+    **{f"airflow.{name}": TaskDecorator(Dict()).call for name in ("task", "setup", "teardown")},
+}
+CONSTRUCTED = {
+    f"airflow.{name}"
+    for name in (*HOMES, "Asset.ref")
+    if name.startswith(("Asset", "Dataset")) or name.endswith("Timetable")
+}
+
+
+def look_up(state: State, name: str) -> Value:
+    key, behaviour, harmless = _entry(name)
+    if key in CONSTANTS:
+        return CONSTANTS[key]
+    if (last := name.rpartition(".")[2]) in state.plugins and not behaviour:
+        behaviour = partial(construct, last, "")
+    what = f"{name}, whose code is not read"
+    return Imported(state.line, what, (), harmless, name, key, behaviour)
+
+
+@lru_cache(maxsize=4096)
+def _entry(name: str) -> tuple[str, Behaviour | None, bool]:
+    package = name.partition(".")[0]
+    key = (package == "airflow" and airflow_key(name)) or name
+    behaviour = FUNCTIONS.get("airflow.task" if key.startswith("airflow.task.") else key)
+    if key in CONSTRUCTED:
+        behaviour = partial(construct, key.removeprefix("airflow."), name)
+    return key, behaviour, package in HARMLESS and not name.startswith(EXCEPT_FOR)
+
+
+def public_names(module: str) -> list[str]:
+    """What the reader knows that `from module import *` brings."""
+    members = [f"{module}.{name}" for name in HOMES if module in HOMES[name].split()]
+    inside = (name.rpartition(".") for name in (*members, *FUNCTIONS, *CONSTANTS))
+    return [last for home, _, last in inside if home == module != "airflow"] + ["DAG"] * (
+        module == "airflow"
+    )

@@ -1,0 +1,57 @@
+"""A Python file as text and as a syntax tree."""
+
+import ast
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+
+from dagclock.errors import DagclockError, InvalidSchedule, LimitExceeded
+from dagclock.limits import check_size, read_limited
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`text` has plain line feeds. `path` is None for text that came from no file."""
+
+    text: str
+    tree: ast.Module
+    path: Path | None = None
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        """In UTF-8, because the tree counts its columns in bytes."""
+        return self.text.encode().splitlines(keepends=True)
+
+    def segment(self, node: ast.expr) -> str:
+        """The code of `node`, on one line."""
+        if node.lineno == node.end_lineno:
+            return self.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
+        return ast.unparse(node)
+
+
+def parse(text: str, path: Path | None = None) -> Source:
+    """Raises `InvalidSchedule` if `text` is not Python, and `LimitExceeded` if it is too much."""
+    check_size(text)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Source(text, ast.parse(text), path)
+    except (SyntaxError, ValueError) as problem:
+        if isinstance(problem, SyntaxError) and "\0" not in text:
+            raise InvalidSchedule(f"line {problem.lineno}: syntax error: {problem.msg}") from None
+        raise InvalidSchedule("it is binary, not Python source") from None
+    except (RecursionError, MemoryError):
+        raise LimitExceeded("it is nested too deeply to read") from None
+
+
+def parse_file(path: Path) -> Source:
+    """Decodes the file as Python does. Raises `DagclockError` if it cannot be read."""
+    content = read_limited(path)
+    try:
+        text = decode_source(content)
+    except (SyntaxError, ValueError, LookupError) as problem:
+        cause = "it is binary" if b"\0" in content else f"its encoding is wrong ({problem})"
+        raise DagclockError(f"{cause}, so it is not Python source") from None
+    return parse(text, path.absolute())

@@ -1,0 +1,193 @@
+"""One pass over a DAG file: where it is, what it has found, and what it may still spend."""
+
+import ast
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from dagclock.errors import LimitExceeded
+from dagclock.reader.branches import Container, Snapshot, merge
+from dagclock.reader.results import Cause, Rejection, Unknown
+from dagclock.reader.source import Source
+from dagclock.reader.values import Dict, Opaque, Origin, Value
+from dagclock.versions import VERSIONS, Version
+
+if TYPE_CHECKING:
+    from dagclock.reader.declarations import DagObject
+    from dagclock.reader.decorators import DagFunction
+
+T = TypeVar("T")
+Kinds = tuple[type[BaseException], ...]
+
+# A file may take this many steps, and one more for each of its characters.
+MAX_STEPS = 300_000
+MAX_CALL_DEPTH = 40
+
+
+class ForeignError(Exception):
+    """Stands for every exception class that is not built into Python."""
+
+
+class Raised(Exception):
+    """An exception in the file that is being read."""
+
+    def __init__(self, kind: type[BaseException], reason: str) -> None:
+        self.kind, self.reason = kind, reason
+
+
+@dataclass(eq=False)
+class State:
+    source: Source
+    _version: Version
+    _now: datetime
+    plugins: Mapping[str, type]
+    folders: tuple[Path, ...]  # Where neighbouring modules are looked for.
+
+    # The line of the DAG file that is being read, or that led into a neighbour.
+    line: int = 1
+    steps: int = 0
+    calls: list[object] = field(default_factory=list)
+    modules: dict[Path, Value] = field(default_factory=dict)
+    importing: int = 0
+    # The branch, if any, on which it depends whether the present code runs at all.
+    doubt: Opaque | None = None
+    # Counts the steps that might have raised an exception unknown to the reader.
+    risks: int = 0
+    caught: Kinds = ()
+    _journals: list[dict[int, Snapshot]] = field(default_factory=list)
+
+    open_dags: list["DagObject"] = field(default_factory=list)
+    group_defaults: list[Value] = field(default_factory=list)
+    dags: list["DagObject"] = field(default_factory=list)
+    dag_functions: list["DagFunction"] = field(default_factory=list)
+    # By major version: the first failure of each cause.
+    rejections: dict[int, dict[Cause, Rejection]] = field(default_factory=dict)
+    unknowns: list[Unknown] = field(default_factory=list)
+
+    depends_on_version: bool = False
+    # The file reads the same throughout a step of the clock this long. None if it never looks.
+    clock_step: timedelta | None = None
+    branches_after_clock: bool = False
+
+    @property
+    def version(self) -> Version:
+        """Asking makes this pass good for one version only."""
+        self.depends_on_version = True
+        return self._version
+
+    def clock(self, step: timedelta = timedelta.resolution) -> datetime:
+        self.clock_step = min(step, self.clock_step or step)
+        return self._now
+
+    @property
+    def origin(self) -> Origin:
+        """For a call that is not written in the file."""
+        return Origin(ast.Name("a function", lineno=0, end_lineno=1), self.source, self.line)
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS + len(self.source.text):
+            raise self.too_costly(f"working it out takes over {MAX_STEPS:,} steps")
+
+    def too_costly(self, reason: str) -> LimitExceeded:
+        return LimitExceeded(f"line {self.line}: too costly to read: {reason}")
+
+    def unknown(self, what: str) -> Opaque:
+        return Opaque(self.line, what)
+
+    def fail(
+        self,
+        kind: type[BaseException],
+        reason: str,
+        cause: Cause = "other",
+        majors: Collection[int] = VERSIONS,
+    ) -> Opaque:
+        """The file raises here. Unless it catches that, note it and read on to find its DAGs."""
+        if issubclass(kind, self.caught):
+            if majors is VERSIONS or self.version.major in majors:
+                raise Raised(kind, reason)
+        elif not self.doubt:
+            for major in majors:
+                failures = self.rejections.setdefault(major, {})
+                failures.setdefault(cause, Rejection(self.line, reason, cause))
+        return self.unknown(f"code that fails ({reason})")
+
+    def throw(self, raised: Raised) -> None:
+        """A `raise` in a branch ends that path: what follows takes it that the file imports."""
+        if self.doubt:
+            raise raised
+        self.fail(raised.kind, raised.reason)
+
+    @contextmanager
+    def catching(self, kinds: Kinds) -> Iterator[None]:
+        outer, self.caught = self.caught, self.caught + kinds
+        try:
+            yield
+        finally:
+            self.caught = outer
+
+    @contextmanager
+    def outside_branches(self) -> Iterator[None]:
+        """What is changed in here stays changed, whichever path is being tried."""
+        journals, self._journals = self._journals, []
+        try:
+            yield
+        finally:
+            self._journals = journals
+
+    def touch(self, container: Container) -> None:
+        """Call this before any change to a container, so that a branch can be undone."""
+        if self._journals and id(container) not in self._journals[-1]:
+            self.spend(len(container) // 4)
+            self._journals[-1][id(container)] = Snapshot.of(container)
+
+    def store(self, table: Dict, key: Value, value: Value) -> None:
+        self.touch(table)
+        table[key] = value
+
+    def fork(
+        self, cause: Opaque, paths: Iterable[Callable[[], T]], *, first_is_likely: bool = False
+    ) -> list[T]:
+        """Take each path from the same start, and merge their effects. Gives their results."""
+        outer = self.doubt
+        results: list[T] = []
+        starts: dict[int, Snapshot] = {}
+        ends: list[dict[int, Snapshot]] = []
+        raised = None
+        for index, path in enumerate(paths):
+            self.doubt = outer if first_is_likely and not index else outer or cause
+            self._journals.append(journal := {})
+            try:
+                results.append(path())
+                ends.append({key: Snapshot.of(start.container) for key, start in journal.items()})
+            except Raised as problem:
+                raised = problem
+                self.risks += 1
+                first_is_likely = first_is_likely and bool(index)
+            finally:
+                self.doubt = outer
+                starts |= self._journals.pop()
+                for start in journal.values():
+                    start.restore()
+        if raised and not results:
+            self.throw(raised)
+            return results
+        for key, start in starts.items():
+            self.touch(start.container)
+            outcomes = [end.get(key, start) for end in ends]
+            merge(outcomes, cause, first_is_likely=first_is_likely)
+        return results
+
+    def maybe(self, cause: Opaque, path: Callable[[], T]) -> T | None:
+        """Take a path that the file may or may not take."""
+        return self.fork(cause, (path, lambda: None))[0]
+
+
+def branch_on(condition: Opaque, line: int) -> Opaque:
+    """The cause to give for whatever a branch on `condition` decides."""
+    if condition.what.startswith("a branch on "):
+        return Opaque(condition.line, condition.what)
+    return Opaque(line, f"a branch on {condition.what}")
