@@ -1,7 +1,7 @@
 """The wall-clock readings that a cron expression matches. No zone is involved yet.
 
 Airflow asks a new croniter for every step. The same readings come far faster as "days that
-match" times "times of day that match", with croniter still the judge of both.
+match" times "times of day that match", with croniter only to parse the expression.
 """
 
 import re
@@ -9,18 +9,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import MAXYEAR, MINYEAR, datetime, timedelta
 from functools import lru_cache
-from itertools import takewhile
 
 from croniter import croniter
 
 from dagclock.errors import InvalidSchedule, TimetableError, Unknowable
+from dagclock.timetables.cron_days import CronDays, midnights
 
 # Airflow knows this preset and croniter does not. They agree on all the others.
 QUARTERLY = {"@quarterly": "0 0 1 */3 *"}
 MAX_LENGTH = 1000
 YEARS_SEARCHED = 50  # Where croniter gives up.
 RANDOM_FIELD = re.compile(r"r(\(\d+-\d+\))?(/\d+)?")
-DAY = timedelta(days=1)
 
 
 class WallClock:
@@ -40,20 +39,18 @@ class WallClock:
         minutes, hours, *_ = values = parsed.expanded
         seconds = values[5] if len(values) > 5 else [0]
         self.every_hour = hours == ["*"]
-        # With both day fields narrowed, a day that fits either one matches.
-        self.either_day = values[2] != ["*"] and values[4] != ["*"]
+        self._days = CronDays(parsed)
+        self.either_day = self._days.either_day
         self.times = [
             timedelta(0, 3600 * hour + 60 * minute + second)
             for hour in _numbers(hours, 24)
             for minute in _numbers(minutes, 60)
             for second in _numbers(seconds, 60)
         ]
-        year = ["0", *self.fields[6:]] if self.fields[6:] else []
-        self._midnights = " ".join(["0", "0", *self.fields[2:5], *year])
 
     def after(self, wall: datetime) -> datetime:
         day = datetime(wall.year, wall.month, wall.day)
-        days = _days(self._midnights, wall.year)
+        days = midnights(self._days, wall.year)
         index = bisect_left(days, day)
         if index < len(days) and days[index] == day:
             later = bisect_right(self.times, wall - day)
@@ -65,7 +62,7 @@ class WallClock:
 
     def before(self, wall: datetime) -> datetime:
         day = datetime(wall.year, wall.month, wall.day)
-        days = _days(self._midnights, wall.year)
+        days = midnights(self._days, wall.year)
         index = bisect_right(days, day)
         if index and days[index - 1] == day:
             earlier = bisect_left(self.times, wall - day)
@@ -80,7 +77,7 @@ class WallClock:
 
     def count(self, first: datetime, last: datetime) -> int:
         """How many readings match from `first` to `last`, both included."""
-        whole_years = sum(len(_days(self._midnights, y)) for y in range(first.year, last.year))
+        whole_years = sum(len(midnights(self._days, y)) for y in range(first.year, last.year))
         return (
             whole_years * len(self.times)
             + self._count_in_year_before(last + timedelta.resolution, last.year)
@@ -89,7 +86,7 @@ class WallClock:
 
     def _count_in_year_before(self, wall: datetime, year: int) -> int:
         day = datetime(wall.year, wall.month, wall.day)
-        days = _days(self._midnights, year)
+        days = midnights(self._days, year)
         index = bisect_left(days, day)
         today = bisect_left(self.times, wall - day) if days[index : index + 1] == (day,) else 0
         return index * len(self.times) + today
@@ -97,7 +94,7 @@ class WallClock:
     def _nearest_year(self, year: int, direction: int) -> tuple[datetime, ...]:
         for distance in range(1, YEARS_SEARCHED + 1):
             other = year + direction * distance
-            if MINYEAR < other < MAXYEAR and (days := _days(self._midnights, other)):
+            if MINYEAR < other < MAXYEAR and (days := midnights(self._days, other)):
                 return days
         side = "next" if direction > 0 else "previous"
         raise TimetableError(f"the cron {self.expression!r} has no {side} date")
@@ -105,14 +102,6 @@ class WallClock:
 
 def _numbers(values: Sequence[int | str], size: int) -> range | list[int]:
     return range(size) if "*" in values else sorted(map(int, values))
-
-
-@lru_cache(maxsize=2048)
-def _days(midnights: str, year: int) -> tuple[datetime, ...]:
-    """The midnights of `year` that match."""
-    eve = datetime(year, 1, 1) - DAY
-    search = croniter(midnights, eve, ret_type=datetime, max_years_between_matches=1)
-    return tuple(takewhile(lambda day: day.year == year, search.all_next()))
 
 
 parse = lru_cache(maxsize=256)(WallClock)
