@@ -33,6 +33,7 @@ class WallClock:
         except ValueError as problem:
             raise InvalidSchedule(f"{expression!r} is not a valid cron: {problem}") from None
         self.expression = expression
+        self.parsed = parsed
         self.fields: list[str] = parsed.expressions
         if any(RANDOM_FIELD.fullmatch(field) for field in self.fields):
             raise Unknowable(f"{expression!r} has an R field, which is drawn at random each time")
