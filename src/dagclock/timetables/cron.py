@@ -1,10 +1,11 @@
 """Cron ticks in a time zone, with Airflow's handling of clock changes, quirks included."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from dagclock.errors import TimetableError
-from dagclock.instants import offset_changes, spell
+from dagclock.instants import MOMENT, offset_changes, spell
 from dagclock.timetables import wall_clock
 from dagclock.timetables.base import Ticks
 
@@ -71,24 +72,23 @@ class Cron(Ticks):
 
     def count(self, first: datetime, last: datetime) -> int:
         total, tick = 0, first
-        try:
+        changes = offset_changes(self.timezone, first - DISTURBED, last + DISTURBED)
+        with suppress(TimetableError):
             # Count on the clock face while the offset holds, and step through each change.
-            for change in offset_changes(self.timezone, first - DISTURBED, last + DISTURBED):
-                calm = self.before(min(change - DISTURBED, last))
-                if tick < calm:
-                    total += self.wall_clock.count(self.reading(tick), self.reading(calm)) - 1
-                    tick = calm
+            for change in (*changes, last + DISTURBED):
+                if tick < (calm := min(change - DISTURBED, last)):
+                    skipped, tick = self._skip(tick, calm)
+                    total += skipped
                 while tick <= min(change + DISTURBED, last):
-                    total, tick = total + 1, self.after(tick)
-        except TimetableError:
-            return total
-        if tick > last:
-            return total
-        return (
-            total
-            + 1
-            + self.wall_clock.count(self.reading(tick) + timedelta.resolution, self.reading(last))
-        )
+                    total += 1
+                    tick = self.after(tick)
+        return total
+
+    def _skip(self, tick: datetime, calm: datetime) -> tuple[int, datetime]:
+        """How many steps lead to the last tick up to `calm`, and that tick, at one offset."""
+        start, end = self.reading(tick), self.reading(calm)
+        steps = self.wall_clock.count(start + MOMENT, end)
+        return steps, (tick + (self.wall_clock.before(end + MOMENT) - start) if steps else tick)
 
     def __str__(self) -> str:
         return repr(self.expression)

@@ -1,0 +1,151 @@
+"""How fast the library lists runs, beside Airflow's own classes, and how a simulation scales.
+
+Run it from the repository's root: `python -m benchmarks.library`. Times are CPU times.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import process_time
+
+from dagclock import Airflow
+from dagclock.instants import zone
+from dagclock.timetables import Cron, IntervalTimetable, TriggerTimetable, cron_days, wall_clock
+from dagclock.versions import VERSIONS
+
+START = datetime(2025, 1, 1, tzinfo=UTC)
+# A cron, its zone, and how many runs make a small job and a large one.
+SCHEDULES = (
+    ("*/5 * * * *", "UTC", 50, 2_000),
+    ("0 * * * *", "Australia/Sydney", 50, 2_000),
+    ("30 2 * * *", "America/New_York", 50, 2_000),
+    ("0 9 * * 1-5", "Europe/Berlin", 50, 2_000),
+    ("0 13 * * 5#2", "America/Santiago", 50, 500),
+    ("0 0 L * *", "Asia/Tokyo", 50, 500),
+)
+REPEATS = 3
+SIMULATIONS = ((1, 10_000), (1, 100_000), (200, 10_000), (200, 100_000))
+
+
+def cold_seconds(job: Callable[[], object]) -> float:
+    """The best of a few tries, each of which starts with none of our cron caches."""
+    times = []
+    for _ in range(REPEATS):
+        wall_clock.parse.cache_clear()
+        cron_days.midnights.cache_clear()
+        began = process_time()
+        job()
+        times.append(process_time() - began)
+    return min(times)
+
+
+def time_listing(major: int) -> list[list]:
+    """Runs inside Airflow's environment, so that both are timed by one process."""
+    import pendulum
+    from airflow.timetables.base import TimeRestriction
+    from airflow.timetables.interval import CronDataIntervalTimetable
+    from airflow.timetables.trigger import CronTriggerTimetable
+
+    restriction = TimeRestriction(pendulum.instance(START), None, catchup=True)
+
+    def real_runs(timetable) -> Iterator:
+        last = None
+        while True:
+            info = timetable.next_dagrun_info(
+                last_automated_data_interval=last, restriction=restriction
+            )
+            yield info.run_after
+            last = info.data_interval
+
+    def compare(our_class, real_class, cron: str, tz: str, runs: int) -> list[float]:
+        def ours() -> list:
+            timetable = our_class(Cron(cron, zone(tz)), VERSIONS[major])
+            return [info.run_after for info in islice(timetable.runs_between(START, None), runs)]
+
+        def real() -> list:
+            return list(islice(real_runs(real_class(cron, timezone=tz)), runs))
+
+        assert ours() == real(), f"{cron} in {tz} gives other runs than in Airflow"
+        return [1e6 * cold_seconds(job) / runs for job in (real, ours)]
+
+    kinds = (IntervalTimetable, CronDataIntervalTimetable), (TriggerTimetable, CronTriggerTimetable)
+    return [
+        [cron, tz, runs, *(compare(*kind, cron, tz, runs) for kind in kinds)]
+        for cron, tz, *sizes in SCHEDULES
+        for runs in sizes
+    ]
+
+
+def time_simulation(dags: int, runs: int) -> list[float]:
+    """Seconds, and the whole process's peak memory in MB. Each run takes a minute."""
+    source = (
+        "from datetime import datetime\nfrom airflow.sdk import DAG, task\n"
+        "with DAG('dag_{}', schedule='*/5 * * * *', start_date=datetime(2025, 1, 1)):\n"
+        "    task(print)()\n"
+    )
+    began = process_time()
+    airflow = Airflow(3, START)
+    for number in range(dags):
+        airflow.deploy(source.format(number))
+        airflow.runs_take(f"dag_{number}", timedelta(minutes=1))
+        airflow.unpause(f"dag_{number}")
+    airflow.run_until(START + (runs // dags - 1) * timedelta(minutes=5))
+    assert len(airflow.runs) == runs
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return [process_time() - began, peak / (1e6 if sys.platform == "darwin" else 1e3)]
+
+
+def call(python: Path | str, function: Callable, *arguments: int) -> list:
+    """What a function of this file returns in a new process."""
+    from tests.airflow.environments import ROOT, airflow_env
+
+    code = (
+        "import json, benchmarks.library as here;"
+        f"print(json.dumps(here.{function.__name__}(*{arguments})))"
+    )
+    with TemporaryDirectory() as home:
+        env = airflow_env(Path(home)) | {"PYTHONPATH": str(ROOT / "src")}
+        output = subprocess.check_output([python, "-c", code], cwd=ROOT, env=env)
+    return json.loads(output.splitlines()[-1])
+
+
+def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    for row in (headings, ["---"] * len(headings), *rows):
+        print("|", " | ".join(row), "|")
+    print()
+
+
+def main() -> None:
+    from tests.airflow.environments import python_for
+
+    def ratio(real: float, ours: float) -> str:
+        return f"{real:.0f} / {ours:.1f} = **{real / ours:.1f}x**"
+
+    for major, version in VERSIONS.items():
+        print(f"Listing runs: µs a run, Airflow {version.release} / dagclock\n")
+        print_table(
+            ["Cron", "Zone", "Runs", "`CronDataIntervalTimetable`", "`CronTriggerTimetable`"],
+            [
+                [f"`{cron}`", tz, f"{runs:,}", ratio(*interval), ratio(*trigger)]
+                for cron, tz, runs, interval, trigger in call(
+                    python_for(major), time_listing, major
+                )
+            ],
+        )
+    print("A full simulation\n")
+    rows = []
+    for dags, runs in SIMULATIONS:
+        seconds, memory = call(sys.executable, time_simulation, dags, runs)
+        figures = f"{seconds:.2f}", f"{1e6 * seconds / runs:.0f}", f"{memory:.0f}"
+        rows.append([str(dags), f"{runs:,}", *figures])
+    print_table(["DAGs", "Runs", "Seconds", "µs a run", "Peak MB"], rows)
+
+
+if __name__ == "__main__":
+    main()
