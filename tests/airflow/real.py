@@ -94,13 +94,8 @@ def _play(python: Path, config: str, jobs: dict[Path, str]) -> dict[Path, str]:
 
 @cache
 def _replay_code() -> bytes:
-    return (
-        b"".join(
-            path.read_bytes()
-            for path in sorted(set(INSIDE.glob("*.py")) - {INSIDE / "fuzz_timetables.py"})
-        )
-        + repr(IDEAL).encode()
-    )
+    files = sorted(set(INSIDE.glob("*.py")) - {INSIDE / "fuzz_timetables.py"})
+    return b"".join(map(Path.read_bytes, files)) + repr(IDEAL).encode()
 
 
 def differences(simulation: dict, answer: dict) -> list[str]:
