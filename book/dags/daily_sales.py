@@ -7,4 +7,4 @@ with DAG(
     schedule="@daily",
     start_date=pendulum.datetime(2025, 1, 1, tz="UTC"),
 ):
-    BashOperator(task_id="add_up", bash_command="echo Adding up the sales of {{ ds }}")
+    BashOperator(task_id="add_up", bash_command="echo Sales of {{ ds }}")

@@ -9,6 +9,7 @@ from dateutil import rrule
 from dagclock.instants import MONTHS, WEEKDAYS, to_utc
 
 MAX_LABELS = 7  # As many as fit on a phone.
+IN_DAYS = 2.5 * 86400  # From this many seconds on, days are labelled and hours are not.
 MARGIN = 5  # In percent, so that the outer labels are not cut off.
 # Each unit with its length in seconds, and the multiples of it that make a round step.
 UNITS = (
@@ -48,7 +49,7 @@ class Axis:
             (unit, step)
             for unit, length, steps in UNITS
             for step in steps
-            if seconds / (length * step) < MAX_LABELS
+            if seconds / (length * step) < MAX_LABELS and (length >= 86400 or seconds < IN_DAYS)
         )
         first, last = (at.astimezone(self.tz).replace(tzinfo=None) for at in (self.start, self.end))
         # Count from the start of the next larger unit, so that the labels are round.
