@@ -30,6 +30,8 @@ def _as_code(value: object) -> tuple[str, str]:
         parts = [*value.timetuple()[:6]]
         while not parts[-1]:
             parts.pop()
-        tz = zone_name(value.tzinfo) if value.tzinfo else None
-        return f"pendulum.datetime({', '.join(map(str, parts))}, tz={tz!r})", "import pendulum"
+        numbers = ", ".join(map(str, parts))
+        if not value.tzinfo:
+            return f"dt.datetime({numbers})", "import datetime as dt"
+        return f"pendulum.datetime({numbers}, tz={zone_name(value.tzinfo)!r})", "import pendulum"
     raise DagclockError(f"cannot write {value!r} into a DAG file; deploy a file that has it")
