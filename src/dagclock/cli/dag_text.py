@@ -1,0 +1,131 @@
+"""One DAG's explanation in full, for a terminal."""
+
+from datetime import datetime, timedelta, tzinfo
+
+from dagclock.cli.finding_text import place, show_finding, show_unknown
+from dagclock.cli.terminal import Piece, Terminal
+from dagclock.explain import Explanation
+from dagclock.explain.report import Placed
+from dagclock.explain.run_table import Row, side_by_side
+from dagclock.instants import MONTHS, WEEKDAYS, spell, zone_name
+from dagclock.scheduler import Run
+
+AT_UNPAUSE = "*"
+WIDEST_FIELD = 20
+NO_RUN: list[Piece] = [("-", "dim"), ("-", "dim")]
+
+
+def show_dag(terminal: Terminal, dag: Explanation) -> None:
+    _show_schedule(terminal, dag)
+    if dag.forecasts:
+        terminal.heading("When it is unpaused")
+        _by_version(terminal, dag, {major: f.at_unpause for major, f in dag.forecasts.items()}, 2)
+        _show_runs(terminal, dag)
+        _show_clock_changes(terminal, dag)
+    if dag.unknown:
+        terminal.heading("Not known without running the file")
+        for unknown in dag.unknown:
+            show_unknown(terminal, dag.file, unknown)
+    terminal.heading("Findings")
+    for index, finding in enumerate(dag.findings):
+        if index:
+            terminal.line()
+        show_finding(terminal, Placed(dag.file, None, finding))
+    if not dag.findings:
+        terminal.paragraph("None.")
+    if dag.forecasts:
+        terminal.heading("Assumed")
+        terminal.paragraph(" ".join(dag.assumed), style="dim")
+
+
+def _show_schedule(terminal: Terminal, dag: Explanation) -> None:
+    if dag.file:
+        terminal.line((dag.dag_id or "?", "bold"), (f"  {place(dag.file, dag.line)}", "dim"))
+    if dag.schedule is not None:
+        terminal.paragraph(dag.schedule, indent=0, style="bold cyan")
+    in_zone = f" ({dag.timezone or 'zone unknown'})" if dag.subject.crons else ""
+    terminal.paragraph(f"{dag.description}{in_zone}.", indent=0)
+    if fields := dag.fields:
+        terminal.line()
+        width = min(max(len(field.text) for field in fields), WIDEST_FIELD)
+        for name, text, meaning, valid in fields:
+            label = f"{name:12}  {text:{width}}  "
+            terminal.paragraph(meaning, label=(label, "cyan"), style="" if valid else "bold red")
+
+
+def _by_version(terminal: Terminal, dag: Explanation, texts: dict[int, str], indent: int) -> None:
+    if len(set(texts.values())) == 1 and len(texts) == len(dag.runs):
+        terminal.paragraph(next(iter(texts.values())), indent=indent)
+        return
+    for major, text in texts.items():
+        terminal.paragraph(text, indent=indent, label=(f"Airflow {major}  ", "dim"))
+
+
+def _show_runs(terminal: Terminal, dag: Explanation) -> None:
+    if not (rows := side_by_side(dag)):
+        return
+    zone, reader = dag.subject.display_zone, dag.subject.question.reader_zone
+    has_reader = zone_name(reader) != zone_name(zone)
+    headings = [f"Due\n{zone_name(zone)}", *["Your time\n" + _city(reader)] * has_reader]
+    for major in dag.forecasts:
+        headings += [f"Airflow {major}\ndata from", "\nds"]
+    terminal.heading("Next runs")
+    cells = []
+    for row in rows:
+        line = [(_due(row, zone, dag), "")]
+        line += [(_short(row.due, reader, row.due.astimezone(zone)), "")] * has_reader
+        for major in dag.forecasts:
+            line += _dates(row.runs[major], zone) if major in row.runs else NO_RUN
+        cells.append(line)
+    terminal.table(headings, cells)
+    legend = ['A run\'s data interval goes from "data from" to the time it is due.']
+    if any(_is_overdue(row, dag) for row in rows):
+        legend.append(f"{AT_UNPAUSE} Already due, so it fires on unpausing.")
+    if any(len(row.runs) < len(dag.forecasts) for row in rows):
+        legend.append(f"- Not among that version's first {dag.subject.question.count} runs.")
+    for sentence in legend:
+        terminal.paragraph(sentence, indent=0, style="dim")
+
+
+def _city(zone: tzinfo) -> str:
+    return zone_name(zone).rpartition("/")[2][:10]
+
+
+def _is_overdue(row: Row, dag: Explanation) -> bool:
+    return row.due < dag.subject.question.now
+
+
+def _due(row: Row, zone: tzinfo, dag: Explanation) -> str:
+    words, abbreviation = spell(row.due, zone).rsplit(" ", 1)
+    local = row.due.astimezone(zone)
+    is_ambiguous = local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset()
+    return f"{words}{f' {abbreviation}' * is_ambiguous}{AT_UNPAUSE * _is_overdue(row, dag)}"
+
+
+def _dates(run: Run, zone: tzinfo) -> list[Piece]:
+    start, ds = run.data_interval_start, (run.ds or "undefined", "green")
+    if not start or start == run.data_interval_end:
+        return [("(empty)" if start else "none", "dim"), ds]
+    return [(_short(start, zone, run.run_after.astimezone(zone)), ""), ds]
+
+
+def _short(at: datetime, zone: tzinfo, beside: datetime) -> str:
+    """`at` with no more than is needed to place it next to `beside`."""
+    local = at.astimezone(zone)
+    time = f"{local:%H:%M:%S}" if local.second else f"{local:%H:%M}"
+    if abs(beside.date() - local.date()) < timedelta(days=7):
+        return f"{WEEKDAYS[local.weekday()]} {time}"
+    if local.time() == beside.time():
+        return f"{local:%Y-%m-%d}"
+    return f"{MONTHS[local.month - 1]} {local.day} {time}"
+
+
+def _show_clock_changes(terminal: Terminal, dag: Explanation) -> None:
+    if not (dag.subject.timetable and dag.subject.timetable.ticks):
+        return
+    terminal.heading("Clock changes in the next 13 months")
+    for change in dag.clock_changes:
+        terminal.paragraph(change.change.words)
+        _by_version(terminal, dag, {m: c.words for m, c in change.crossings.items()}, 4)
+    if not dag.clock_changes:
+        terminal.paragraph(f"None in {dag.timezone}.")

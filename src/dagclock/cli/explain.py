@@ -1,0 +1,136 @@
+"""`dagclock explain`: what Airflow will do with a cron, a DAG file or a folder."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from dagclock.cli import targets
+from dagclock.cli.dag_text import show_dag
+from dagclock.cli.finding_text import show_finding, show_unknown
+from dagclock.cli.folder_text import show_folder
+from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
+from dagclock.cli.terminal import Terminal, plain
+from dagclock.explain import Inquiry, Question, Report
+from dagclock.explain.folders import python_files
+from dagclock.explain.question import MAX_COUNT
+from dagclock.instants import instant
+from dagclock.scenario_format import located
+
+T = TypeVar("T")
+# Fewer than this are done before a progress bar could be read.
+MANY = 50
+
+
+@click.command("explain")
+@click.argument("whats", metavar="WHAT...", nargs=-1, required=True)
+@airflow_option
+@click.option(
+    "--tz",
+    metavar="ZONE",
+    help="Your zone, and the zone that a bare cron is read in.  "
+    "[default: this computer's; a bare cron is read in UTC]",
+)
+@click.option("--now", metavar="INSTANT", help="When it is unpaused.  [default: the present]")
+@click.option(
+    "-n",
+    "count",
+    type=click.IntRange(0, MAX_COUNT),
+    metavar="N",
+    default=8,
+    help="How many runs to list.  [default: 8]",
+)
+@click.option("--brief", is_flag=True, help="One line for each DAG, as for a folder.")
+@json_option
+def command(
+    whats: tuple[str, ...],
+    airflow: str | None,
+    tz: str | None,
+    now: str | None,
+    count: int,
+    brief: bool,
+    as_json: bool,
+) -> None:
+    """Say what happens if a schedule or DAG is deployed and unpaused.
+
+    WHAT is a cron in quotes, a preset, a DAG file or a folder. No file is imported or run.
+
+    \b
+      dagclock explain "30 2 * * 1-5" --tz Europe/Berlin
+      dagclock explain dags/daily_sales.py
+      dagclock explain dags/ --airflow 3
+    """
+    targets.check_quoted(whats)
+    zone = reader_zone(tz)
+    with located("--now"):
+        present = datetime.now(UTC).replace(microsecond=0) if now is None else instant(now, zone)
+    question = Question(present, versions_named(airflow), zone, count)
+    report = _gather(whats, question, zone if tz else UTC)
+    for dag in _with_progress(report.dags, "Simulating"):
+        dag.findings  # noqa: B018 - worked out here, where the bar can show it
+    if as_json:
+        click.echo(json.dumps(report.as_json()))
+    else:
+        _show(report, brief or any(map(os.path.isdir, whats)))
+    for file, error in report.refused:
+        click.echo(plain(f"{file}: {error}"), err=True)
+    raise SystemExit(2 if report.refused else int(report.has_errors))
+
+
+def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Report:
+    inquiry = Inquiry(question)
+    files: dict[str, tuple[Path, Path | None]] = {}
+    for what in whats:
+        if targets.is_schedule(what):
+            inquiry.add_schedule(what, cron_zone)
+        elif not os.path.lexists(what):
+            inquiry.refuse(what, targets.missing(what))
+        elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
+            for path in python_files(Path(what), question.versions, inquiry.refuse):
+                files.setdefault(os.path.realpath(path), (path, Path(what)))
+        else:
+            files.setdefault(os.path.realpath(what), (Path(what), None))
+    for path, folder in _with_progress(list(files.values()), "Reading"):
+        inquiry.add_file(path, folder)
+    return inquiry.report
+
+
+def _with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
+    if len(items) < MANY or not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track  # Slow to import, and seldom needed.
+
+    return track(items, doing, console=Console(stderr=True), transient=True)
+
+
+def _show(report: Report, brief: bool) -> None:
+    terminal = Terminal()
+    if brief:
+        show_folder(terminal, report)
+    else:
+        _show_in_full(terminal, report)
+    terminal.flush()
+
+
+def _show_in_full(terminal: Terminal, report: Report) -> None:
+    for index, dag in enumerate(report.dags):
+        if index:
+            terminal.line()
+            terminal.line()
+        show_dag(terminal, dag)
+    if report.file_unknowns:
+        terminal.heading("More DAGs may be made here" if report.dags else "DAGs may be made here")
+    for file, unknown in report.file_unknowns:
+        show_unknown(terminal, file, unknown)
+    if report.file_findings:
+        terminal.heading("Findings about the file")
+    for placed in report.file_findings:
+        show_finding(terminal, placed)
+    if not (report.dags or report.file_unknowns or report.file_findings or report.refused):
+        terminal.line(("No DAG was found.", ""))

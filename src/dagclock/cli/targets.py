@@ -1,0 +1,42 @@
+"""Tells the arguments of `explain` apart: is this a cron, a file, or a mistake?"""
+
+import os
+import re
+from collections.abc import Sequence
+
+from dagclock.errors import DagclockError
+
+CRON_FIELD = re.compile(r"[\d*?][\d*?,/#lw-]*", re.IGNORECASE)
+
+
+def is_schedule(what: str) -> bool:
+    """Whether `what` is meant as a cron or preset, valid or not.
+
+    >>> is_schedule("61 * * *"), is_schedule("my dags/no such file.py")
+    (True, False)
+    """
+    if os.path.lexists(what) or what.endswith(".py"):
+        return False
+    words = what.split()
+    if len(words) == 1:
+        return words[0].startswith("@")
+    return len(words) >= 5 or any(map(CRON_FIELD.fullmatch, words))
+
+
+def check_quoted(whats: Sequence[str]) -> None:
+    """Raises `DagclockError` on a cron that the shell has split, or whose stars it has expanded."""
+    strays = [w for w in whats if CRON_FIELD.fullmatch(w) and not os.path.lexists(w)]
+    if len(whats) >= 5 and strays:
+        raise DagclockError(
+            "this looks like a cron that the shell has taken apart; put it in quotes, as in: "
+            'dagclock explain "30 5 * * *"'
+        )
+
+
+def missing(what: str) -> str:
+    """Why an argument that is no schedule and no path was refused."""
+    if re.fullmatch(r"hourly|daily|weekly|monthly|quarterly|yearly|once|continuous", what):
+        return f"no such file or folder; did you mean the preset @{what}?"
+    if "." in what or os.sep in what:
+        return "no such file or folder"
+    return "no such file or folder, and it is neither a cron of five fields nor a preset"

@@ -1,0 +1,95 @@
+"""`dagclock why`: the run made at an instant, or the reason that there is none."""
+
+import json
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+import click
+
+from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
+from dagclock.cli.terminal import Terminal, chapter, plain
+from dagclock.errors import DagclockError
+from dagclock.explain.why import Answer, Answers, why_in_file, why_in_scenario
+from dagclock.instants import instant, spell
+from dagclock.limits import read_limited
+from dagclock.reader import read_file
+from dagclock.scenario import play, read_scenario
+from dagclock.scenario_format import located
+
+
+@click.command("why")
+@click.argument("file", type=click.Path(readable=False, path_type=Path))
+@click.option("--at", required=True, metavar="INSTANT", help="Such as 2025-01-31T09:00:00Z.")
+@click.option("--dag", "dag_id", metavar="ID", help="Only this DAG.  [default: all]")
+@airflow_option
+@click.option(
+    "--tz",
+    metavar="ZONE",
+    help="The zone of an --at without an offset.  [default: this computer's]",
+)
+@json_option
+def command(
+    file: Path, at: str, dag_id: str | None, airflow: str | None, tz: str | None, as_json: bool
+) -> None:
+    """Name the run made at an instant, or the reason that there is none.
+
+    FILE is a DAG file, which is not run, or a scenario.
+
+    \b
+      dagclock why dags/daily_sales.py --at 2025-01-01T00:00Z
+    """
+    zone = reader_zone(tz)
+    with located("--at"):
+        when = instant(at, zone)
+    try:
+        result = _ask(file, when, airflow)
+    except DagclockError as problem:
+        raise DagclockError(plain(f"{file}: {problem}")) from None
+    if dag_id:
+        known = ", ".join(sorted({answer.dag_id or "?" for answer in result.answers}))
+        result.answers = [answer for answer in result.answers if answer.dag_id == dag_id]
+        if not result.answers:
+            raise DagclockError(plain(f"--dag: {file} has no DAG {dag_id!r}; it has {known}"))
+    if as_json:
+        click.echo(json.dumps(result.as_json()))
+    else:
+        _show(result, zone)
+
+
+def _ask(file: Path, at: datetime, airflow: str | None) -> Answers:
+    if file.suffix == ".py":
+        versions = versions_named(airflow)
+        return why_in_file(read_file(file, versions, at), versions, at)
+    scenario = read_scenario(read_limited(file))
+    return why_in_scenario(play(scenario | ({"airflow": int(airflow)} if airflow else {})), at)
+
+
+def _show(result: Answers, zone: tzinfo) -> None:
+    terminal = Terminal()
+    terminal.line((f"At {spell(result.at, zone)}", "bold"))
+    for answer in sorted(result.answers, key=lambda answer: answer.dag_id or ""):
+        _show_answer(terminal, answer)
+    for heading, sentences in (
+        ("Assumed", result.assumptions),
+        ("Only the live installation can tell", result.live_only),
+    ):
+        if sentences:
+            terminal.heading(heading)
+        for sentence in sentences:
+            terminal.paragraph(sentence, label=("- ", "dim"))
+    terminal.flush()
+
+
+def _show_answer(terminal: Terminal, answer: Answer) -> None:
+    reason = answer.reason
+    code = reason.code if reason else "unknown"
+    terminal.line()
+    terminal.line(
+        (f"{answer.dag_id or 'The file'} on Airflow {answer.major}: ", "bold"),
+        (code, "bold green" if code == "ran" else "bold yellow"),
+    )
+    terminal.paragraph(answer.message)
+    if reason:
+        coming = spell(reason.next_at, answer.zone) if reason.next_at else "none, as things stand"
+        terminal.paragraph(f"{coming}.", label=("Next run: ", "cyan"))
+    terminal.paragraph(chapter(answer.chapter), style="dim")

@@ -1,0 +1,35 @@
+"""An asset that a DAG waits for and no task updates."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from dagclock.explain.findings.finding import Finding
+from dagclock.explain.subject import Subject
+
+
+def not_produced(subject: Subject) -> Iterator[Finding]:
+    neighbours = subject.neighbours
+    for asset in subject.awaited:
+        if asset.uri in neighbours.producers:
+            continue
+        where = "in the folder" if neighbours.is_folder else "in what was read"
+        message = (
+            f"No task {where} has {asset.uri} among its outlets. Unless something else updates "
+            "it, it starts no run."
+        )
+        if close := get_close_matches(asset.uri, neighbours.producers, n=1, cutoff=0.8):
+            producer = neighbours.producers[close[0]][0].found.dag_id or "One DAG"
+            message += f" {producer} updates {close[0]}, which is another asset."
+        if neighbours.has_gaps:
+            message += " Not every task's outlets could be read."
+        remedy = "Add it to the producing task's outlets, spelt exactly the same."
+        yield Finding(
+            "asset-not-produced",
+            "warning" if neighbours.is_folder else "note",
+            subject.line_of("schedule"),
+            message,
+            remedy if neighbours.is_folder else f"Explain the whole folder to check. {remedy}",
+        )
+
+
+CHECKS = (not_produced,)

@@ -1,0 +1,88 @@
+"""What changes when the same DAG moves from Airflow 2 to 3."""
+
+from collections.abc import Iterator
+
+from dagclock.explain.findings.finding import Finding
+from dagclock.explain.forecast import Forecast, forecast
+from dagclock.explain.subject import Subject
+from dagclock.explain.timetable_kinds import both_readings
+from dagclock.instants import MOMENT, spell
+from dagclock.scheduler import Run
+from dagclock.timetables import Cron, NullTimetable
+from dagclock.versions import AIRFLOW_2, AIRFLOW_3
+
+KEEP_INTERVALS = (
+    "To keep Airflow 2's behaviour, pass schedule={kind}DataIntervalTimetable(...), or set "
+    "create_cron_data_intervals = True."
+)
+
+
+def upgrade(subject: Subject) -> Iterator[Finding]:
+    old, new = subject.forecasts.get(AIRFLOW_2.major), _after_upgrade(subject)
+    if not (old and new):
+        return
+    line = subject.line_of("schedule")
+    if isinstance(new.dag.timetable, NullTimetable) and old.dag.timetable.ticks:
+        yield Finding(
+            "upgrade-changes-runs",
+            "warning",
+            line,
+            "The DAG has no schedule argument. Airflow 2 then runs it every day, and 3 never.",
+            "Say which you mean: schedule=None, or schedule=timedelta(days=1).",
+        )
+        return
+    if old.dag.catchup != new.dag.catchup and old.backlog != new.backlog:
+        yield Finding(
+            "upgrade-changes-runs",
+            "note",
+            subject.found.line,
+            "catchup is left at its default, which is on in Airflow 2 and off in 3. Unpausing "
+            f"makes {old.backlog_words} in 2, and {new.backlog_words} in 3.",
+            "Pass catchup=True or catchup=False to the DAG.",
+        )
+    if old.dag.timetable.name != new.dag.timetable.name and old.runs and new.runs:
+        kind = "Cron" if isinstance(new.dag.timetable.ticks[0], Cron) else "Delta"
+        message, remedy = _other_dates(old, new), KEEP_INTERVALS.format(kind=kind)
+        yield Finding("upgrade-changes-dates", "note", line, message, remedy)
+    elif old.dag.condition:
+        yield Finding(
+            "upgrade-changes-dates",
+            "note",
+            line,
+            "A run that an asset starts has a logical date and an interval in Airflow 2. In 3 it "
+            "has neither, and ds is undefined.",
+            "Take dates from dag_run.run_after, or from the asset events that started the run.",
+        )
+
+
+def _after_upgrade(subject: Subject) -> Forecast | None:
+    """Airflow 3's forecast, once any old spellings are brought up to date."""
+    reading = subject.found.readings.get(AIRFLOW_3.major)
+    if reading and reading.respelled and AIRFLOW_2.major in subject.forecasts:
+        return forecast([reading.respelled], AIRFLOW_3, subject.question)
+    return subject.forecasts.get(AIRFLOW_3.major)
+
+
+def _other_dates(old: Forecast, new: Forecast) -> str:
+    lead = "Airflow 2 dates a run at the start of its interval, and 3 at the time it is due."
+    before, after, (ticks,) = old.runs[0], new.runs[0], new.dag.timetable.ticks
+    if isinstance(ticks, Cron):
+        since = max(new.now, before.run_after - MOMENT)
+        if both := both_readings(ticks.expression, ticks.timezone, new.version, since):
+            before, after = both[old.dag.timetable.name][0], both[new.dag.timetable.name][0]
+    due = spell(before.run_after, old.zone)
+    if before.run_after != after.run_after:
+        return (
+            f"{lead} In 2 the first run is due at {due} and {_dated(before, old)}; in 3 it is due "
+            f"and {_dated(after, new)}."
+        )
+    if before.ds == after.ds:
+        return f"{lead} In 2, the run due at {due} is {_dated(before, old)}."
+    return f"{lead} The run due at {due} has the ds {before.ds} in 2, and {after.ds} in 3."
+
+
+def _dated(run: Run, forecast: Forecast) -> str:
+    return f"dated {spell(run.logical_date or run.run_after, forecast.zone)}"
+
+
+CHECKS = (upgrade,)

@@ -1,0 +1,103 @@
+"""The first runs of one DAG on one version of Airflow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from dagclock.dag import Dag
+from dagclock.errors import LimitExceeded, Unknowable
+from dagclock.explain.phrases import counted
+from dagclock.explain.question import Question
+from dagclock.explain.simulation import advance, installed
+from dagclock.instants import spell
+from dagclock.reasons.schedule import fault
+from dagclock.scheduler import Run
+from dagclock.scheduler.planning import MAX_LISTED
+from dagclock.timetables import ContinuousTimetable, Cron, EventsTimetable, NullTimetable
+from dagclock.versions import Version
+
+# Findings look at this many runs, however few are listed.
+RUNS_STUDIED = 8
+MOST_PRODUCER_RUNS = 20_000
+
+
+def zone_of(dag: Dag) -> tzinfo:
+    """The zone whose clocks the schedule follows."""
+    crons = (ticks for ticks in dag.timetable.ticks if isinstance(ticks, Cron))
+    return next((cron.timezone for cron in crons), dag.timezone)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What follows when `dag` is unpaused at `now`."""
+
+    dag: Dag
+    version: Version
+    now: datetime
+    runs: tuple[Run, ...]
+    backlog: int  # How many runs are due at once. They are counted, not made.
+    fault: str | None  # Why the scheduler stopped making runs, if something went wrong.
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone_of(self.dag)
+
+    @property
+    def backlog_words(self) -> str:
+        is_bound = len(self.dag.timetable.ticks) > 1 and self.backlog > MAX_LISTED
+        return f"{'at least ' * is_bound}{counted(self.backlog, 'run')}"
+
+    @property
+    def at_unpause(self) -> str:
+        """What happens at the moment of unpausing, in a sentence or two."""
+        dag, timetable = self.dag, self.dag.timetable
+        if not self.runs:
+            if dag.condition:
+                return f"Nothing runs until there is an update of {dag.condition}."
+            if isinstance(timetable, NullTimetable):
+                return "Nothing runs until someone triggers it."
+            return "Nothing runs, now or later."
+        due = spell(self.runs[0].run_after, self.zone)
+        if self.runs[0].created_at > self.now:
+            return f"Nothing runs yet. The first run comes at {due}."
+        if isinstance(timetable, ContinuousTimetable):
+            return "One run starts at once, and each later one when the one before has ended."
+        if self.backlog > 1:
+            return (
+                f"Catchup makes {self.backlog_words}, beginning with the one due at {due}, and at "
+                f"most {dag.max_active_runs} at a time."
+            )
+        if self.runs[0].run_after == self.now:
+            return "One run starts at once."
+        skips = (
+            timetable.periodic and not dag.catchup and not isinstance(timetable, EventsTimetable)
+        )
+        return f"One run starts at once: the one that was due at {due}." + (
+            " Catchup is off, so none before it is made." * skips
+        )
+
+
+def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forecast:
+    """For the first of `dags`; the others update its assets. May raise `Unknowable`."""
+    dag, *producers = dags
+    wanted = max(question.count, RUNS_STUDIED)
+    # One more than wanted, because the run at which the scheduler stops never ends.
+    most = wanted + 1 + MOST_PRODUCER_RUNS * bool(producers)
+    scheduler = installed(dags, version, question.now, question.runs_take, most)
+    state, backlog = scheduler.state(dag.dag_id), scheduler.backlog(dag.dag_id)
+    for producer in producers:
+        if (behind := scheduler.backlog(producer.dag_id)) > 1:
+            raise Unknowable(
+                f"how many runs follow from the backlog of {producer.dag_id} "
+                f"({counted(behind, 'run')}), which depends on how long those take"
+            )
+    try:
+        scheduler.set_up(True)
+        advance(scheduler, lambda: len(state.runs) >= wanted or len(scheduler.runs) >= most)
+    except LimitExceeded:
+        raise Unknowable(
+            "how fast its cycle of assets turns, since each run starts another"
+        ) from None
+    runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
+    problem = fault(state.decisions[-1]) if len(runs) < wanted else None
+    return Forecast(dag, version, question.now, runs, backlog, problem and problem.sentence)

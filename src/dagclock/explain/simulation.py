@@ -1,0 +1,93 @@
+"""Sets the scheduler going, and stops it as soon as a question has its answer."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from dagclock.dag import Dag, Task
+from dagclock.instants import YEARS
+from dagclock.scheduler import Scheduler
+from dagclock.timetables import ContinuousTimetable, Timetable
+from dagclock.versions import Version
+
+# A start_date that follows the clock can put each run off for ever. Give up after this many tries.
+MOST_PUT_OFF = 30
+# A timetable that fails at a clock change is asked again each minute until it recovers.
+MOST_RETRIES = 3_000
+ENDLESS = timedelta(days=365 * 900)
+
+
+def installed(
+    dags: Sequence[Dag],
+    version: Version,
+    now: datetime,
+    runs_take: timedelta = timedelta(),
+    max_runs: int | None = None,
+) -> Scheduler:
+    """A scheduler that is still down, with these DAGs deployed and unpaused.
+
+    Unless `runs_take` is given, the first run of a `@continuous` DAG does not end.
+    """
+    scheduler = Scheduler(version, now, max_runs=max_runs)
+    scheduler.set_up(False)
+    scheduler.deploy(list(dags))
+    for dag in dags:
+        scheduler.set_paused(dag.dag_id, False)
+        is_continuous = isinstance(dag.timetable, ContinuousTimetable)
+        scheduler.runs_take(dag.dag_id, runs_take or ENDLESS * is_continuous)
+    return scheduler
+
+
+def advance(scheduler: Scheduler, until: Callable[[], object]) -> None:
+    """Move the clock on until the condition holds, or no run is coming."""
+    states = scheduler.dags.values()
+    patience = MOST_PUT_OFF if any(state.dag.reparse for state in states) else MOST_RETRIES
+    idle = 0
+    # A schedule of centuries soon steps off the calendar.
+    with suppress(OverflowError):
+        while not until() and idle < patience:
+            wake = min((state.wake for state in states if state.wake), default=None)
+            if not wake or wake <= scheduler.now or wake.year not in YEARS:
+                return
+            if wake - scheduler.now > ENDLESS / 2 and any(state.working for state in states):
+                return
+            made = len(scheduler.runs)
+            scheduler.run_until(wake)
+            idle = 0 if len(scheduler.runs) > made else idle + 1
+
+
+def plain_dag(timetable: Timetable, start_date: datetime, *, catchup: bool) -> Dag:
+    """A DAG with nothing but a timetable and a start."""
+    return Dag(
+        dag_id="dag", timetable=timetable, tasks=(Task(),), start_date=start_date, catchup=catchup
+    )
+
+
+def upstream(dag: Dag, others: Callable[[str], Sequence[Dag]]) -> list[Dag]:
+    """`dag`, then each DAG whose updates reach it. `others` gives an asset URI's producers."""
+    found = {dag.dag_id: dag}
+    waiting = [dag]
+    while waiting:
+        condition = waiting.pop().condition
+        for asset in condition.assets if condition else ():
+            fresh = [producer for producer in others(asset.uri) if producer.dag_id not in found]
+            found |= {producer.dag_id: producer for producer in fresh}
+            waiting += fresh
+    return list(found.values())
+
+
+def starting_at(dag: Dag, start: datetime) -> Dag:
+    """`dag` with no run before `start`."""
+    parse = dag.reparse
+    if parse:
+        moved = starting_at(replace(parse(start), reparse=None), start)
+
+        def reparse(now: datetime) -> Dag:
+            later = replace(parse(now), reparse=None)
+            return replace(starting_at(later, start) if now > start else moved, reparse=reparse)
+
+        return replace(moved, reparse=reparse)
+    start = max(start, dag.restriction.earliest or start)
+    tasks = tuple(replace(t, start_date=max(start, t.start_date or start)) for t in dag.tasks)
+    return replace(dag, start_date=start, tasks=tasks)

@@ -1,0 +1,188 @@
+"""The run made at an instant, or the reason that there is none: for a scenario or a DAG file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
+from typing import Any
+
+from dagclock.airflow import Airflow
+from dagclock.dag import Dag
+from dagclock.errors import DagclockError
+from dagclock.explain.forecast import zone_of
+from dagclock.explain.leaps import travel
+from dagclock.explain.simulation import advance, installed, upstream
+from dagclock.instants import spell
+from dagclock.reader import DagFile, FoundDag, Rejection, Unknown
+from dagclock.reasons import Reason, why_no_run
+from dagclock.reasons.reason import Cause
+from dagclock.scheduler import Scheduler
+from dagclock.timetables import ContinuousTimetable, Delta
+from dagclock.versions import Version
+
+LONG_BEFORE = timedelta(days=365)
+UNKNOWN_CHAPTER = 14
+MOST_RUNS_AHEAD = 2_000
+ASSUMED_OF_A_FILE = (
+    "The file was deployed and unpaused before its start_date (a year earlier, if it has no "
+    "fixed one), with Airflow's default settings, and has not changed since.",
+    "The scheduler was up, every run succeeded at once, and nobody stepped in.",
+)
+LIVE_ONLY = (
+    "Was the DAG paused? New DAGs are. (airflow dags list)",
+    "Was the scheduler down? (airflow jobs check --job-type SchedulerJob)",
+    "Did the file import there? (airflow dags list-import-errors)",
+    "Had max_active_runs been reached, or did a manual run hold the logical date? "
+    "(airflow dags list-runs)",
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """About one DAG on one version. Without a `reason`, `unknown` says what is in the way."""
+
+    major: int
+    dag_id: str | None
+    reason: Reason | None
+    zone: tzinfo = UTC
+    unknown: tuple[Unknown, ...] = ()
+
+    @property
+    def message(self) -> str:
+        if self.reason:
+            return self.reason.message
+        hidden = "; ".join(f"line {each.line}: {each.what}" for each in self.unknown)
+        return f"It depends on what only running the file would tell ({hidden})."
+
+    @property
+    def chapter(self) -> int:
+        return self.reason.chapter if self.reason else UNKNOWN_CHAPTER
+
+    def as_json(self) -> dict[str, Any]:
+        lacking = {"code": "unknown", "codes": ["unknown"], "run": None, "next_at": None}
+        return {
+            "airflow": self.major,
+            **(self.reason.as_json() if self.reason else lacking),
+            "dag_id": self.dag_id,
+            "message": self.message,
+            "chapter": self.chapter,
+            "unknown": [{"line": each.line, "what": each.what} for each in self.unknown],
+        }
+
+
+@dataclass
+class Answers:
+    at: datetime
+    answers: list[Answer] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    live_only: list[str] = field(default_factory=list)  # What only the installation can tell.
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "at": self.at.isoformat(),
+            "answers": [answer.as_json() for answer in self.answers],
+            "assumptions": self.assumptions,
+            "live_only": self.live_only,
+        }
+
+    def assume(self, sentence: str) -> None:
+        if sentence not in self.assumptions:
+            self.assumptions.append(sentence)
+
+
+def why_in_scenario(airflow: Airflow, at: datetime) -> Answers:
+    """For each DAG of an installation. This may move its clock on, as far as the next run."""
+    result, scheduler = Answers(at), airflow.scheduler
+    major = airflow.version.major
+    if at > airflow.now:
+        result.assume(f"The scenario ends at {spell(airflow.now)}; nobody stepped in after that.")
+        _travel(scheduler, at, result)
+    result.answers += _answers(scheduler, scheduler.dags, at, airflow.why)
+    for index, error in airflow.import_errors:
+        if not scheduler.dags or at >= datetime.fromisoformat(airflow.events[index]["at"]):
+            result.answers.append(_not_imported(major, None, at, error))
+    if not result.answers:
+        raise DagclockError("the scenario deploys no DAG")
+    return result
+
+
+def why_in_file(file: DagFile, versions: Iterable[Version], at: datetime) -> Answers:
+    """For each DAG of a file that was read with `at` as the present."""
+    result = Answers(at, [], list(ASSUMED_OF_A_FILE), list(LIVE_ONLY))
+    for version in versions:
+        major = version.major
+        dags = [dag for found in file.dags if (dag := found.readings[major].dag)]
+        result.answers += (_about(found, dags, version, result) for found in file.dags)
+        for unseen in file.unseen:
+            cause = Cause("not-deployed", f"Airflow does not see the DAG ({unseen}).")
+            result.answers.append(Answer(major, None, Reason("", at, (cause,))))
+        if not file.dags and major in file.rejections:
+            result.answers.append(_not_imported(major, None, at, file.rejections[major]))
+        elif file.unknowns and not file.dags:
+            result.answers.append(Answer(major, None, None, unknown=file.unknowns))
+    if not result.answers:
+        raise DagclockError("there is no DAG in it")
+    return result
+
+
+def _about(found: FoundDag, others: Sequence[Dag], version: Version, result: Answers) -> Answer:
+    reading, at = found.readings[version.major], result.at
+    if reading.rejection:
+        return _not_imported(version.major, found.dag_id, at, reading.rejection)
+    if not (dag := reading.dag):
+        return Answer(version.major, found.dag_id, None, unknown=reading.unknowns)
+    dags = upstream(dag, lambda uri: [d for d in others if any(a.uri == uri for a in d.outlets)])
+    starts = [(None if d.reparse else d.restriction.earliest) or at - LONG_BEFORE for d in dags]
+    scheduler = installed(dags, version, min(at, *starts) - timedelta(seconds=1))
+    scheduler.set_up(True)
+    _travel(scheduler, at, result)
+    if dag.condition:
+        result.assume("Only the DAGs in this file updated assets.")
+    if isinstance(dag.timetable, ContinuousTimetable):
+        result.assume("A run of the @continuous DAG was still going, as one nearly always is.")
+    if not dag.catchup and any(isinstance(ticks, Delta) for ticks in dag.timetable.ticks):
+        result.assume("It was never paused or held up, which would shift a timedelta's run times.")
+    (answer,) = _answers(scheduler, [dag.dag_id], at, partial(why_no_run, scheduler))
+    return replace(answer, dag_id=found.dag_id)
+
+
+def _travel(scheduler: Scheduler, to: datetime, result: Answers) -> None:
+    for leap in travel(scheduler, to):
+        result.assume(f"Earlier runs of {leap.dag_id} came on time; only the last are simulated.")
+
+
+def _answers(
+    scheduler: Scheduler,
+    dag_ids: Iterable[str],
+    at: datetime,
+    why: Callable[[str, datetime], Reason],
+) -> list[Answer]:
+    # Take the reasons first: looking for one DAG's next run moves the clock for all.
+    reasons = [why(dag_id, at) for dag_id in dag_ids]
+    return [
+        Answer(
+            scheduler.version.major,
+            reason.dag_id,
+            replace(reason, next_at=_next_run(scheduler, reason.dag_id, at)),
+            zone_of(scheduler.state(reason.dag_id).dag),
+        )
+        for reason in reasons
+    ]
+
+
+def _next_run(scheduler: Scheduler, dag_id: str, at: datetime) -> datetime | None:
+    """When the scheduler does make the next run, which is not always when it now plans to."""
+    state, most = scheduler.state(dag_id), len(scheduler.runs) + MOST_RUNS_AHEAD
+    made = len(state.runs)
+    if not any(run.created_at > at for run in state.runs) and not state.paused:
+        advance(scheduler, lambda: len(state.runs) > made or len(scheduler.runs) > most)
+    coming = min((run.created_at for run in state.runs if run.created_at > at), default=None)
+    if coming or len(scheduler.runs) <= most:
+        return coming
+    planned = state.decisions[-1].plan.run
+    return planned and planned.run_after
+
+
+def _not_imported(major: int, dag_id: str | None, at: datetime, error: Rejection | str) -> Answer:
+    cause = Cause("import-error", f"The file fails to import ({error}).")
+    return Answer(major, dag_id, Reason(dag_id or "", at, (cause,)))
