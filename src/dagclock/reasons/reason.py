@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from dagclock.scheduler import Run
@@ -97,4 +98,8 @@ class Reason:
         return f"{self.code}: {self.message}"
 
     def _repr_html_(self) -> str:
-        return f'<p class="dagclock-reason"><code>{self.code}</code> {escape(self.message)}</p>'
+        return "".join(
+            f'<p class="dagclock-reason"><code>{code}</code> '
+            f"{escape(' '.join(cause.sentence for cause in causes))}</p>"
+            for code, causes in groupby(self.causes, key=lambda cause: cause.code)
+        )

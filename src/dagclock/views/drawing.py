@@ -13,7 +13,7 @@ from dagclock.views.axis import Axis
 from dagclock.views.lanes import Lane, extent
 
 BLUE, ORANGE, RED, GREEN, GREY = "#3b82f6", "#e8710a", "#e5484d", "#12a594", "#8b8d98"
-TITLE, STRIP, ROW, THIN_ROW, AXIS = 24, 16, 21, 12, 34  # Heights, in pixels.
+TITLE, STRIP, ROW, THIN_ROW, AXIS = 28, 16, 21, 12, 34  # Heights, in pixels.
 MAX_LABELLED, MAX_THIN_ROWS = 8, 12
 ROOM_FOR_LABEL = 27  # In percent, on a phone.
 
