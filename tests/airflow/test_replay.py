@@ -1,0 +1,224 @@
+"""The simulator against real Airflow, on what the book may not cover; and the replay itself."""
+
+from copy import deepcopy
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from dagclock import Airflow
+from dagclock.book.report import Basis, Claim, Report, Simulation
+from dagclock.recording import recording
+from dagclock.scheduler import Run
+from dagclock.timetables import Cron
+from dagclock.versions import VERSIONS
+from tests.airflow import real
+from tests.airflow.replay import describe, find_differences, record, simulate
+from tests.airflow.stories import IMPORTS, PREAMBLE, random_simulation
+
+pytestmark = pytest.mark.xdist_group("replay")
+
+HOUR = timedelta(hours=1)
+RANDOM_STORIES = 12
+PLUGIN = """
+from airflow.plugins_manager import AirflowPlugin
+from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
+
+class Mornings(Timetable):
+    def infer_manual_data_interval(self, *, run_after):
+        return DataInterval(run_after.subtract(hours=3), run_after)
+
+    def next_dagrun_info(self, *, last_automated_data_interval, restriction):
+        last = last_automated_data_interval
+        start = last.start.add(days=1) if last else restriction.earliest.add(hours=6)
+        return DagRunInfo(start.add(hours=4), DataInterval(start, start.add(hours=3)))
+
+class Plugin(AirflowPlugin):
+    name = "mornings"
+    timetables = [Mornings]
+"""
+
+
+def deploy(airflow, dag_id, schedule, more="", *, outlets="", imports="", **options):
+    airflow.deploy(
+        f"{IMPORTS[airflow.version.major]}{PREAMBLE}{imports}\n"
+        f"with DAG({dag_id!r}, schedule={schedule}, start_date=datetime(2025, 1, 1), {more}):\n"
+        f"    EmptyOperator(task_id='work', outlets=[{outlets}])\n",
+        **{"unpause": True} | options,
+    )
+
+
+def clearing(airflow, folder):
+    deploy(airflow, "job", "'@daily'", "catchup=True, max_active_runs=1")
+    airflow.runs_take("job", 5 * HOUR, state="failed")
+    airflow.run_until("2025-01-04T01:00")
+    airflow.clear("job", "2025-01-01")  # It waits behind the run in progress.
+    airflow.clear("job", "2025-01-01")
+    airflow.run_until("2025-01-04T07:00")
+    airflow.runs_take("job", 2 * HOUR)
+    airflow.clear("job", "2025-01-01")  # Now it is running, and its tasks begin again.
+    airflow.run_until("2025-01-04T08:00")
+    airflow.pause("job")
+    airflow.clear("job", "2025-01-01")
+    airflow.run_until("2025-01-04T12:00")
+    airflow.unpause("job")
+    airflow.run_until("2025-01-04T15:00")
+    airflow.trigger("job", "2024-06-01")  # It has no tasks, so there is nothing to clear.
+    airflow.run_until("2025-01-04T16:00")
+    airflow.clear("job", "2024-06-01")
+
+
+def refusals(airflow, folder):
+    deploy(airflow, "job", "'@daily'", "catchup=True")
+    deploy(airflow, "by_hand", "None")
+    deploy(airflow, "bad", "'61 * * * *'", broken=True)
+    airflow.trigger("job", "2025-01-01")
+    airflow.trigger("job")
+    airflow.trigger("job")
+    airflow.clear("job", "2030-01-01")
+    airflow.asset_event("s3://shop/unknown")
+    airflow.backfill("by_hand", "2025-01-01", "2025-01-02")
+    airflow.backfill("job", "2025-01-02", "2025-01-01")
+    airflow.backfill("job", "2026-01-01", "2026-01-05")
+    airflow.backfill("job", "2025-01-01T01:00", "2025-01-01T02:00")
+    assert len(airflow.refused) == 8
+
+
+def backfills(airflow, folder):
+    deploy(airflow, "job", "'@daily'", "catchup=True, max_active_runs=1", unpause=False)
+    airflow.runs_take("job", HOUR)
+    airflow.backfill("job", "2024-12-22", "2025-01-02")
+    airflow.backfill("job", "2024-11-01", "2024-11-02")  # The first has not finished.
+    airflow.unpause("job")
+    airflow.run_until("2025-01-03T15:30")
+    airflow.backfill("job", "2024-12-21", "2024-12-23")
+    airflow.run_until("2025-01-04T02:00")
+
+
+def assets(airflow, folder):
+    deploy(airflow, "producer", "'0 6 * * *'", "catchup=False", outlets="a", unpause=False)
+    deploy(airflow, "both", "a & b", "catchup=False", outlets="c")
+    deploy(airflow, "slow", "a | c", "catchup=False, max_active_runs=1")
+    for dag_id, hours in ("producer", 0.5), ("both", 0.25), ("slow", 30):
+        airflow.runs_take(dag_id, hours * HOUR)
+    airflow.unpause("producer")
+    airflow.run_until("2025-01-04T09:00")
+    airflow.asset_event("s3://shop/b")
+    airflow.run_until("2025-01-04T10:00")
+    airflow.pause("both")
+    airflow.asset_event("s3://shop/b")
+    airflow.run_until("2025-01-04T11:00")
+    airflow.unpause("both")
+    airflow.run_until("2025-01-07")
+
+
+def plugin(airflow, folder):
+    (folder / "mornings.py").write_text(PLUGIN)
+    airflow.install_plugin(folder / "mornings.py")
+    deploy(airflow, "job", "Mornings()", "catchup=True", imports="from mornings import Mornings")
+    airflow.trigger("job", "2025-01-03T11:00")
+    airflow.run_until("2025-01-05")
+
+
+def spring_in_new_york(airflow, folder):
+    airflow.run_until("2025-03-08")
+    for hour, minute in (2, 0), (2, 30):
+        timetable = f"CronDataIntervalTimetable('{minute} {hour} * * *', 'America/New_York')"
+        deploy(airflow, f"at_{hour}_{minute}", timetable, "catchup=False")
+    airflow.run_until("2025-03-11")
+
+
+STORIES = (clearing, refusals, backfills, assets, plugin, spring_in_new_york)
+NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
+
+
+@pytest.fixture(scope="module")
+def replayed(tmp_path_factory):
+    """By name and version: a simulation, and Airflow's answer."""
+    played = {}
+    for major in VERSIONS:
+        with recording() as simulations:
+            for story in STORIES:
+                story(Airflow(major, "2025-01-03T12:00"), tmp_path_factory.mktemp("plugins"))
+        found = [simulation.as_json() for simulation in simulations]
+        found += [random_simulation(major, seed, configs=()) for seed in range(RANDOM_STORIES)]
+        played |= {(name, major): data for name, data in zip(NAMES, found, strict=True)}
+    answers = real.replay(list(played.values()))
+    return dict(zip(played, zip(played.values(), answers, strict=True), strict=True))
+
+
+@pytest.mark.parametrize("major", VERSIONS)
+@pytest.mark.parametrize("name", NAMES)
+def test_airflow_agrees(replayed, name, major):
+    assert real.differences(*replayed[name, major]) == []
+
+
+def _skips_the_gap(cron, at, right=Cron.after):
+    tick = right(cron, at)
+    return tick if cron.wall_clock.matches(cron.reading(tick)) else right(cron, tick)
+
+
+WRONG = {
+    "a missing hour has no run": (
+        "spring_in_new_york",
+        lambda patch: patch.setattr(Cron, "after", _skips_the_gap),
+        "is only in",
+    ),
+    "ds is the day on which a run is due": (
+        "spring_in_new_york",
+        lambda patch: patch.setattr(Run, "ds", property(lambda run: f"{run.run_after:%F}")),
+        "ds: dagclock has",
+    ),
+    "run ids are as in Airflow 2": (
+        "spring_in_new_york",
+        lambda patch: patch.setitem(VERSIONS, 3, replace(VERSIONS[3], dated_by="logical_date")),
+        "is only in",
+    ),
+}
+
+
+@pytest.mark.parametrize("mistake", WRONG)
+def test_a_wrong_simulator_is_caught(replayed, monkeypatch, mistake):
+    name, make_wrong, words = WRONG[mistake]
+    scenario = replayed[name, 3][0]["scenario"]
+    right = simulate(scenario)
+    make_wrong(monkeypatch)
+    wrong = simulate(scenario)
+    answers = real.replay([right, wrong])
+    assert real.differences(right, answers[0]) == []
+    assert words in "\n".join(real.differences(wrong, answers[1]))
+
+
+def test_every_value_at_every_stop_is_compared(replayed):
+    simulation, answer = replayed["assets", 3]
+    for stop, checkpoint in enumerate(simulation["checkpoints"]):
+        run_keys = checkpoint["runs"][-1] if checkpoint["runs"] else ()
+        for key in (*(checkpoint.keys() - {"runs"}), *run_keys):
+            altered = deepcopy(simulation)
+            holder = altered["checkpoints"][stop]
+            (holder["runs"][-1] if key in run_keys else holder)[key] = "altered"
+            assert real.differences(altered, answer), (stop, key)
+
+
+def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
+    right = replayed["plugin", 2][0]
+    wrong = deepcopy(right)
+    wrong["checkpoints"][-1]["runs"][0]["state"] = "failed"
+    report = Report(
+        simulations=[
+            Simulation("book/a", 5, "right", right),
+            Simulation("book/a", 9, "wrong", wrong),
+        ],
+        claims=[
+            Claim("book/a", line, "", words, "x", "x", False, Basis.RUNS, (fingerprint,))
+            for line, words, fingerprint in [(7, "sound", "right"), (12, "Jan 2", "wrong")]
+        ],
+    )
+    differing = find_differences(report.simulations)
+    assert describe(report, differing).splitlines() == [
+        "book/a.md:9: Airflow 2 differs at 2025-01-05T00:00:00+00:00, after 3 events:",
+        "    job scheduled__2025-01-01T06:00:00+00:00 state: "
+        "dagclock has failed, Airflow has success",
+        '  book/a.md:12: revisit "Jan 2"',
+    ]
+    assert record(report, differing)["simulations"] == ["right"]
