@@ -1,14 +1,13 @@
 """`value.name`, for every kind of value."""
 
-from functools import partial
 from pathlib import PurePath
 
 from dagclock.reader.compute import TEXT_METHODS, text_method
-from dagclock.reader.containers import call_method
+from dagclock.reader.containers import blur, call_method
 from dagclock.reader.dates import date_attribute
 from dagclock.reader.library import look_up
 from dagclock.reader.state import State
-from dagclock.reader.values import Call, Dict, Imported, List, Method, Model, Opaque, Value
+from dagclock.reader.values import Dict, Imported, List, Method, Model, Opaque, Value
 
 PATH_FIELDS = ("name", "parent", "stem", "suffix")
 
@@ -27,12 +26,8 @@ def get_attribute(state: State, value: Value, name: str) -> Value:
     if isinstance(value, PurePath) and name in PATH_FIELDS:
         return getattr(value, name)
     if isinstance(value, PurePath) and name in ("absolute", "resolve") and value.is_absolute():
-        return Method(partial(_constant, value))
+        return Method(lambda state, call: value)
     return date_attribute(state, value, name)
-
-
-def _constant(value: Value, state: State, call: Call) -> Value:
-    return value
 
 
 def set_attribute(state: State, target: Value, name: str, value: Value) -> None:
@@ -43,3 +38,4 @@ def set_attribute(state: State, target: Value, name: str, value: Value) -> None:
             for each in held if isinstance(held, List | tuple) else [held]:
                 if isinstance(each, Model):
                     each.assign(state, name, target.derive(value))
+        blur(state, value, target)

@@ -44,7 +44,10 @@ def same(one: Value, other: Value) -> bool:
         return True
     if isinstance(one, Imported) and isinstance(other, Imported):
         return (one.key or one.name) == (other.key or other.name)
-    return type(one) is type(other) and isinstance(one, SCALARS) and repr(one) == repr(other)
+    if type(one) is not type(other) or not isinstance(one, SCALARS):
+        return False
+    # Two dates can be equal and yet be in different zones.
+    return one == other if isinstance(one, str | bytes) else repr(one) == repr(other)
 
 
 def agree(values: Sequence[Value], cause: Opaque) -> Value:

@@ -1,11 +1,12 @@
 """Calling things, and what to assume when the code that is called cannot be seen."""
 
-from dagclock.reader.containers import MUTATORS, blur, forget
-from dagclock.reader.declarations import DagObject, link, make_dag, make_task
+from dateutil.relativedelta import weekday
+
+from dagclock.reader.compute import apply
+from dagclock.reader.containers import MUTATORS, blur
+from dagclock.reader.declarations import SCHEDULE_NAMES, DagObject, link, make_dag, make_task
 from dagclock.reader.state import State
 from dagclock.reader.values import Call, Dict, Imported, List, Model, Opaque, Value, changeable
-
-SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
 
 
 def invoke(state: State, callee: Value, call: Call) -> Value:
@@ -13,6 +14,8 @@ def invoke(state: State, callee: Value, call: Call) -> Value:
         return callee.call(state, call)
     if isinstance(callee, Imported) and callee.behaviour:
         return callee.behaviour(state, call)
+    if isinstance(callee, weekday):
+        return apply(state, callee, call)
     if not isinstance(callee, Opaque):
         return state.fail(TypeError, f"{call.callee} cannot be called")
     for held in callee.holds:
@@ -30,7 +33,9 @@ def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
     """A call into code that is not read. It makes a task, or a DAG, or may do anything."""
     name, keywords = call.callee, call.keywords
     if "task_id" in keywords or name.endswith(("Operator", "Sensor")):
-        return make_task(state, keywords)
+        task = make_task(state, keywords)
+        task.unseen = task.unseen if harmless else call.result()
+        return task
     result = call.result(harmless=harmless)
     if harmless:
         link(state, call.values)
@@ -54,10 +59,11 @@ def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
 def unseen_dag(state: State, call: Call) -> DagObject:
     """A DAG from a subclass or a builder, which may do what it likes with its arguments."""
     cause = Opaque(call.origin.line, f"what {call.callee} does with its arguments")
-    dag = make_dag(state, call.with_args())
-    dag.arguments.clear()
-    dag.arguments.origins.clear()
-    forget(state, dag.arguments, cause)
+    named = Dict({"dag_id": call.keywords.get("dag_id", call.args[0] if call.args else cause)})
+    named.rest = cause
+    dag = make_dag(state, Call([], named, call.origin))
+    if not isinstance(named["dag_id"], str):
+        dag.arguments["dag_id"] = cause
     dag.hidden_tasks.append(cause)
     dag.registered = not state.importing
     return dag

@@ -6,12 +6,13 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from dagclock.dag import Dag
-from dagclock.reader.dagbag import Bag, Job, bag, walk
-from dagclock.reader.rules import schedule_name
+from dagclock.reader.dagbag import Bag, Job
+from dagclock.timetables import CustomTimetable, NullTimetable
 from dagclock.versions import Version
 
 # Far enough ahead that every field of the date and the time is different.
 MUCH_LATER = timedelta(days=410, hours=5, minutes=17, seconds=23, microseconds=1)
+ANY_TIMETABLE = NullTimetable()
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -23,7 +24,7 @@ def follow_clock(job: Job, version: Version, now: datetime, first: Bag) -> list[
 
     @lru_cache(maxsize=4)
     def parse(at: datetime) -> Bag:
-        return bag(walk(job, version, at), version)
+        return job.bag(version, at)
 
     def follower(index: int, dag: Dag) -> Callable[[datetime], Dag]:
         def reparse(at: datetime) -> Dag:
@@ -55,7 +56,11 @@ def _summary(parsed: Bag, index: int) -> object:
     """Equal for two parses if the DAG is scheduled alike in both."""
     if index >= len(parsed.outcomes):
         return None
-    declared, reading = parsed.walk.dags[index], parsed.outcomes[index].reading
-    dag = reading.dag or reading.respelled
-    schedule = declared.arguments.get(schedule_name(declared))
-    return dag and (dag.restriction, dag.tasks, repr(schedule))
+    reading = parsed.outcomes[index].reading
+    if not (dag := reading.dag or reading.respelled):
+        return None
+    timetable = dag.timetable
+    # Nothing is known of what a plugin makes of its arguments, so no two are alike.
+    kind = timetable if isinstance(timetable, CustomTimetable) else timetable.name
+    details = [getattr(timetable, name, None) for name in ("event_dates", "interval")]
+    return replace(dag, timetable=ANY_TIMETABLE), kind, list(map(str, timetable.ticks)), details

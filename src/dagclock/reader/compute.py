@@ -4,6 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable
+from pathlib import PurePath
 from string import Formatter
 
 from dagclock.errors import InvalidSchedule, Unknowable
@@ -44,8 +45,7 @@ ARITHMETIC: dict[type[ast.AST], Callable[..., Value]] = {
 def first_unknown(state: State, value: Value) -> Opaque | None:
     """What keeps `value` from being plain data. Its size is charged to the budget."""
     if isinstance(value, SCALARS):
-        if isinstance(value, str | bytes):
-            state.spend(len(value) // CHARACTERS_A_STEP)
+        state.spend(_weight(value))
         return None
     if isinstance(value, Opaque):
         return value
@@ -58,6 +58,17 @@ def first_unknown(state: State, value: Value) -> Opaque | None:
     return getattr(value, "rest", None)
 
 
+def _weight(value: Value) -> int:
+    if isinstance(value, str | bytes):
+        return len(value) // CHARACTERS_A_STEP
+    if isinstance(value, range):
+        # Sliced first, because a range can be too long for len().
+        return len(value[: 10**9])
+    if isinstance(value, PurePath):
+        return len(str(value)) // CHARACTERS_A_STEP
+    return value.bit_length() // 64 if isinstance(value, int) else 0
+
+
 def compute(state: State, function: Callable[..., Value], /, *args: Value, **named: Value) -> Value:
     """`function` must be one of the reader's own choosing, and change none of its arguments."""
     if unknown := first_unknown(state, (*args, *named.values())):
@@ -68,7 +79,9 @@ def compute(state: State, function: Callable[..., Value], /, *args: Value, **nam
         return state.unknown(str(problem))
     except InvalidSchedule as problem:
         return state.fail(KeyError, str(problem))
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as problem:
+    except RecursionError:
+        raise
+    except Exception as problem:
         return state.fail(type(problem), f"{type(problem).__name__}: {problem}")
     if isinstance(result, int) and result.bit_length() > MAX_BITS:
         raise state.too_costly("a number is too large")
@@ -90,7 +103,9 @@ def pure(function: Callable[..., Value]) -> Callable[[State, Call], Value]:
 
 def arithmetic(state: State, op: ast.AST, left: Value, right: Value) -> Value:
     if isinstance(left, int) and isinstance(right, int):
-        bits = {ast.Pow: (abs(left) > 1) * right, ast.LShift: right}.get(type(op), 0)
+        bits = right if isinstance(op, ast.LShift) else 0
+        if isinstance(op, ast.Pow):
+            bits = (abs(left).bit_length() - 1) * right
         if bits > MAX_BITS:
             raise state.too_costly("a number is too large")
     elif isinstance(op, ast.Mult):
@@ -137,7 +152,8 @@ TEXT_METHODS = frozenset(
 def text_method(state: State, text: str, name: str, call: Call) -> Value:
     """Calls one of `TEXT_METHODS`, after charging for the largest result that it could have."""
     first = call.args[0] if call.args else None
-    state.spend(len(text) // CHARACTERS_A_STEP)
+    # Some searches take as long as the product of the two lengths.
+    state.spend(_weight(text) * (1 + _weight(first)))
     if name == "format":
         fields = compute(state, lambda: tuple(Formatter().parse(text)))
         if isinstance(fields, Opaque):

@@ -64,9 +64,10 @@ def condition_from(value: Value, dialect: Dialect, line: int) -> Condition:
 
 
 def _asset_like(value: Value, line: int) -> Constructed:
-    if not (isinstance(known(value, line), Constructed) and value.is_asset):
-        raise InvalidSchedule(f"{spelled(value)} is not an asset or a dataset")
-    return value  # type: ignore[no-any-return]
+    made = known(value, line)
+    if not (isinstance(made, Constructed) and made.is_asset):
+        raise InvalidSchedule(f"{spelled(made)} is not an asset or a dataset")
+    return made
 
 
 def _asset(made: Constructed, dialect: Dialect) -> Asset:
@@ -87,12 +88,8 @@ def _asset(made: Constructed, dialect: Dialect) -> Asset:
 
 
 def watched(value: Value) -> list[Constructed]:
-    """The assets within a schedule that something outside Airflow's tasks updates."""
-    if isinstance(value, List | tuple):
-        return [found for item in value for found in watched(item) if item is not value]
-    if not isinstance(value, Constructed):
-        return []
-    if value.keywords.get("watchers"):
-        return [value]
-    inside = [*value.args, value.keywords.get("assets")]
-    return watched([part for part in inside if isinstance(part, Constructed | List)])
+    """The assets within a schedule that something other than a task updates."""
+    items = value if isinstance(value, List | tuple) else [value]
+    made = [item for item in items if isinstance(item, Constructed)]
+    own = [item for item in made if item.keywords.get("watchers")]
+    return own + [found for item in made for found in watched(item.parts)]

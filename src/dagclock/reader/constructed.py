@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dagclock.reader.containers import items_of, merged
+from dagclock.reader.containers import frozen, merged
 from dagclock.reader.state import State
 from dagclock.reader.values import Call, Dict, List, Model, Opaque, Value
 
@@ -25,8 +25,12 @@ class Constructed(Model):
     def is_asset(self) -> bool:
         return self.kind.startswith(("Asset", "Dataset")) and not self.kind.endswith("Schedule")
 
-    def __repr__(self) -> str:
-        return f"{self.kind}{self.args}{self.keywords}"
+    @property
+    def parts(self) -> list["Constructed"]:
+        """The assets and timetables among its arguments."""
+        given = [*self.args, *self.keywords.values()]
+        flat = (item for each in given for item in (each if isinstance(each, List) else [each]))
+        return [item for item in flat if isinstance(item, Constructed)]
 
     def attribute(self, state: State, name: str) -> Value:
         return Opaque(state.line, f"the {name} of a {self.kind}", harmless=True)
@@ -36,12 +40,9 @@ class Constructed(Model):
 
 
 def construct(kind: str, imported_as: str, state: State, call: Call) -> Constructed:
-    def frozen(value: Value) -> Value:
-        return items_of(state, value) if isinstance(value, List | tuple) else value
-
     keywords = merged(state, call.keywords)
-    keywords.update({name: frozen(value) for name, value in keywords.items()})
-    args = [frozen(value) for value in call.args]
+    keywords.update({name: frozen(state, value) for name, value in keywords.items()})
+    args = [frozen(state, value) for value in call.args]
     made = Constructed(kind, call.origin.line, args, keywords, imported_as)
     made.unknown = call.more or keywords.rest
     return _measured(state, made)
@@ -55,7 +56,7 @@ def combine(state: State, left: Constructed, right: Constructed, *, needs_all: b
 
 
 def _measured(state: State, made: Constructed) -> Constructed:
-    made.size += sum(part.size for part in made.args if isinstance(part, Constructed))
+    made.size += sum(part.size for part in made.parts)
     state.spend(len(made.args))
     if made.size > MAX_ASSETS:
         raise state.too_costly(f"a condition has over {MAX_ASSETS} assets")

@@ -40,14 +40,21 @@ def items_of(state: State, value: Value) -> List:
     if isinstance(value, Dict):
         return _view(state, value, lambda key, _: key)
     if not isinstance(value, str | tuple | range | List):
-        return listed((), Opaque(state.line, "a loop over an object", changeable([value])))
-    # Slicing first, because a range can be too long for len().
-    state.spend(len(value[: 10**9]) if isinstance(value, range) else len(value))
+        return listed((), Opaque(state.line, "the items of an object", changeable([value])))
+    if isinstance(value, range):
+        first_unknown(state, value)
+    else:
+        state.spend(len(value))
     items = listed(value, getattr(value, "rest", None), Set if isinstance(value, Set) else List)
     if isinstance(value, Stream):
         state.touch(value)
         value.clear()
     return items
+
+
+def frozen(state: State, value: Value) -> Value:
+    """A sequence as it is now, safe from later changes. Any other value is itself."""
+    return items_of(state, value) if isinstance(value, List | tuple) else value
 
 
 def _view(state: State, table: Dict, pick: Callable[[Value, Value], Value]) -> List:
@@ -66,13 +73,13 @@ def as_set(state: State, items: List) -> List:
     return listed(unique.values(), items.rest, Set)
 
 
-def blur(state: State, value: Value, cause: Opaque, seen: set[int] | None = None) -> None:
+def blur(state: State, value: Value, cause: Opaque) -> None:
     """Forget the contents of `value` and of all within it: unseen code may have changed them."""
-    seen = set() if seen is None else seen
+    outermost = not state.blurred
     for held in changeable([value]):
-        if id(held) in seen:
+        if id(held) in state.blurred:
             continue
-        seen.add(id(held))
+        state.blurred.add(id(held))
         if isinstance(held, Model):
             held.escape(state, cause)
             continue
@@ -82,7 +89,9 @@ def blur(state: State, value: Value, cause: Opaque, seen: set[int] | None = None
             forget(state, held, cause)
         for item in inner:
             if not (isinstance(held, Names) and isinstance(item, Model)):
-                blur(state, item, cause, seen)
+                blur(state, item, cause)
+    if outermost:
+        state.blurred.clear()
 
 
 def forget(state: State, container: Dict | List, cause: Opaque) -> None:
@@ -119,7 +128,7 @@ def get_item(state: State, container: Value, key: Value) -> Value:
         if unknown or isinstance(container, Set):
             return (unknown or state.unknown("the order of a set")).derive(*container)
         # Indexing positions, not items, lets known items sit beside unknown ones.
-        where = compute(state, operator.getitem, range(len(container)), key)
+        where = compute(state, range(len(container)).__getitem__, key)
         if isinstance(where, range):
             state.spend(len(where))
             return type(container)(container[index] for index in where)
@@ -145,7 +154,7 @@ def set_item(state: State, container: Value, key: Value, value: Value) -> None:
         state.touch(container)
         container[key] = value if container.rest is None else container.rest
     else:
-        blur(state, container, state.unknown("a later change to an item"))
+        blur(state, (container, value), state.unknown("a later change to an item"))
 
 
 def delete_item(state: State, container: Value, key: Value) -> None:
@@ -195,7 +204,7 @@ def contains(state: State, container: Value, item: Value) -> Value:
         if item not in container:
             return container.rest or False
         return _sure(container[item]) if isinstance(container[item], Perhaps) else True
-    if isinstance(container, List | range) and not (type(item) is int and type(container) is range):
+    if isinstance(container, List):
         container = listed(items := items_of(state, container), items.rest)
     return compute(state, operator.contains, container, item)
 

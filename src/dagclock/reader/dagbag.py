@@ -1,12 +1,11 @@
 """Which of a file's DAGs Airflow finds, and what each version makes of them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from dagclock.errors import LimitExceeded
 from dagclock.reader.branches import same
 from dagclock.reader.declarations import DagObject
 from dagclock.reader.notes import Notes
@@ -15,17 +14,25 @@ from dagclock.reader.rules import Outcome, apply_rules
 from dagclock.reader.source import Source
 from dagclock.reader.state import Raised, State
 from dagclock.reader.statements import execute
-from dagclock.reader.values import Opaque, Scope
+from dagclock.reader.values import Dict, Names, Opaque, Scope
 from dagclock.versions import Version
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     """A file, and what may be used to read it."""
 
     source: Source
     plugins: Mapping[str, type] = field(default_factory=dict)
     folders: tuple[Path, ...] = ()
+    # The latest walks that are good for every version.
+    _shared: dict[datetime, "Walk"] = field(default_factory=dict)
+
+    def bag(self, version: Version, now: datetime) -> "Bag":
+        walked = self._shared.get(now) or _walk(self, version, now)
+        if not walked.state.depends_on_version:
+            self._shared = dict([*self._shared.items(), (now, walked)][-2:])
+        return _bag(walked, version)
 
 
 @dataclass
@@ -46,7 +53,7 @@ class Bag:
     rejection: Rejection | None
 
 
-def walk(job: Job, version: Version, now: datetime) -> Walk:
+def _walk(job: Job, version: Version, now: datetime) -> Walk:
     state = State(job.source, version, now, job.plugins, job.folders)
     scope = Scope(job.source)
     try:
@@ -56,27 +63,37 @@ def walk(job: Job, version: Version, now: datetime) -> Walk:
     except RecursionError:
         raise state.too_costly("it is nested too deeply, or refers to itself") from None
 
-    # Airflow finds a DAG that a global variable holds, or whose `with` block has ended.
-    held = {id(value) for value in scope.names.values()}
-    for value in scope.names.values():
-        for dag in value.holds if isinstance(value, Opaque) else ():
-            if isinstance(dag, DagObject) and not dag.registered and id(dag) not in held:
-                dag.doubt = dag.doubt or value
-                held.add(id(dag))
-    found = [dag for dag in state.dags if dag.registered or id(dag) in held]
-    for dag in state.dags:
-        if dag.altered and not (dag.imported or dag.registered or id(dag) in held):
-            found.append(dag)
+    found = []
+    for dag, visible in zip(state.dags, _visibility(state.dags, scope.names), strict=True):
+        dag.doubt = dag.doubt or (visible if isinstance(visible, Opaque) else None)
+        found += [dag] if visible else []
+    lost = set(state.dags).difference(found)
     unseen = [
         Rejection(dag.line, "no global variable holds this DAG, and it has no `with` block")
         for dag in state.dags
-        if not (dag.imported or dag.doubt or dag in found)
+        if dag in lost and not (dag.imported or dag.doubt)
     ] + [
         Rejection(each.options.origin.line, "this @dag function is never called")
         for each in state.dag_functions
         if not each.called
     ]
     return Walk(state, _without_repeats(found), list(dict.fromkeys(unseen)))
+
+
+def _visibility(dags: list[DagObject], variables: Names) -> Iterator[bool | Opaque]:
+    """Airflow finds a DAG that a global variable holds, or whose `with` block has ended."""
+    held: dict[int, bool | Opaque] = {
+        id(each): value
+        for value in variables.values()
+        if isinstance(value, Opaque)
+        for each in value.holds
+    }
+    held |= {id(value): True for value in variables.values()}
+    for dag in dags:
+        ways = [dag.registered, held.get(id(dag), False)]
+        if not dag.imported:
+            ways += [dag.altered or False, variables.rest or False]
+        yield True if True in ways else next(filter(None, ways), False)
 
 
 def _without_repeats(dags: list[DagObject]) -> list[DagObject]:
@@ -95,23 +112,19 @@ def _without_repeats(dags: list[DagObject]) -> list[DagObject]:
 
 def _made_alike(one: DagObject, other: DagObject) -> bool:
     """As when a `@dag` function is called twice."""
-    return (
-        (one.line, one.doubt, one.altered) == (other.line, other.doubt, other.altered)
-        and one.arguments.keys() == other.arguments.keys()
-        and all(
-            same(value, twin := other.arguments[name])
-            or (isinstance(value, dict) and value == twin)
-            for name, value in one.arguments.items()
-        )
-    )
+    alike = (one.line, one.doubt, one.altered) == (other.line, other.doubt, other.altered)
+    pairs = (one.arguments, other.arguments), (one.first_defaults, other.first_defaults)
+    return alike and all(_same_entries(*pair) for pair in pairs)
 
 
-def bag(walked: Walk, version: Version) -> Bag:
+def _same_entries(one: Dict, other: Dict) -> bool:
+    names = one.keys() - {"default_args"}
+    return one.keys() == other.keys() and all(same(one[name], other[name]) for name in names)
+
+
+def _bag(walked: Walk, version: Version) -> Bag:
     state = walked.state
-    try:
-        outcomes = [apply_rules(dag, Notes(version, state.plugins)) for dag in walked.dags]
-    except RecursionError:
-        raise LimitExceeded("too costly to read: a schedule refers to itself") from None
+    outcomes = [apply_rules(dag, Notes(version, state.plugins)) for dag in walked.dags]
     fatal = list(state.rejections.get(version.major, {}).values())
     for dag, outcome in zip(walked.dags, outcomes, strict=True):
         fatal += [] if dag.doubt or dag.guarded else outcome.notes.fatal

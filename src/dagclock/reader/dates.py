@@ -41,9 +41,8 @@ def _dateutil_parse(text: str, *others: Any, **options: Any) -> datetime:
 def _pendulum_datetime(*args: Any, **named: Any) -> datetime:
     if len(args) > 7:
         raise Unknowable("a zone given by position")
-    if (tz := named.pop("tz", "UTC")) is not None:
-        tz = tz if isinstance(tz, DateutilZone) else pendulum_zone(tz)
-    return pendulum.datetime(*args, **named, tz=tz)
+    tz = named.get("tz", "UTC")
+    return pendulum.datetime(*args, **named | {"tz": tz if tz is None else pendulum_zone(tz)})
 
 
 def _instance(at: Any, tz: object = "UTC") -> Any:

@@ -4,10 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from dagclock.reader.containers import copied, items_of, merged
+from dagclock.reader.compute import truth
+from dagclock.reader.containers import copied, frozen, merged
 from dagclock.reader.dialects import POSITIONAL
 from dagclock.reader.state import State
-from dagclock.reader.values import Call, Dict, List, Method, Model, Opaque, Value, changeable
+from dagclock.reader.values import (
+    Call,
+    Dict,
+    List,
+    Method,
+    Model,
+    Opaque,
+    Perhaps,
+    Value,
+    changeable,
+)
 
 # Setting one of these on a finished DAG changes nothing about its runs.
 COSMETIC = frozenset(
@@ -15,6 +26,13 @@ COSMETIC = frozenset(
     on_failure_callback on_success_callback sla_miss_callback template_searchpath
     user_defined_macros user_defined_filters jinja_environment_kwargs max_active_tasks
     render_template_as_native_obj""".split()  # noqa: SIM905
+)
+SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
+OPTIONS = (
+    "catchup",
+    "max_active_runs",
+    "max_consecutive_failed_dag_runs",
+    "is_paused_upon_creation",
 )
 TASK_ARGUMENTS = ("start_date", "end_date", "outlets")
 
@@ -34,10 +52,37 @@ class DagObject(Model):
     # Calls that may have added more tasks.
     hidden_tasks: list[Opaque] = field(default_factory=list)
     altered: Opaque | None = None
-    # A `with` block has ended, which shows it to Airflow even if no variable holds it.
-    registered: bool = False
+    # Whether a `with` block has ended, which shows it to Airflow even if no variable holds it.
+    registered: bool | Opaque = False
     bare_decorator: bool = False
     label = "a DAG"
+
+    @property
+    def schedule_name(self) -> str | None:
+        """The argument that gives the schedule. Airflow 2 prefers the older names."""
+        if self.arguments.get("timetable") is not None:
+            return "timetable"
+        return next((n for n in ("schedule_interval", "schedule") if n in self.arguments), None)
+
+    @property
+    def first_defaults(self) -> Dict:
+        """The default_args that it was made with."""
+        given = self.arguments.find("default_args")
+        if isinstance(given, Dict):
+            return given
+        empty = Dict()
+        empty.rest = given if isinstance(given, Opaque) else None
+        return empty
+
+    @property
+    def misplaced(self) -> tuple[str, ...]:
+        defaults = self.first_defaults
+        given = (name for name in (*SCHEDULE_NAMES, *OPTIONS) if name in defaults)
+        return tuple(name for name in given if not isinstance(defaults[name], Perhaps))
+
+    def line_of(self, name: str | None) -> int:
+        origin = self.arguments.origins.get(name) or self.first_defaults.origins.get(name)
+        return origin.line if origin else self.line
 
     @contextmanager
     def opened(self, state: State) -> Iterator[None]:
@@ -46,9 +91,9 @@ class DagObject(Model):
             yield
         finally:
             state.open_dags.pop()
-        if not self.registered and not state.importing:
-            self.doubt = self.doubt or state.doubt
-            self.registered = self.arguments.get("auto_register", True) is not False
+        if self.registered is not True and not state.importing:
+            wanted = truth(self.arguments.get("auto_register", True))
+            self.registered = wanted and (state.doubt or wanted)
 
     def attribute(self, state: State, name: str) -> Value:
         match name:
@@ -95,7 +140,7 @@ def make_dag(state: State, call: Call) -> DagObject:
         doubt=state.doubt,
         guarded=issubclass(ValueError, state.caught) or issubclass(TypeError, state.caught),
         imported=bool(state.importing),
-        defaults=merged(state, defaults) if defaults else Dict(),
+        defaults=merged(state, defaults) if isinstance(defaults, Dict | Opaque) else Dict(),
     )
     state.spend(50)
     state.dags.append(dag)
@@ -109,6 +154,8 @@ class TaskObject(Model):
     line: int
     arguments: Dict
     dag: DagObject | None = None
+    # Code or arguments that are not seen, and that may give it more outlets.
+    unseen: Opaque | None = None
     label = "a task"
 
     def join(self, dag: DagObject) -> None:
@@ -122,8 +169,12 @@ class TaskObject(Model):
         if name in ("outlets", "add_outlets"):
             self.assign(state, "outlets", None)
         if name.startswith(("expand", "set_", "as_")):
-            return Method(lambda state, call: link(state, [self, *call.values]) or self)
+            return Method(self._linked)
         return Opaque(state.line, f"a task's {name}", harmless=True)
+
+    def _linked(self, state: State, call: Call) -> "TaskObject":
+        link(state, [self, *call.values])
+        return self
 
     def assign(self, state: State, name: str, value: Value) -> None:
         if name == "dag":
@@ -157,23 +208,13 @@ def make_task(state: State, keywords: Dict) -> TaskObject:
     layers = [keywords.get("default_args"), *reversed(groups), dag.defaults if dag else None]
     arguments = Dict()
     for name in TASK_ARGUMENTS:
-        if name in keywords:
-            value = keywords[name]
-        else:
-            value = _inherited(layers, name)
-            if name == "outlets":
-                value = keywords.rest or value
-        if value is not None:
-            own = name in keywords
-            arguments[name] = state.doubt if state.doubt and own else copied_list(state, value)
-    task = TaskObject(state.line, arguments)
+        own = name in keywords
+        if (value := keywords[name] if own else _inherited(layers, name)) is not None:
+            arguments[name] = state.doubt if state.doubt and own else frozen(state, value)
+    task = TaskObject(state.line, arguments, unseen=keywords.rest)
     if dag:
         task.join(dag)
     return task
-
-
-def copied_list(state: State, value: Value) -> Value:
-    return items_of(state, value) if isinstance(value, List | tuple) else value
 
 
 def _inherited(layers: list[Value], name: str) -> Value:

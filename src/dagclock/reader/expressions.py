@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from dagclock.reader.attributes import get_attribute, set_attribute
@@ -39,6 +40,9 @@ def evaluate(state: State, scope: Scope, node: ast.expr) -> Value:
     value = HANDLERS.get(type(node), _unread)(state, scope, node)
     if isinstance(value, Opaque) and not (isinstance(value, Imported) and value.harmless):
         state.risks += 1
+        state.spend(len(value.holds) // 8)
+    elif type(value) is Dict:
+        state.spend(len(value) // 128)  # Much that is done with a dict looks at all of it.
     return value
 
 
@@ -126,7 +130,9 @@ def _dict(state: State, scope: Scope, node: ast.Dict) -> Dict:
 
 def _call(state: State, scope: Scope, node: ast.Call) -> Value:
     callee = evaluate(state, scope, node.func)
-    args, more, written = [], None, []
+    args: list[Value] = []
+    written: list[Origin] = []
+    more = None
     for arg in node.args:
         if isinstance(arg, ast.Starred):
             extend(state, items := List(), evaluate(state, scope, arg.value))
@@ -181,7 +187,7 @@ def _boolean(state: State, scope: Scope, node: ast.BoolOp) -> Value:
     unknown = None
     for part in node.values:
         if unknown:
-            value = state.maybe(unknown, lambda part=part: evaluate(state, scope, part))  # type: ignore[misc]
+            value = state.maybe(unknown, partial(evaluate, state, scope, part))
             unknown = unknown.derive(value)
             continue
         value = evaluate(state, scope, part)
@@ -220,18 +226,28 @@ def _field(state: State, scope: Scope, node: ast.FormattedValue) -> Value:
     return formatted(state, evaluate(state, scope, node.value), node.conversion, spec)
 
 
+def _subscript(state: State, scope: Scope, node: ast.Subscript) -> Value:
+    container, key = evaluate(state, scope, node.value), evaluate(state, scope, node.slice)
+    if isinstance(container, Imported):
+        return Call([], Dict(), origin_of(state, scope, node)).result(harmless=container.harmless)
+    return get_item(state, container, key)
+
+
 def _slice(state: State, scope: Scope, node: ast.Slice) -> Value:
     bounds = (node.lower, node.upper, node.step)
     return compute(state, slice, *(bound and evaluate(state, scope, bound) for bound in bounds))
 
 
 def _named(state: State, scope: Scope, node: ast.NamedExpr) -> Value:
-    bind(state, scope, node.target.id, value := evaluate(state, scope, node.value))
+    value = evaluate(state, scope, node.value)
+    while scope.is_comprehension and scope.parent:
+        scope = scope.parent
+    bind(state, scope, node.target.id, value)
     return value
 
 
 def _comprehension(state: State, outer: Scope, node: Comprehension) -> Value:
-    scope = Scope(outer.source, outer)
+    scope = Scope(outer.source, outer, is_comprehension=True)
     made = List()
 
     def emit() -> None:
@@ -275,9 +291,7 @@ HANDLERS: dict[type[ast.expr], Callable[[State, Scope, Any], Value]] = {
     ast.Attribute: lambda state, scope, node: get_attribute(
         state, evaluate(state, scope, node.value), node.attr
     ),
-    ast.Subscript: lambda state, scope, node: get_item(
-        state, evaluate(state, scope, node.value), evaluate(state, scope, node.slice)
-    ),
+    ast.Subscript: _subscript,
     ast.Lambda: lambda state, scope, node: define(
         state, scope, node, lambda inner: evaluate(state, inner, node.body)
     ),

@@ -31,7 +31,7 @@ class Function(Model):
     def name(self) -> Value:
         return self.renamed or getattr(self.node, "name", "<lambda>")
 
-    @property
+    @cached_property
     def parameters(self) -> list[str]:
         spec = self.node.args
         return [each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
@@ -55,6 +55,7 @@ class Function(Model):
             return call_unseen(state, call)
         if len(state.calls) >= MAX_CALL_DEPTH:
             raise state.too_costly(f"calls are nested over {MAX_CALL_DEPTH} deep")
+        state.spend(len(self.parameters))
         scope = self.scope.inner()
         if problem := self._bind(state, call, scope.names):
             return state.fail(TypeError, f"{self.name}() {problem}")

@@ -21,7 +21,6 @@ from dagclock.reader.values import Imported, Model, Opaque, Scope, Value
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
 # The DAGs folder comes last on Python's path, so no file in it hides one of these.
 INSTALLED = sys.stdlib_module_names | HARMLESS
-MAX_MODULES = 200
 
 
 @dataclass(eq=False)
@@ -121,12 +120,14 @@ def _check_airflow_has(state: State, name: str) -> None:
 
 def _module(state: State, name: str, execute: Execute) -> Value:
     top, _, below = name.partition(".")
+    if name in state.modules:
+        return state.modules[name]
     if top not in INSTALLED:
+        homes = [folder for folder in state.folders if _exists(folder.joinpath(*name.split(".")))]
         # With two candidates, which one Python finds depends on how Airflow is set up.
-        parts = name.split(".")
-        homes = [folder for folder in state.folders if _exists(folder.joinpath(*parts))]
         if len(homes) == 1:
-            return _descend(state, _load(state, homes[0] / top, execute), below, execute)
+            module = _descend(state, _load(state, homes[0] / top, execute), below, execute)
+            return state.modules.setdefault(name, module)
     if top not in sys.stdlib_module_names and (top != "airflow" or below.startswith("providers")):
         state.risks += 1
     return look_up(state, name)
@@ -154,8 +155,7 @@ def _exists(place: Path) -> bool:
 def _load(state: State, place: Path, execute: Execute) -> Value:
     if place in state.modules:
         return state.modules[place]
-    if len(state.modules) >= MAX_MODULES:
-        raise state.too_costly(f"it imports over {MAX_MODULES} neighbouring modules")
+    state.spend(100)
     file = _code_of(place)
     try:
         source = _parse(file, file.stat().st_mtime_ns) if file else Source("", ast.Module([], []))

@@ -46,7 +46,7 @@ def look_up(state: State, name: str) -> Value:
         return CONSTANTS[key]
     if (last := name.rpartition(".")[2]) in state.plugins and not behaviour:
         behaviour = partial(construct, last, "")
-    what = f"{name}, whose code is not read"
+    what = f"{name}, which is not in this file"
     return Imported(state.line, what, (), harmless, name, key, behaviour)
 
 
@@ -62,8 +62,6 @@ def _entry(name: str) -> tuple[str, Behaviour | None, bool]:
 
 def public_names(module: str) -> list[str]:
     """What the reader knows that `from module import *` brings."""
-    members = [f"{module}.{name}" for name in HOMES if module in HOMES[name].split()]
-    inside = (name.rpartition(".") for name in (*members, *FUNCTIONS, *CONSTANTS))
-    return [last for home, _, last in inside if home == module != "airflow"] + ["DAG"] * (
-        module == "airflow"
-    )
+    names = [name for name, homes in HOMES.items() if module in homes.split()]
+    dotted = (name.rpartition(".") for name in (*PYTHON_FUNCTIONS, *DATE_FUNCTIONS, *CONSTANTS))
+    return names + [last for home, _, last in dotted if home == module != "airflow"]

@@ -11,7 +11,7 @@ from dagclock.reader.library import look_up
 from dagclock.reader.state import State
 from dagclock.reader.values import Call, Method, Opaque, Perhaps, Scope, Value, changeable
 
-BUILTINS = frozenset([*dir(builtins), "exit", "quit", "__builtins__", "__path__", "__cached__"])
+BUILTINS = frozenset([*dir(builtins), "exit", "quit", "__builtins__", "__cached__", "__class__"])
 
 
 class ModuleName(Opaque):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.reader.constructed import Constructed
@@ -56,6 +56,10 @@ class Notes:
     @property
     def dialect(self) -> Dialect:
         return DIALECTS[self.version.major]
+
+    def apart(self) -> "Notes":
+        """Notes that share these rejections, and keep their unknowns to themselves."""
+        return replace(self, unknowns=[])
 
     @contextmanager
     def about(self, subject: str, line: int, cause: Cause = "other") -> Iterator[None]:

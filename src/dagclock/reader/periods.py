@@ -8,10 +8,11 @@ import pendulum
 from dagclock.dag import Task
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.instants import YEARS, to_utc, zone
+from dagclock.reader.conditions import is_condition
 from dagclock.reader.dates import parse_date
 from dagclock.reader.declarations import DagObject
 from dagclock.reader.notes import Notes, known, spelled
-from dagclock.reader.values import Dict, Opaque, Value
+from dagclock.reader.values import Dict, Value
 from dagclock.reader.zones import zone_of
 
 
@@ -23,26 +24,12 @@ class Period(NamedTuple):
     end: datetime | None
 
 
-def default_for(dag: DagObject, name: str) -> Value:
-    """The value of `name` in the default_args that the DAG was made with."""
-    defaults = dag.arguments.find("default_args")
-    if isinstance(defaults, Dict):
-        return defaults.find(name)
-    return defaults if isinstance(defaults, Opaque) else None
-
-
-def line_of(dag: DagObject, name: str) -> int:
-    defaults = dag.arguments.get("default_args")
-    origin = dag.arguments.origins.get(name) or getattr(defaults, "origins", {}).get(name)
-    return origin.line if origin else dag.line
-
-
 def dag_period(dag: DagObject, notes: Notes) -> Period:
     home = zone(notes.version.settings.default_timezone)
     timezone = start = end = None
-    with notes.about("start_date", line := line_of(dag, "start_date"), "start_date"):
+    with notes.about("start_date", line := dag.line_of("start_date"), "start_date"):
         timezone, start = _zone_and_start(dag, notes, home, line)
-    with notes.about("end_date", line := line_of(dag, "end_date")):
+    with notes.about("end_date", line := dag.line_of("end_date")):
         end = _instant("end_date", dag.arguments.find("end_date"), home, line)
     return Period(timezone, start, end)
 
@@ -51,19 +38,28 @@ def _zone_and_start(
     dag: DagObject, notes: Notes, home: tzinfo, line: int
 ) -> tuple[tzinfo, datetime | None]:
     given = known(dag.arguments.find("start_date"), line)
+    if given and _bounds_nothing(dag, given):
+        return home, None
     start = _instant("start_date", given, home, line)
     adopts = notes.dialect.dag_adopts_default_start_date
     zoned = given
     # Airflow 2 also looks to default_args for the zone if the DAG's own date has none.
     if not given or not (adopts or given.tzinfo):
-        default = known(default_for(dag, "start_date"), line)
+        default = known(dag.first_defaults.find("start_date"), line)
         zoned = _parsed(default, home) or given
         inherited = _instant("start_date", zoned, home, line)
         if "start_date" not in dag.arguments if adopts else isinstance(default, str):
             start = inherited
-    elif not adopts and isinstance(default_for(dag, "start_date"), str):
+    elif not adopts and isinstance(dag.first_defaults.find("start_date"), str):
         raise InvalidSchedule("the start_date in default_args must be a datetime, like the DAG's")
     return zone_of(zoned) if zoned and zoned.tzinfo else home, start
+
+
+def _bounds_nothing(dag: DagObject, start: Value) -> bool:
+    """`datetime.min` is a common start for a DAG that no timetable counts from."""
+    schedule = dag.arguments.get(dag.schedule_name, "by default")
+    long_ago = isinstance(start, datetime) and start.year < YEARS[0]
+    return long_ago and (schedule is None or is_condition(schedule))
 
 
 def _parsed(value: Value, home: tzinfo) -> Value:
@@ -95,19 +91,21 @@ def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Task]:
     declared = [task.arguments for task in dag.tasks]
     lines = [task.line for task in dag.tasks]
     if dag.hidden_tasks:
-        declared.append(Dict({name: default_for(dag, name) for name in ("start_date", "end_date")}))
+        declared.append(
+            Dict({name: dag.first_defaults.find(name) for name in ("start_date", "end_date")})
+        )
         lines.append(dag.hidden_tasks[0].line)
     # One task without an end, or an end on the DAG, makes the other tasks' ends of no account.
     ends_matter = not period.end and all(each.get("end_date") is not None for each in declared)
     home = zone(notes.version.settings.default_timezone)
 
     def date(name: str, value: Value, line: int, *, matters: bool) -> datetime | None:
-        inherited = value is default_for(dag, name)
+        inherited = value is dag.first_defaults.find(name)
         readable = isinstance(value, datetime) or (inherited and isinstance(value, str))
         if value is None or not (matters or readable):
             return None
         subject = name if inherited else f"a task's {name}"
-        with notes.about(subject, line := line_of(dag, name) if inherited else line):
+        with notes.about(subject, line := dag.line_of(name) if inherited else line):
             if isinstance(value, str) and not inherited:
                 raise Unknowable("it is text, which only its operator can make sense of")
             return _instant(name, _parsed(value, period.timezone or home), home, line)

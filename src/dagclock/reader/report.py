@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from dagclock.reader.clock import follow_clock
-from dagclock.reader.dagbag import Bag, Job, Walk, bag, walk
-from dagclock.reader.declarations import DagObject
+from dagclock.reader.dagbag import Bag, Job
+from dagclock.reader.declarations import OPTIONS, DagObject
 from dagclock.reader.results import Argument, DagFile, FoundDag, Reading, Rejection
-from dagclock.reader.rules import DAG_ONLY, Outcome, misplaced_in, schedule_name
+from dagclock.reader.rules import Outcome
 from dagclock.reader.values import Dict
 from dagclock.versions import Version
 
@@ -18,14 +18,11 @@ Sighting = tuple[DagObject, Outcome, tuple[str, ...]]
 def read(job: Job, versions: Iterable[Version], now: datetime) -> DagFile:
     bags: dict[int, Bag] = {}
     sightings: dict[object, dict[int, Sighting]] = defaultdict(dict)
-    walked: Walk | None = None
     for version in versions:
-        if not walked or walked.state.depends_on_version:
-            walked = walk(job, version, now)
-        bags[version.major] = found = bag(walked, version)
+        bags[version.major] = found = job.bag(version, now)
         moving = follow_clock(job, version, now, found)
         unnamed: Counter[int] = Counter()
-        for sighting in zip(walked.dags, found.outcomes, moving, strict=True):
+        for sighting in zip(found.walk.dags, found.outcomes, moving, strict=True):
             dag = sighting[0]
             unnamed[dag.line] += 1
             sightings[_dag_id(dag) or (dag.line, unnamed[dag.line])][version.major] = sighting
@@ -56,13 +53,12 @@ def _found(sightings: dict[int, Sighting], bags: dict[int, Bag]) -> FoundDag:
         )
         for major, each in bags.items()
     }
-    defaults = dag.arguments.get("default_args")
     return FoundDag(
         dag_id=_dag_id(dag),
         line=dag.line,
         readings=readings,
         arguments=dict(_arguments(dag)),
-        misplaced=tuple(_argument(dag, defaults, name) for name in misplaced_in(dag)),
+        misplaced=tuple(_argument(dag, dag.first_defaults, name) for name in dag.misplaced),
         moving=tuple(dict.fromkeys(name for *_, names in sightings.values() for name in names)),
         outlets=tuple(dict.fromkeys(asset for each in outcomes for asset in each.outlets)),
         unknown_outlets=tuple(sorted({u for each in outcomes for u in each.unknown_outlets})),
@@ -71,16 +67,16 @@ def _found(sightings: dict[int, Sighting], bags: dict[int, Bag]) -> FoundDag:
 
 
 def _arguments(dag: DagObject) -> Iterator[tuple[str, Argument]]:
-    given, defaults = dag.arguments, dag.arguments.get("default_args")
-    if name := schedule_name(dag):
+    given, defaults = dag.arguments, dag.first_defaults
+    if name := dag.schedule_name:
         yield "schedule", _argument(dag, given, name)
-    for name in DAG_ONLY[3:]:
+    for name in OPTIONS:
         if name in given.origins:
             yield name, _argument(dag, given, name)
     for name in ("start_date", "end_date"):
         if given.get(name) is not None:
             yield name, _argument(dag, given, name)
-        elif isinstance(defaults, Dict) and defaults.get(name) is not None:
+        elif defaults.get(name) is not None:
             yield name, _argument(dag, defaults, name)
 
 

@@ -7,26 +7,20 @@ from datetime import UTC
 from dagclock.assets import Asset
 from dagclock.dag import Dag
 from dagclock.errors import InvalidSchedule
-from dagclock.reader.calls import SCHEDULE_NAMES
 from dagclock.reader.compute import truth
 from dagclock.reader.conditions import condition_from, watched
 from dagclock.reader.constructed import Constructed
-from dagclock.reader.declarations import DagObject, TaskObject
+from dagclock.reader.declarations import SCHEDULE_NAMES, DagObject, TaskObject
 from dagclock.reader.dialects import DIALECTS
 from dagclock.reader.notes import Notes, NotKnown, known, spelled
-from dagclock.reader.periods import dag_period, default_for, line_of, task_periods
+from dagclock.reader.periods import dag_period, task_periods
 from dagclock.reader.results import Reading, Rejection, Unknown
 from dagclock.reader.schedules import Schedule, schedule_from
-from dagclock.reader.values import Dict, List, Model, Opaque, Perhaps, Value
+from dagclock.reader.values import List, Model, Opaque, Perhaps, Value
 from dagclock.timetables import ContinuousTimetable, NullTimetable
 
 DAG_ID = re.compile(r"[\w.-]{1,250}")
 UNKNOWN_ID = "?"
-# Each does nothing in default_args.
-DAG_ONLY = (
-    *SCHEDULE_NAMES,
-    *("catchup", "max_active_runs", "max_consecutive_failed_dag_runs", "is_paused_upon_creation"),
-)
 
 
 @dataclass
@@ -41,24 +35,9 @@ class Outcome:
     side_unknowns: list[Unknown]
 
 
-def schedule_name(dag: DagObject) -> str | None:
-    """The argument that gives the schedule. Airflow 2 prefers the older names."""
-    given = dag.arguments
-    if given.get("timetable") is not None:
-        return "timetable"
-    return next((name for name in ("schedule_interval", "schedule") if name in given), None)
-
-
-def misplaced_in(dag: DagObject) -> list[str]:
-    defaults = dag.arguments.get("default_args")
-    if not isinstance(defaults, Dict):
-        return []
-    return [n for n in DAG_ONLY if n in defaults and not isinstance(defaults[n], Perhaps)]
-
-
 def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     given, settings = dag.arguments, notes.version.settings
-    side = Notes(notes.version, notes.plugins, fatal=notes.fatal)
+    side, dates, outlets = notes.apart(), notes.apart(), notes.apart()
     if dag.doubt:
         notes.unknowns.append(dag.doubt.decides("whether this DAG is made"))
     if cause := dag.altered or given.rest:
@@ -66,13 +45,13 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     _check_arguments(dag, notes)
 
     def option(name: str, default: Value, notes: Notes = notes) -> Value:
-        with notes.about(name, line := line_of(dag, name)):
+        with notes.about(name, line := dag.line_of(name)):
             value = known(given.find(name), line)
             return default if value is None else value
         return None
 
     dag_id = _dag_id(dag, side)
-    period = dag_period(dag, notes)
+    period = dag_period(dag, dates)
     schedule = _schedule(dag, period.timezone, notes)
     catchup = option("catchup", settings.catchup_by_default and "catchup" not in given)
     most_active = option("max_active_runs", settings.max_active_runs_per_dag)
@@ -80,10 +59,11 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     paused = option("is_paused_upon_creation", settings.dags_are_paused_at_creation, side)
     if schedule:
         _check_schedule(dag, schedule, catchup, most_active, notes)
-    tasks = task_periods(dag, period, notes)
+    tasks = task_periods(dag, period, dates)
+    notes.unknowns += dates.unknowns
     for index, task in enumerate(dag.tasks):
         if "outlets" in task.arguments:
-            tasks[index] = replace(tasks[index], outlets=_outlets(task, side))
+            tasks[index] = replace(tasks[index], outlets=_outlets(task, outlets))
 
     made = Dag(
         dag_id=dag_id,
@@ -97,23 +77,23 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         max_active_runs=most_active,
         max_consecutive_failed_dag_runs=most_failed or 0,
         is_paused_upon_creation=paused is None or bool(paused),
-        misplaced=tuple(misplaced_in(dag)),
+        misplaced=dag.misplaced,
     )
     faults = [fault for fault in (*notes.fatal, *notes.invalid) if fault.cause != "spelling"]
-    dates_known = not any("_date" in unknown.what for unknown in notes.unknowns)
     reading = Reading(
         dag=None if notes.unknowns or faults else made,
         unknowns=_distinct(notes.unknowns),
         timetable=schedule and schedule.timetable,
         condition=made.condition,
         timezone=period.timezone,
-        start_date=made.restriction.earliest if dates_known else period.start,
-        end_date=made.restriction.latest if dates_known else period.end,
+        start_date=period.start if dates.unknowns else made.restriction.earliest,
+        end_date=period.end if dates.unknowns else made.restriction.latest,
         catchup=None if catchup is None else bool(catchup),
     )
     if dag.altered:
         reading = Reading(unknowns=reading.unknowns)
-    return Outcome(reading, notes, made.outlets, _unknown_outlets(dag, side), side.unknowns)
+    unknown_outlets = outlets.unknowns + _hidden_outlets(dag)
+    return Outcome(reading, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns)
 
 
 def _distinct(unknowns: list[Unknown]) -> tuple[Unknown, ...]:
@@ -142,16 +122,16 @@ def _check_arguments(dag: DagObject, notes: Notes) -> None:
             reason = f"a DAG has no argument {name} in {airflow}"
             if any(name in other.dag_arguments for other in DIALECTS.values()):
                 advice = "; write schedule" if name in SCHEDULE_NAMES else ""
-                misspelt(line_of(dag, name), reason + advice)
+                misspelt(dag.line_of(name), reason + advice)
             else:
-                notes.fatal.append(Rejection(line_of(dag, name), reason))
+                notes.fatal.append(Rejection(dag.line_of(name), reason))
         elif not isinstance(value, (kinds, Opaque, Model)):
             reason = f"{name} cannot be {spelled(value)} in {airflow}"
-            notes.fatal.append(Rejection(line_of(dag, name), reason))
+            notes.fatal.append(Rejection(dag.line_of(name), reason))
 
 
 def _dag_id(dag: DagObject, notes: Notes) -> str:
-    with notes.about("dag_id", line := line_of(dag, "dag_id")):
+    with notes.about("dag_id", line := dag.line_of("dag_id")):
         dag_id = known(dag.arguments.find("dag_id"), line)
         if dag_id is None:
             raise InvalidSchedule("the DAG has no dag_id")
@@ -165,8 +145,8 @@ def _dag_id(dag: DagObject, notes: Notes) -> str:
 
 
 def _schedule(dag: DagObject, timezone: Value, notes: Notes) -> Schedule | None:
-    given, name = dag.arguments, schedule_name(dag)
-    with notes.about("schedule", line := line_of(dag, name or "schedule"), "schedule"):
+    given, name = dag.arguments, dag.schedule_name
+    with notes.about("schedule", line := dag.line_of(name), "schedule"):
         if sum(truth(given.get(each)) is True for each in SCHEDULE_NAMES) > 1:
             raise InvalidSchedule("a DAG takes only one of " + ", ".join(SCHEDULE_NAMES))
         value = given[name] if name else given.rest or notes.dialect.default_schedule
@@ -178,12 +158,8 @@ def _check_schedule(
     dag: DagObject, schedule: Schedule, catchup: Value, most_active: Value, notes: Notes
 ) -> None:
     given, airflow = dag.arguments, f"Airflow {notes.version.major}"
-    defaults = given.get("default_args")
-    has_start = (
-        given.find("start_date")
-        or default_for(dag, "start_date")
-        or (isinstance(defaults, Dict) and "start_date" in defaults)
-    )
+    defaults = dag.first_defaults
+    has_start = given.find("start_date") or "start_date" in defaults or defaults.rest
     if notes.dialect.every_schedule_needs_start_date:
         needs = any(truth(given.get(name)) is True for name in SCHEDULE_NAMES)
         reason = f"{airflow} needs a start_date for a DAG that has a schedule"
@@ -196,7 +172,7 @@ def _check_schedule(
         notes.fatal.append(Rejection(dag.line, reason, "start_date"))
     continuous = isinstance(schedule.timetable, ContinuousTimetable)
     if continuous and isinstance(most_active, int) and most_active > 1:
-        line = line_of(dag, schedule_name(dag) or "schedule")
+        line = dag.line_of(dag.schedule_name)
         notes.fatal.append(Rejection(line, "@continuous needs max_active_runs=1", "schedule"))
 
 
@@ -213,12 +189,9 @@ def _outlets(task: TaskObject, notes: Notes) -> tuple[Asset, ...]:
     return tuple(assets)
 
 
-def _unknown_outlets(dag: DagObject, side: Notes) -> list[Unknown]:
-    return [
-        *(unknown for unknown in side.unknowns if unknown.what.startswith("what a task")),
-        *(cause.decides("what its tasks update") for cause in dag.hidden_tasks),
-        *(
-            Unknown(asset.line, "an asset is updated by its watchers")
-            for asset in watched(dag.arguments.get("schedule"))
-        ),
+def _hidden_outlets(dag: DagObject) -> list[Unknown]:
+    unseen = [*dag.hidden_tasks, *(task.unseen for task in dag.tasks if task.unseen)]
+    return [cause.decides("what its tasks update") for cause in unseen] + [
+        Unknown(asset.line, "an asset is updated by its watchers")
+        for asset in watched(dag.arguments.get("schedule"))
     ]

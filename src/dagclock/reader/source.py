@@ -28,7 +28,10 @@ class Source:
         """The code of `node`, on one line."""
         if node.lineno == node.end_lineno:
             return self.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
-        return ast.unparse(node)
+        try:
+            return ast.unparse(node)
+        except RecursionError:
+            return "..."
 
 
 def parse(text: str, path: Path | None = None) -> Source:

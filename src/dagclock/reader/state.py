@@ -50,8 +50,9 @@ class State:
     line: int = 1
     steps: int = 0
     calls: list[object] = field(default_factory=list)
-    modules: dict[Path, Value] = field(default_factory=dict)
+    modules: dict[Path | str, Value] = field(default_factory=dict)
     importing: int = 0
+    blurred: set[int] = field(default_factory=set)  # Met so far by the `blur` in progress.
     # The branch, if any, on which it depends whether the present code runs at all.
     doubt: Opaque | None = None
     # Counts the steps that might have raised an exception unknown to the reader.
@@ -159,7 +160,8 @@ class State:
         raised = None
         for index, path in enumerate(paths):
             self.doubt = outer if first_is_likely and not index else outer or cause
-            self._journals.append(journal := {})
+            journal: dict[int, Snapshot] = {}
+            self._journals.append(journal)
             try:
                 results.append(path())
                 ends.append({key: Snapshot.of(start.container) for key, start in journal.items()})
@@ -188,6 +190,6 @@ class State:
 
 def branch_on(condition: Opaque, line: int) -> Opaque:
     """The cause to give for whatever a branch on `condition` decides."""
-    if condition.what.startswith("a branch on "):
+    if condition.what.startswith(("a branch on ", "whether ")):
         return Opaque(condition.line, condition.what)
     return Opaque(line, f"a branch on {condition.what}")

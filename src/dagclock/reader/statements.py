@@ -1,7 +1,7 @@
 """Running statements, down both sides of any branch that cannot be decided."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -174,9 +174,10 @@ def _for(state: State, scope: Scope, node: ast.For) -> Exits:
 def _while(state: State, scope: Scope, node: ast.While) -> Exits:
     def rounds() -> Iterator[Path]:
         risks = state.risks
+        jumps = any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(node))
         while verdict := decide(state, scope, node.test):
             # After a round that met something unknown, nothing says that the loop will end.
-            if verdict is True and not (state.risks > risks and _has_jump(node)):
+            if verdict is True and not (jumps and state.risks > risks):
                 yield body
                 continue
             cause = branch_on(state.unknown("a while loop") if verdict is True else verdict, line)
@@ -185,10 +186,6 @@ def _while(state: State, scope: Scope, node: ast.While) -> Exits:
 
     line, body = state.line, partial(execute, state, scope, node.body)
     return _loop(state, scope, node, rounds())
-
-
-def _has_jump(node: ast.While) -> bool:
-    return any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(node))
 
 
 def _with(state: State, scope: Scope, node: ast.With) -> Exits:
@@ -232,10 +229,10 @@ def _kinds(state: State, scope: Scope, node: ast.expr | None) -> Kinds:
 
 
 def _attempt(
-    state: State, body: Path, handlers: list[tuple[Kinds, Path]], orelse: Path = lambda: ONWARD
+    state: State, body: Path, handlers: Sequence[tuple[Kinds, Path]], orelse: Path = lambda: ONWARD
 ) -> Exits:
     """The body is taken to succeed, but what a handler would do otherwise is in doubt."""
-    cause = state.unknown("whether the try block raises")
+    cause = state.unknown("whether a try block raises")
     risks, risky = state.risks, False
 
     def likely() -> Exits:

@@ -40,7 +40,8 @@ class Opaque:
 
     def derive(self, *sources: Value) -> "Opaque":
         """The result of an operation on this value and on `sources`."""
-        return Opaque(self.line, self.what, changeable((self, *sources)), self.harmless)
+        holds = changeable((self, *sources)) if sources else self.holds
+        return Opaque(self.line, self.what, holds, self.harmless)
 
     def decides(self, subject: str) -> Unknown:
         return Unknown(self.line, f"{subject} depends on {self.what}")
@@ -180,6 +181,7 @@ class Scope:
     source: Source
     parent: "Scope | None" = None
     is_class: bool = False
+    is_comprehension: bool = False
     names: Names = field(default_factory=Names)
     shared: dict[str, "Scope"] = field(default_factory=dict)
 

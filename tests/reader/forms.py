@@ -1,0 +1,573 @@
+"""Ways to write a DAG, and what each comes to.
+
+`test_forms.py` holds the reader to these answers, and `tests/airflow/test_example_dags.py` holds
+it to real Airflow on the same sources.
+"""
+
+from dataclasses import dataclass
+from textwrap import dedent
+
+NOW = "2025-06-15T10:20:30Z"
+PRELUDE = """\
+import copy, functools, os
+from datetime import date, datetime, timedelta, timezone
+import pendulum
+from airflow import DAG
+from airflow.decorators import dag, task
+from airflow.models import Variable
+from airflow.operators.empty import EmptyOperator
+JAN = datetime(2025, 1, 1)
+"""
+
+
+@dataclass
+class Rejected:
+    words: str
+
+
+@dataclass
+class Unread:
+    words: str
+
+
+@dataclass
+class Form:
+    """`expected` is some facts of the one DAG, a list of DAG ids, `Rejected` or `Unread`."""
+
+    code: str
+    expected: object
+    in_3: object = None
+
+    @property
+    def source(self):
+        return PRELUDE + dedent(self.code).strip() + "\n"
+
+    def expected_in(self, major):
+        return self.expected if major == 2 or self.in_3 is None else self.in_3
+
+
+def job(arguments, before="", body='EmptyOperator(task_id="work")'):
+    return f'{dedent(before).strip()}\nwith DAG("job", {arguments}) as job:\n    {body}'
+
+
+def start(code, before=""):
+    return job(f'schedule="0 6 * * *", start_date={code}', before)
+
+
+def schedule(code, before=""):
+    return job(f"schedule={code}, start_date=JAN", before)
+
+
+def defaults(before):
+    return job('schedule="0 6 * * *", default_args=args', before)
+
+
+def starts(earliest, zone="UTC"):
+    return {"earliest": earliest, "zone": zone}
+
+
+def first(*run_afters):
+    return {"first": list(run_afters)}
+
+
+JAN = starts("2025-01-01T00:00")
+BERLIN = starts("2024-12-31T23:00", "Europe/Berlin")
+SIX_IN_2 = first("2025-01-02T06:00", "2025-01-03T06:00")
+SIX_IN_3 = first("2025-01-01T06:00", "2025-01-02T06:00")
+NEVER = first()
+TRIGGER = "from airflow.timetables.trigger import CronTriggerTimetable"
+EVENTS = "from airflow.timetables.events import EventsTimetable"
+DATASET = "from airflow import Dataset"
+UNSET = 'Variable.get("unset", "x")'
+NO_SDK = Rejected("Airflow 2 has no airflow.sdk")
+
+DATES = {
+    "naive": Form(start("JAN"), JAN),
+    "keywords": Form(start("datetime(year=2025, month=1, day=1)"), JAN),
+    "module alias": Form(start("dt.datetime(2025, 1, 1)", "import datetime as dt"), JAN),
+    "star import": Form(start("datetime(2025, 1, 1, tzinfo=UTC)", "from datetime import *"), JAN),
+    "pendulum": Form(start('pendulum.datetime(2025, 1, 1, tz="Europe/Berlin")'), BERLIN),
+    "pendulum zone": Form(
+        start('datetime(2025, 1, 1, tzinfo=pendulum.timezone("Europe/Berlin"))'), BERLIN
+    ),
+    "pendulum parse": Form(start('pendulum.parse("2025-01-01", tz="Europe/Berlin")'), BERLIN),
+    "pendulum methods": Form(
+        start('pendulum.datetime(2025, 1, 9).in_tz("Europe/Berlin").start_of("month")'), BERLIN
+    ),
+    "pendulum hours": Form(
+        start("pendulum.datetime(2025, 1, 1, tz=2)"), starts("2024-12-31T22:00", "+02:00")
+    ),
+    "zoneinfo": Form(
+        start(
+            'datetime(2025, 1, 1, tzinfo=ZoneInfo("Europe/Berlin"))',
+            "from zoneinfo import ZoneInfo",
+        ),
+        BERLIN,
+    ),
+    "pytz keeps local mean time": Form(
+        start('datetime(2025, 1, 1, tzinfo=pytz.timezone("Europe/Berlin"))', "import pytz"),
+        starts("2024-12-31T23:07", "Europe/Berlin"),
+    ),
+    "pytz localize": Form(
+        start('pytz.timezone("Europe/Berlin").localize(JAN)', "import pytz"), BERLIN
+    ),
+    "dateutil loses its rules": Form(
+        start('datetime(2025, 7, 1, tzinfo=tz.gettz("Europe/Berlin"))', "from dateutil import tz"),
+        starts("2025-06-30T22:00", "+02:00"),
+    ),
+    "fixed offset": Form(
+        start("datetime(2025, 1, 1, tzinfo=timezone(timedelta(hours=-5)))"),
+        starts("2025-01-01T05:00", "-05:00"),
+    ),
+    "missing hour": Form(
+        start('pendulum.datetime(2025, 3, 30, 2, 30, tz="Europe/Berlin")'),
+        starts("2025-03-30T01:30", "Europe/Berlin"),
+    ),
+    "strptime": Form(start('datetime.strptime("01/01/25", "%d/%m/%y")'), JAN),
+    "fromisoformat": Form(start('datetime.fromisoformat("2025-01-01T00:00+00:00")'), JAN),
+    "airflow's timezone": Form(
+        start("timezone.datetime(2025, 1, 1)", "from airflow.utils import timezone"), JAN
+    ),
+    "arithmetic": Form(start("datetime(2025, 1, 8) - timedelta(weeks=1)"), JAN),
+    "days_ago": Form(
+        start("days_ago(2)", "from airflow.utils.dates import days_ago"),
+        starts("2025-06-13T00:00"),
+        Rejected("days_ago"),
+    ),
+    "now": Form(start("datetime.now()"), starts("2025-06-15T10:20:30")),
+    "today": Form(
+        start('pendulum.today("Asia/Tokyo").add(days=-1)'), starts("2025-06-13T15:00", "Asia/Tokyo")
+    ),
+    "combine": Form(
+        start("datetime.combine(date.today() - timedelta(1), datetime.min.time())"),
+        starts("2025-06-14T00:00"),
+    ),
+    "the dawn of time": Form(job("schedule=None, start_date=datetime.min"), NEVER),
+    "a date without a time": Form(start("date(2025, 1, 1)"), Rejected("must be a datetime")),
+    "text": Form(start('"2025-01-01"'), Rejected("must be a datetime")),
+    "no such day": Form(start("datetime(2025, 2, 30)"), Rejected("day is out of range")),
+    "misspelt zone": Form(
+        start('pendulum.datetime(2025, 1, 1, tz="Europe/Berlinn")'),
+        Rejected("did you mean 'Europe/Berlin'"),
+    ),
+    "no start": Form(job('schedule="@daily"'), Rejected("needs a start_date"), {"earliest": None}),
+    "no start, with catchup": Form(
+        job('schedule="@daily", catchup=True'), Rejected("needs a start_date")
+    ),
+    "no start, no schedule": Form(job("schedule=None, catchup=True"), NEVER),
+    "no start, with assets and catchup": Form(
+        job('schedule=[Dataset("a")], catchup=True', DATASET), Rejected("needs a start_date")
+    ),
+    "end": Form(
+        job('schedule="@daily", start_date=JAN, end_date=datetime(2025, 2, 1)'),
+        {"latest": "2025-02-01T00:00"},
+    ),
+    "one task ends": Form(
+        job(
+            "schedule=None, start_date=JAN",
+            body='EmptyOperator(task_id="a", end_date=JAN) >> EmptyOperator(task_id="b")',
+        ),
+        {"latest": None},
+    ),
+    "every task ends": Form(
+        job("schedule=None, start_date=JAN", body='EmptyOperator(task_id="a", end_date=JAN)'),
+        {"latest": "2025-01-01T00:00"},
+    ),
+}
+
+DEFAULT_ARGS = {
+    "literal": Form(defaults('args = {"start_date": JAN, "owner": "ops"}'), JAN),
+    "dict()": Form(defaults("args = dict(start_date=JAN)"), JAN),
+    "text": Form(defaults('args = {"start_date": "2025-01-01"}'), JAN),
+    "zone": Form(
+        defaults('args = {"start_date": pendulum.datetime(2025, 1, 1, tz="Europe/Berlin")}'), BERLIN
+    ),
+    "zone, when the DAG's date has none": Form(
+        job(
+            'schedule="@daily", start_date=JAN, default_args=args',
+            'args = {"start_date": pendulum.datetime(2024, 1, 1, tz="Asia/Tokyo")}',
+        ),
+        starts("2025-01-01T00:00", "Asia/Tokyo"),
+        JAN,
+    ),
+    "end": Form(
+        defaults('args = {"start_date": JAN, "end_date": "2025-02-01"}'),
+        {"latest": "2025-02-01T00:00"},
+    ),
+    "merged": Form(defaults('args = {**{"start_date": None}, "start_date": JAN} | {"a": 1}'), JAN),
+    "changed before": Form(defaults("args = {}\nalias = args\nalias.update(start_date=JAN)"), JAN),
+    "changed after": Form(
+        defaults('args = {"start_date": JAN}') + '\nargs["start_date"] = datetime(2020, 1, 1)', JAN
+    ),
+    "copied": Form(
+        defaults('args = {"start_date": JAN}\ncopy.deepcopy(args)["start_date"] = None'), JAN
+    ),
+    "changed through the DAG": Form(
+        job(
+            'schedule="@daily", start_date=JAN',
+            body='job.default_args["end_date"] = JAN; EmptyOperator(task_id="a")',
+        ),
+        {"latest": "2025-01-01T00:00"},
+    ),
+    "unknown owner": Form(defaults(f'args = {{"start_date": JAN, "owner": {UNSET}}}'), JAN),
+    "owner set in a branch": Form(
+        defaults(f'args = {{"start_date": JAN}}\nif {UNSET}:\n    args["owner"] = "ops"'), JAN
+    ),
+    "end set in a branch": Form(
+        defaults(f'args = {{"start_date": JAN}}\nif {UNSET}:\n    args["end_date"] = JAN'),
+        Unread("end_date depends on a branch on Variable.get"),
+    ),
+    "handed to unseen code": Form(
+        defaults('import operator\nargs = {"start_date": JAN}\noperator.setitem(args, "a", 1)'),
+        Unread("what setitem(...) does with it"),
+    ),
+    "changed through an unknown alias": Form(
+        defaults(f'args = {{"start_date": JAN}}\n(args if {UNSET} else {{}})["end_date"] = JAN'),
+        Unread("a later change"),
+    ),
+    "unknown, beside a start_date": Form(
+        job('schedule="@daily", start_date=JAN, default_args=json.loads("{}")', "import json"),
+        Unread("end_date depends on json.loads"),
+    ),
+    "None": Form(job("schedule=None, default_args=None"), NEVER, Rejected("cannot be None")),
+    "misplaced": Form(
+        job('default_args={"start_date": JAN, "schedule": "@hourly", "catchup": False}'),
+        {"timetable": "DeltaDataIntervalTimetable", "catchup": True},
+        {"timetable": "NullTimetable"},
+    ),
+}
+
+SCHEDULES = {
+    "cron": Form(schedule('"0 6 * * *"'), SIX_IN_2, SIX_IN_3),
+    "odd spacing": Form(schedule('" 0  6 * * * "'), SIX_IN_2, SIX_IN_3),
+    "f-string": Form(schedule('f"{0:02d} {HOUR * 2} * * *"', "HOUR = 3"), SIX_IN_2, SIX_IN_3),
+    "format": Form(schedule('"%d {} * * *".format(6) % 0'), SIX_IN_2, SIX_IN_3),
+    "join": Form(schedule('" ".join(str(x) for x in [0, 6, *"***"])'), SIX_IN_2, SIX_IN_3),
+    "duration": Form(
+        schedule("pendulum.duration(months=1)"),
+        first("2025-01-31T00:00", "2025-03-02T00:00"),
+        first("2025-01-01T00:00", "2025-01-31T00:00"),
+    ),
+    "relativedelta": Form(
+        schedule("relativedelta(days=1, weekday=FR(1))", "from dateutil.relativedelta import *"),
+        first("2025-01-03T00:00", "2025-01-10T00:00"),
+        first("2025-01-01T00:00", "2025-01-03T00:00"),
+    ),
+    "schedule_interval": Form(
+        job('schedule_interval="0 6 * * *", start_date=JAN'), SIX_IN_2, Rejected("write schedule")
+    ),
+    "by position": Form(job('None, "0 6 * * *", start_date=JAN'), SIX_IN_2, Rejected("position")),
+    "schedule_interval=None wins": Form(
+        job('schedule="@daily", schedule_interval=None, start_date=JAN'),
+        NEVER,
+        Rejected("write schedule"),
+    ),
+    "two schedules": Form(
+        job('schedule="@daily", schedule_interval="@daily", start_date=JAN'), Rejected("schedule")
+    ),
+    "timetable=": Form(
+        job('timetable=CronTriggerTimetable("0 6 * * *", timezone="UTC"), start_date=JAN', TRIGGER),
+        SIX_IN_3,
+        Rejected("write schedule"),
+    ),
+    "bad cron": Form(schedule('"61 * * * *"'), Rejected("not a valid cron")),
+    "empty cron": Form(schedule('""'), Rejected("not a valid cron")),
+    "a number": Form(schedule("5"), Rejected("not a schedule")),
+    "zero": Form(schedule("timedelta(0)"), Rejected("longer than zero")),
+    "continuous": Form(schedule('"@continuous"'), Rejected("max_active_runs=1")),
+    "trigger without a zone": Form(
+        schedule('CronTriggerTimetable("0 6 * * *")', TRIGGER), Rejected("timezone")
+    ),
+    "trigger with the wrong kind of zone": Form(
+        schedule('CronTriggerTimetable("0 6 * * *", timezone=timezone.utc)', TRIGGER),
+        Rejected("pendulum zone"),
+    ),
+    "run_immediately": Form(
+        schedule('CronTriggerTimetable("0 6 * * *", timezone="UTC", run_immediately=True)', TRIGGER),
+        Rejected("run_immediately"),
+        SIX_IN_3,
+    ),
+    "trigger from the sdk": Form(
+        schedule(
+            'CronTriggerTimetable("0 6 * * *", "UTC")',
+            "from airflow.sdk import CronTriggerTimetable",
+        ),
+        NO_SDK,
+        SIX_IN_3,
+    ),
+    "wrong module": Form(
+        schedule("None", "from airflow.timetables.interval import CronTriggerTimetable"),
+        Rejected("Airflow has no"),
+    ),
+    "several crons": Form(
+        schedule(
+            'MultipleCronTriggerTimetable(*["0 6 * * *", "0 9 * * *"], timezone="UTC")',
+            "from airflow.timetables.trigger import MultipleCronTriggerTimetable",
+        ),
+        Rejected("Airflow 2 has no"),
+        first("2025-01-01T06:00", "2025-01-01T09:00"),
+    ),
+    "events": Form(
+        schedule("EventsTimetable([pendulum.datetime(2025, m, 1) for m in (9, 3)])", EVENTS),
+        first("2025-03-01T00:00", "2025-09-01T00:00"),
+    ),
+    "naive events": Form(
+        schedule("EventsTimetable([datetime(2025, 3, 1)])", EVENTS), first("2025-03-01T00:00")
+    ),
+    "events from the sdk": Form(
+        schedule(
+            "EventsTimetable([pendulum.datetime(2025, 3, 1)])",
+            "from airflow.sdk import EventsTimetable",
+        ),
+        NO_SDK,
+        Rejected("cannot store"),
+    ),
+    "custom": Form(
+        schedule(
+            "Mine()", "from airflow.timetables.base import Timetable\nclass Mine(Timetable): pass"
+        ),
+        Unread("the custom timetable Mine"),
+    ),
+    "variable": Form(
+        schedule('Variable.get("unset", "@daily")'), Unread("schedule depends on Variable.get")
+    ),
+    "environment": Form(schedule('os.getenv("UNSET", "@daily")'), Unread("os.getenv")),
+}
+
+OPTIONS = {
+    "defaults": Form(
+        schedule('"@daily"'),
+        {"catchup": True, "max_active_runs": 16, "paused": True},
+        {"catchup": False, "max_active_runs": 16, "paused": True},
+    ),
+    "kwargs": Form(
+        job("**common", 'common = dict(schedule=None, max_active_runs=2, catchup="a" > "b")'),
+        {"catchup": False, "max_active_runs": 2},
+    ),
+    "unknown kwargs": Form(
+        job('schedule=None, **json.loads("{}")', "import json"), Unread("json.loads")
+    ),
+    "catchup as text": Form(
+        job('schedule=None, catchup="False"'), Rejected("catchup cannot be"), {"catchup": True}
+    ),
+    "catchup=None": Form(job("schedule=None, catchup=None"), {"catchup": False}),
+    "max_active_runs=None": Form(job("schedule=None, max_active_runs=None"), NEVER),
+    "tags as a tuple": Form(job('schedule=None, tags=("a",)'), Rejected("tags cannot be"), NEVER),
+    "no such argument": Form(job("schedule=None, retries=1"), Rejected("no argument retries")),
+    "a removed argument": Form(job("schedule=None, concurrency=1"), NEVER, Rejected("concurrency")),
+    "a removed operator": Form(
+        job("schedule=None", "from airflow.operators.dummy import DummyOperator"),
+        NEVER,
+        Rejected("airflow.operators.dummy"),
+    ),
+    "bad id": Form('x = DAG("my job", schedule=None)', Rejected("not a dag_id")),
+    "undefined name": Form(schedule("DAILY"), Rejected("'DAILY' is not defined")),
+    "changed later": Form(schedule('"@daily"') + "\njob.catchup = False", Unread("later change")),
+    "documented later": Form(schedule('"@daily"') + '\njob.doc_md = "text"', JAN),
+}
+
+ASSETS = {
+    "list": Form(schedule('[Dataset("a"), Dataset("b")]', DATASET), {"needs": [["a", "b"]]}),
+    "expression": Form(
+        schedule('Dataset("a") | Dataset("b") & Dataset("c")', DATASET),
+        {"needs": [["a"], ["b", "c"]]},
+    ),
+    "normal form": Form(
+        schedule('[Dataset("X3://me@host/a/?z=1&b=2#top")]', DATASET),
+        {"needs": [["x3://host/a?b=2&z=1"]]},
+        {"needs": [["x3://me@host/a?b=2&z=1"]]},
+    ),
+    "not ASCII": Form(schedule('[Dataset("é")]', DATASET), Rejected("ASCII"), {"needs": [["é"]]}),
+    "reserved": Form(schedule('[Dataset("airflow://a")]', DATASET), Rejected("keeps for itself")),
+    "text": Form(schedule('["s3://a"]'), Rejected("not an asset")),
+    "outlets": Form(
+        job(
+            "schedule=None",
+            DATASET,
+            'EmptyOperator(task_id="a", outlets=[Dataset(n) for n in "ab"])',
+        ),
+        {"outlets": ["a", "b"]},
+    ),
+    "outlets of task functions": Form(
+        f"""
+        {DATASET}
+        @task.bash(outlets=[Dataset("a")])
+        def used(): return "true"
+        @task(outlets=[Dataset("b")])
+        def unused(): pass
+        with DAG("job", schedule=None):
+            used()
+            used.override(outlets=[Dataset("c")])()
+        """,
+        {"outlets": ["a", "c"]},
+    ),
+    "@asset": Form(
+        """
+        from airflow.sdk import asset
+        @asset(schedule="@daily", uri="x3://bucket/orders/")
+        def orders(): pass
+        """,
+        NO_SDK,
+        {"dag_id": "orders", "outlets": ["x3://bucket/orders"], "catchup": False},
+    ),
+    "or time, on either version": Form(
+        schedule(
+            'either(CronTriggerTimetable("0 6 * * *", timezone="UTC"), [Dataset("a")])',
+            f"""
+            {DATASET}
+            {TRIGGER}
+            try:
+                from airflow.timetables.assets import AssetOrTimeSchedule
+                either = lambda t, a: AssetOrTimeSchedule(timetable=t, assets=a)
+            except ImportError:
+                from airflow.timetables.datasets import DatasetOrTimeSchedule
+                either = lambda t, a: DatasetOrTimeSchedule(timetable=t, datasets=a)
+            """,
+        ),
+        SIX_IN_3 | {"needs": [["a"]]},
+    ),
+}
+
+MAKE = "def make(name, **more):\n    return DAG(name, schedule=None, **more)\n"
+DISCOVERY = {
+    "assigned": Form('x = DAG("a", schedule=None)', ["a"]),
+    "through models": Form('from airflow import models\nx = models.DAG("a", schedule=None)', ["a"]),
+    "rebound": Form('x = DAG("a", schedule=None)\nx = DAG("b", schedule=None)', ["b"]),
+    "deleted": Form('x = DAG("a", schedule=None)\ndel x', []),
+    "in a list": Form(MAKE + 'dags = [make("a")]', []),
+    "factory": Form(MAKE + 'x = make("a")\nmake("b")', ["a"]),
+    "globals()": Form(MAKE + 'for n in "ab":\n    globals()[f"dag_{n}"] = make(n)', ["a", "b"]),
+    "globals().update": Form(MAKE + 'globals().update({n: make(n) for n in "ab"})', ["a", "b"]),
+    "partial": Form(MAKE + 'x = functools.partial(make, catchup=False)("a")', {"catchup": False}),
+    "loop with jumps": Form(
+        """
+        for name, n in dict(a=1, b=2, c=3, d=4, e=5).items():
+            if n == 2: continue
+            if n == 4: break
+            with DAG(name, schedule=None): pass
+        """,
+        ["a", "c"],
+    ),
+    "not registered": Form('with DAG("a", schedule=None, auto_register=False): pass', []),
+    "@dag": Form("@dag(schedule=None)\ndef a(n=1): pass\na()", ["a"]),
+    "@dag with an id": Form('@dag("b", schedule=None)\ndef a(): pass\na()\na()', ["b"]),
+    "@dag never called": Form("@dag(schedule=None)\ndef a(): pass", []),
+    "bare @dag": Form("@dag\ndef a(): pass\na()", Rejected("brackets"), ["a"]),
+    "only as a script": Form('if __name__ == "__main__":\n    x = DAG("a", schedule=None)', []),
+    "in a branch": Form(f'if {UNSET}:\n    x = DAG("a", schedule=None)', Unread("is made")),
+    "after an early return": Form(
+        f'def make():\n    if not {UNSET}: return\n    with DAG("a"): pass\nmake()',
+        Unread("is made"),
+    ),
+    "in an unknown loop": Form(
+        MAKE + f"for n in {UNSET}:\n    globals()[n] = make(n)", Unread("a loop over")
+    ),
+    "through map": Form(
+        'def make(n):\n    with DAG(n, schedule=None): pass\nlist(map(make, "a"))',
+        Unread("what map(...) does"),
+    ),
+    "namesakes": Form(
+        'with DAG("a", schedule=None): pass\nwith DAG("a", schedule=None, catchup=True): pass',
+        Unread("which of the DAGs"),
+    ),
+    "subclass": Form('class Ours(DAG): pass\nx = Ours("a", schedule=None)', Unread("Ours")),
+}
+
+
+def choosing(code, expected=None):
+    """`code` leaves a cron in `CRON`. By default it is known, and is 06:00 every day."""
+    return Form(schedule("CRON", code), expected or SIX_IN_2, expected or SIX_IN_3)
+
+
+SIX = '"0 6 * * *"'
+FLOW = {
+    "known branch": choosing(f'ENV = "prod"\nCRON = {SIX} if ENV in {{"prod"}} else None'),
+    "branches that agree": choosing(f"if {UNSET}:\n    CRON = {SIX}\nelse:\n    CRON = {SIX}"),
+    "branches that differ": choosing(
+        f"CRON = None\nif {UNSET}:\n    CRON = {SIX}", Unread("a branch on")
+    ),
+    "one branch": choosing(f"if {UNSET}:\n    CRON = {SIX}", Unread("a branch on")),
+    "or": choosing(f'CRON = os.getenv("UNSET") or {SIX}', Unread("os.getenv")),
+    "unknown key": choosing(f'CRON = {{"x": {SIX}}}[{UNSET}]', Unread("Variable.get")),
+    "a guard that raises": choosing(f"if not {UNSET}:\n    raise ValueError\nCRON = {SIX}"),
+    "a handler that differs": choosing(
+        f"try:\n    import yaml\n    CRON = {SIX}\nexcept ImportError:\n    CRON = None",
+        Unread("try block"),
+    ),
+    "a known exception": choosing(f'try:\n    CRON = {{}}["a"]\nexcept KeyError:\n    CRON = {SIX}'),
+    "suppress": choosing(
+        f"import contextlib\nCRON = None\nwith contextlib.suppress(KeyError):\n"
+        f'    os.environ["UNSET"]\n    CRON = {SIX}',
+        Unread("try block"),
+    ),
+    "a value passed along in an unknown loop": choosing(
+        f"CRON = later = None\nfor _ in {UNSET}:\n    CRON = later\n    later = {SIX}",
+        Unread("a loop over"),
+    ),
+    "an unknown break": choosing(
+        f"for CRON in (None, {SIX}):\n    if {UNSET}: break", Unread("a branch on")
+    ),
+    "an unknown while": choosing(
+        f"CRON = None\nwhile True:\n    if {UNSET}: break\n    CRON = {SIX}", Unread("a branch on")
+    ),
+    "while": choosing('n = 0\nwhile n < 6:\n    n += 1\nCRON = f"0 {n} * * *"'),
+    "global": choosing(f"def pick():\n    global CRON\n    CRON = {SIX}\nCRON = None\npick()"),
+    "a function never called": choosing(
+        f"def pick():\n    global CRON\n    CRON = None\nCRON = {SIX}"
+    ),
+    "a shared list": choosing('a = b = ["0"]\nb += ["6 * * *"]\nCRON = " ".join(a)'),
+    "walrus": choosing(f"[CRON := c for c in [None, {SIX}]]"),
+    "a used iterator": choosing(f"z = zip([1])\nlist(z)\nCRON = None if list(z) else {SIX}"),
+    "a generator": choosing(
+        f"def crons():\n    yield {SIX}\nCRON = next(crons())", Unread("next(")
+    ),
+    "exec": choosing(f'CRON = {SIX}\nexec("CRON = None")', Unread("exec(")),
+    "match": choosing(
+        f'CRON = None\nmatch {UNSET}:\n    case "x": CRON = {SIX}', Unread("match statement")
+    ),
+    "class attribute": choosing(f"class A:\n    CRON = {SIX}\nclass B(A): pass\nCRON = B.CRON"),
+    "enum": choosing(f"import enum\nclass At(enum.Enum):\n    SIX = {SIX}\nCRON = At.SIX.value"),
+    "dataclass": choosing(
+        """
+        from dataclasses import dataclass
+        @dataclass(frozen=True)
+        class At:
+            hour: int
+            minute: int = 0
+            @property
+            def cron(self): return f"{self.minute} {self.hour} * * *"
+        CRON = At(6).cron
+        """
+    ),
+    "super()": choosing(
+        """
+        class A:
+            def __init__(self, hour): self.cron = f"0 {hour} * * *"
+        class B(A):
+            def __init__(self): super().__init__(6)
+        CRON = B().cron
+        """
+    ),
+    "a decorator of the file's own": choosing(
+        """
+        def doubled(f):
+            @functools.wraps(f)
+            def wrapper(*args, **kwargs): return 2 * f(*args, **kwargs)
+            return wrapper
+        @doubled
+        def hour(n, *, plus=0): return n + plus
+        CRON = f"0 {hour(1, plus=2)} * * *"
+        """
+    ),
+}
+
+GROUPS = {
+    "dates": DATES,
+    "default_args": DEFAULT_ARGS,
+    "schedules": SCHEDULES,
+    "options": OPTIONS,
+    "assets": ASSETS,
+    "discovery": DISCOVERY,
+    "flow": FLOW,
+}
+FORMS = {f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()}
