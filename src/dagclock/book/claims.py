@@ -57,6 +57,16 @@ def compare(page: Page, text: str, line: int) -> Outcome:
     return outcome
 
 
+def as_words(page: Page, outcome: Outcome, *, code: bool = False) -> marked:
+    """The words as the page shows them. Reports a comparison that could not be made."""
+    if outcome.problem:
+        page.fail(outcome.line, outcome.problem)
+    words = spans(f"`{outcome.words}`" if code else outcome.words)
+    node = marked("", "", *words, note="", zones=outcome.zones)
+    node.line = outcome.line
+    return node
+
+
 def record(page: Page, outcome: Outcome, target: str) -> None:
     """Put a claim that holds on the ledger."""
     claim = Claim(
@@ -87,11 +97,7 @@ class ClaimRole(SphinxRole):
         mention = page.source.take(self.name, self.text, self.lineno)
         early: dict[Mention, Outcome] = self.env.temp_data["dagclock_footnotes"]
         outcome = early.get(mention) or compare(page, self.text, mention.line)
-        words = spans(f"`{outcome.words}`" if self.name == "claim-code" else outcome.words)
-        node = marked(self.rawtext, "", *words, note="", zones=outcome.zones)
-        node.line = outcome.line
-        if outcome.problem:
-            page.fail(outcome.line, outcome.problem)
+        node = as_words(page, outcome, code=self.name == "claim-code")
         if (trial := self.env.temp_data.get("dagclock_trial")) is not None:
             trial.append(outcome)
             return [node], []

@@ -9,8 +9,18 @@ from operator import or_
 
 from dagclock.book.report import Basis
 
-_SIMULATOR_ONLY = {"why", "backlog", "warnings", "reason", "version", "scheduler", "explain"}
-_PREMISES = {"dag", "scenario", "events", "config", "plugin_sources"}
+_SIMULATOR_ONLY = {
+    "why",
+    "backlog",
+    "warnings",
+    "reason",
+    "version",
+    "scheduler",
+    "timetable",
+    "explain",
+}
+_PREMISES = {"dag", "scenario", "now", "events", "config", "plugin_sources"}
+_REPLAYED = {"runs", "is_paused", "refused", "import_errors"}
 _MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault"}
 # With these a cell can only spell out a constant, unless it reads a file.
 _CONSTANT_MAKERS = {*sys.stdlib_module_names, "pendulum", "dateutil"}
@@ -39,7 +49,7 @@ class Origin:
     def basis(self) -> Basis:
         if self.uses & _SIMULATOR_ONLY:
             return Basis.SIMULATOR
-        if self.uses:
+        if self.uses and not self.uses & _REPLAYED:
             return Basis.PREMISE
         return Basis.RUNS if self.simulations else Basis.SIMULATOR
 
@@ -57,7 +67,7 @@ class Dataflow:
         mentioned = names | {n.attr for n in ast.walk(code) if isinstance(n, ast.Attribute)}
         own = Origin(
             computed=bool(mentioned & _FILE_READERS),
-            uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _FILE_READERS))
+            uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS))
             - (names - self._imported - _FILE_READERS),
         )
         return reduce(or_, (self._of_name(name, seen) for name in names - seen), own)
@@ -79,7 +89,8 @@ class Dataflow:
             self._origins[name] = self._of_name(name) | origin
         for name, binder in _bindings(statement):
             # An assignment under `if` or `for` may not have happened.
-            before = Origin() if isinstance(statement, ast.Assign) else self._of_name(name)
+            replaces = isinstance(statement, ast.Assign | ast.AnnAssign)
+            before = Origin() if replaces else self._of_name(name)
             self._set(name, before | origin)
             if isinstance(binder, ast.Import | ast.ImportFrom):
                 self._origins[name] = Origin(computed=_package(binder) not in _CONSTANT_MAKERS)

@@ -1,12 +1,16 @@
 """What a kernel's own process would give for free: a time limit, and a clean slate."""
 
 import builtins
+import faulthandler
 import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
+
+_GRACE = 3
+_STDERR = 2
 
 
 class TookTooLong(BaseException):
@@ -20,9 +24,13 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     previous = signal.signal(signal.SIGALRM, stop)
     signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # Repeats, in case it is caught anyway.
+    if seconds:
+        # Code that never returns to Python cannot be interrupted. This prints its line and exits.
+        faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=_STDERR)
     try:
         yield
     finally:
+        faulthandler.cancel_dump_traceback_later()
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
 

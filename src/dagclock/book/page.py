@@ -32,7 +32,7 @@ class Page:
 
     @cached_property
     def session(self) -> Session:
-        return Session(self.path.parent, max(self._seconds or 0, 0))
+        return Session(self.path, max(self._seconds or 0, 0))
 
     def fail(self, line: int | None, message: str) -> None:
         logger.warning("%s", message, location=(self.name, line))

@@ -114,7 +114,7 @@ def _find_page(source: Path, chapter: str) -> str:
         if path.is_file() and path.is_relative_to(source) and path.suffix == ".md":
             return path.relative_to(source).as_posix()
     pages = sorted((source / "book").glob("*.md"))
-    name = Path(chapter).stem.zfill(2)
+    name = chapter.zfill(2) if chapter.isdigit() else Path(chapter).stem
     found = [page for page in pages if page.stem == name] or [
         page for page in pages if page.stem.startswith(name)
     ]

@@ -115,13 +115,22 @@ def _check_all_rendered(page: Page, doctree: nodes.document) -> None:
             page.fail(
                 mention.line,
                 f"this {{{mention.name}}} was never read as a role. Look for a `|` that cuts it "
-                "short in a table (write `\\|`), a backtick fence that has it in its title "
-                "(use `:::`), a missing backtick, or a code block or unused footnote around it",
+                "short in a table (write `\\|`), a missing backtick, or a code block or "
+                "unused footnote around it",
             )
 
 
+def _check_fences(page: Page, doctree: nodes.document) -> None:
+    """Both mistakes turn the next cell into a listing, which never runs."""
+    for line in page.source.lines_with(r"^[ >]*```+\{.*`"):
+        page.fail(line, "a backtick fence cannot have a backtick in its title; use `:::`")
+    for listing in doctree.findall(nodes.literal_block):
+        if "```{code-cell}" in listing.astext() and listing.get("language") != "markdown":
+            page.fail(listing.line, "this code block swallows a cell; is a fence left open?")
+
+
 def _check(app: Sphinx, doctree: nodes.document) -> None:
-    for rule in (_check_figures, _check_zones, _check_all_rendered):
+    for rule in (_check_figures, _check_zones, _check_all_rendered, _check_fences):
         rule(current_page(app.env), doctree)
 
 

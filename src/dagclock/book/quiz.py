@@ -11,7 +11,7 @@ from docutils.statemachine import StringList
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from dagclock.book.claims import Outcome, on_trial, record
+from dagclock.book.claims import Outcome, as_words, compare, on_trial, record
 from dagclock.book.elements import anchor, box, folded
 from dagclock.book.page import current_page
 from dagclock.book.report import Feature
@@ -87,14 +87,15 @@ class Quiz(SphinxDirective):
 
     def _try(self, option: Option) -> list[nodes.Node]:
         """Render an option, and find out whether it is true."""
-        text = option.text
+        page, text, line = current_page(self.env), option.text, self._line(option)
         if not ROLE.search(text):
             shared = f" <{self.arguments[0]}>" if self.arguments and not split_role(text) else ""
-            text = f"{{claim}}``` {text}{shared} ```"
+            option.outcomes = [compare(page, text + shared, line)]
+            return [as_words(page, option.outcomes[0])]
         with on_trial(self.env) as option.outcomes:
-            content, _ = self.state.inline_text(text, self._line(option) - 1)
+            content, _ = self.state.inline_text(text, line - 1)
         if not option.outcomes:
-            current_page(self.env).fail(self._line(option), "this option has nothing to check")
+            page.fail(line, "this option has nothing to check")
         return list(content)
 
     def _check_feedback(self, options: list[Option]) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
@@ -18,7 +19,7 @@ from dagclock.book.dataflow import Dataflow, Origin
 from dagclock.book.isolation import Snapshot, TookTooLong, time_limit
 from dagclock.recording import Simulation, recording
 
-_FILE = "<chapter>"
+_SILENCED = re.compile(r"^[^#\n]*;\s*(?:#.*\s*)*\Z", re.MULTILINE)  # As in IPython.
 
 
 class CodeFailed(Exception):
@@ -63,8 +64,8 @@ def _formatter() -> Any:
 class Session:
     """A chapter's names and simulations. Call `close` when the chapter ends."""
 
-    def __init__(self, folder: Path, seconds: float) -> None:
-        self._folder, self._seconds = folder, seconds
+    def __init__(self, page: Path, seconds: float) -> None:
+        self._file, self._folder, self._seconds = str(page), page.parent, seconds
         self._names: dict[str, object] = {"__name__": "__main__", "display": self._display}
         self._outputs: list[NotebookNode] = []
         self._flow = Dataflow()
@@ -93,7 +94,7 @@ class Session:
             if run.failure or origin.spoilt:
                 self._flow.spoil(statement)
                 continue
-            shown = statement is cell.body[-1] and not source.rstrip().endswith(";")
+            shown = statement is cell.body[-1] and not _SILENCED.search(source)
             try:
                 with self._running(statement.lineno) as made:
                     run.result = self._execute(statement, shown=shown)
@@ -131,9 +132,9 @@ class Session:
 
     def _execute(self, statement: ast.stmt, *, shown: bool) -> object:
         if not (shown and isinstance(statement, ast.Expr)):
-            exec(compile(ast.Module([statement], []), _FILE, "exec"), self._names)
+            exec(compile(ast.Module([statement], []), self._file, "exec"), self._names)
             return None
-        result = eval(compile(ast.Expression(statement.value), _FILE, "eval"), self._names)
+        result = eval(compile(ast.Expression(statement.value), self._file, "eval"), self._names)
         if result is not None:
             self._show("execute_result", result, execution_count=None)
         return result
@@ -176,7 +177,7 @@ class Session:
                 yield made
         except (Exception, SystemExit, TookTooLong) as error:
             frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno or line for frame in frames if frame.filename == _FILE]
+            lines = [frame.lineno or line for frame in frames if frame.filename == self._file]
             name = "" if isinstance(error, TookTooLong) else f"{type(error).__name__}: "
             raise CodeFailed(f"{name}{error}", lines[0] if lines else line) from error
         finally:

@@ -11,6 +11,7 @@ ROLE = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"^ *(\[\^[^\]\s]+\]):.*(?:\n(?!\[\^|```|:::).+|\n+ +.+)*", re.MULTILINE)
+_SLACK = 1  # MyST places the title of a directive on the line after its own.
 
 
 @dataclass(eq=False)
@@ -38,11 +39,16 @@ def _tidy(text: str) -> str:
     return " ".join(re.sub(r"\n[\s>]*", " ", text).replace("\\|", "|").split())
 
 
+def _reference(footnote: re.Match[str]) -> int:
+    found = re.search(rf"(?<=.){re.escape(footnote[1])}", footnote.string)
+    return (found or footnote).start()
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
         self._starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
-        footnotes = [(note.span(), text.find(note[1])) for note in _FOOTNOTE.finditer(text)]
+        footnotes = [(note.span(), _reference(note)) for note in _FOOTNOTE.finditer(text)]
         self.mentions = []
         self._by_text = defaultdict(list)
         for role in ROLE.finditer(text):
@@ -61,17 +67,20 @@ class Source:
     def take(self, name: str, text: str, near: int) -> Mention:
         """The role with this text that is being rendered, in a block that starts at `near`."""
         waiting = [mention for mention in self._by_text[_tidy(text)] if not mention.rendered]
-        waiting.sort(key=lambda mention: mention.line < near)
+        waiting.sort(key=lambda mention: mention.line < near - _SLACK)
         # An included file or a substitution is not in the page's text.
         mention = waiting[0] if waiting else Mention(name, text, near, near)
         mention.rendered = True
         return mention
 
+    def lines_with(self, pattern: str) -> list[int]:
+        return [self._line(at.start()) for at in re.finditer(pattern, self.text, re.MULTILINE)]
+
     def line_of(self, words: str, near: int) -> int:
         """The line of these words of prose, whatever markup is among them."""
         letters = [re.escape(letter) for letter in words if letter.isalnum()]
         pattern = re.compile(r"(?:[\W_]|<[^<>]*>|&\w+;){0,12}?".join(letters))
-        start = self._starts[min(max(near, 1), len(self._starts)) - 1]
+        start = self._starts[min(max(near - _SLACK, 1), len(self._starts)) - 1]
         for found in pattern.finditer(self._prose, start):
             if found.start() not in self._reported:
                 self._reported.add(found.start())

@@ -96,7 +96,9 @@ def _items_match(words: str, items: Sequence[object], *, ordered: bool) -> bool:
     if ordered and len(items) == 2:
         for start, end in _cuts(words.removeprefix("from "), _BETWEEN_ENDS):
             with suppress(Unreadable):
-                if _value_matches(start, items[0]) and _value_matches(end, items[1]):
+                if _value_matches(start, items[0]) and _value_matches(
+                    _carry_month(end, items[0]), items[1]
+                ):
                     return True
     if len(items) == 1:
         return _value_matches(words, items[0])

@@ -19,8 +19,9 @@ class Figure(NamedTuple):
 
 # Numbers that name a thing and count nothing: "Airflow 2 and 3 run it", "chapter 4 runs".
 _LABEL = re.compile(
-    r"\b(?:Airflow|Python|versions?|chapters?|steps?|parts?|lines?|fields?)\s+\d[\d.x]*"
-    r"(?:(?:,\s+|,?\s+(?:and|or|to)\s+)\d{1,2}\b(?:\.[\dx]+)*(?!:))*"
+    r"\b(?:Airflow|Python|versions?)\s+\d(?:\.[\dx]+)*(?:\s+(?:and|or|to)\s+[23](?:\.[\dx]+)*)?\b"
+    r"|\b(?:chapter|step|part|line|field|exercise)\s+\d+\b"
+    r"|\bchapters\s+(?:\d+,\s+)*\d+\s+(?:and|or|to)\s+\d+\b"
     r"|\b(?:in|on|under)\s+[23](?=[,.;:)]\B|\s+(?:it|the|an?|and|but|there|runs\s+are)\b|$)",
     re.IGNORECASE,
 )
@@ -80,7 +81,7 @@ _ANY_NUMBER = (
 )
 _PATTERNS = {kind: re.compile("|".join(forms), re.IGNORECASE) for kind, forms in _KINDS.items()}
 _WITH_NUMBERS = _PATTERNS | {"number": re.compile(_ANY_NUMBER, re.IGNORECASE)}
-_CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}(?:[\w*?/,#-]+\s*){3,5}")
+_CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}[\w*?/,#-]+(?:\s+[\w*?/,#-]+){2,4}")
 
 
 def figures(text: str, *, any_number: bool = False) -> list[Figure]:
@@ -100,6 +101,7 @@ def figures(text: str, *, any_number: bool = False) -> list[Figure]:
 
 def is_code(span: str) -> bool:
     """Whether a code span is a cron expression, Python or a command, and so states nothing."""
-    if span.endswith(">"):  # A claim that has lost its role.
+    # A claim that has lost its role, or a value with a label in front.
+    if re.fullmatch(r".+ <.+>|\w+ ?= ?\d{4}-\d\d-\d\d.*", span):
         return False
     return bool(_CRON.fullmatch(span) or re.search(r"\w[(\[]|=|\{\{|(?:^|\s)--?[a-z]", span))
