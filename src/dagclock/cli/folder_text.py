@@ -1,7 +1,7 @@
 """Many DAGs in brief, for a terminal: one line each, and then the findings."""
 
 from collections import Counter
-from collections.abc import Iterator
+from pathlib import Path
 
 from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.terminal import Terminal, chapter, plain
@@ -9,11 +9,13 @@ from dagclock.explain import Explanation, Report
 from dagclock.explain.findings import CHAPTER_OF, SEVERITIES
 from dagclock.explain.phrases import counted
 from dagclock.instants import zone_name
+from dagclock.timetables import NullTimetable
+from dagclock.versions import Version
 
 # A note that comes more often than this is counted, not repeated.
 MOST_REPEATS = 3
-NARROWEST = 14
-GAP = 2
+NARROWEST = 10
+GAP = "  "
 
 
 def show_folder(terminal: Terminal, report: Report) -> None:
@@ -51,31 +53,42 @@ def show_folder(terminal: Terminal, report: Report) -> None:
 def _show_lines(terminal: Terminal, report: Report) -> None:
     """Padded by hand, since a rich table takes a second for a thousand rows."""
     question = report.question
-    headings = ["DAG", "Schedule", *(f"Airflow {version.major}" for version in question.versions)]
-    rows = [headings, *([plain(cell) for cell in _cells(dag)] for dag in report.dags)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    # On a terminal a long schedule is cut short, and a long id pushes its own line out.
-    room = terminal.console.width - sum(widths[2:]) - GAP * (len(widths) - 1)
-    widths[1] = min(widths[1], max(NARROWEST, room - widths[0]))
-    widths[0] = min(widths[0], max(NARROWEST, room - widths[1]))
+    used = [v for v in question.versions if any(v in dag.subject.importing for dag in report.dags)]
+    versions = used or list(question.versions)
+    headings = ["DAG", "Schedule", *(f"Airflow {version.major}" for version in versions)]
+    rows = [headings]
+    for dag in report.dags:
+        name = dag.dag_id or f"? ({Path(dag.file or '').name})"
+        first_runs = (_first_run(dag, version) for version in versions)
+        rows.append([plain(name), plain(dag.schedule or "(not given)"), *first_runs])
+    widest_id, widest_schedule, *widths = (
+        max(map(len, cells)) for cells in zip(*rows, strict=True)
+    )
+    # The id and the schedule share what room is left. Only the schedule is ever cut short.
+    room = terminal.console.width - sum(widths) - len(GAP) * len(widths)
+    room = min(room, widest_id + len(GAP) + widest_schedule)
+    id_width = min(widest_id, max(room - len(GAP) - widest_schedule, room * 3 // 5))
     terminal.line((f"The first run after unpausing, in {zone_name(question.reader_zone)}", "dim"))
     for row in rows:
-        if len(row[1]) > widths[1]:
-            row[1] = f"{row[1][: widths[1] - 3]}..."
-        text = (" " * GAP).join(map(str.ljust, row, widths)).rstrip()
-        terminal.line((text, "bold" if row is headings else ""))
-
-
-def _cells(dag: Explanation) -> Iterator[str]:
-    yield dag.dag_id or f"? ({dag.file})"
-    yield dag.schedule or "(not given)"
-    question = dag.subject.question
+        name, schedule, *cells = row
+        name = name.ljust(id_width) + GAP
+        if len(schedule) > (width := max(room - len(name), NARROWEST)):
+            schedule = f"{schedule[: width - 3]}..."
+        text = GAP.join([(name + schedule).ljust(room), *map(str.ljust, cells, widths)])
+        terminal.line((text.rstrip(), "bold" if row is headings else ""))
     for version in question.versions:
-        if not (forecast := dag.forecasts.get(version.major)):
-            yield "import error" if dag.subject.reading(version).rejection else "unknown"
-        elif not forecast.runs:
-            yield "on an update" if forecast.dag.condition else "no run"
-        elif forecast.runs[0].created_at == question.now:
-            yield f"{counted(max(forecast.backlog, 1), 'run')} now"
-        else:
-            yield f"{forecast.runs[0].created_at.astimezone(question.reader_zone):%Y-%m-%d %H:%M}"
+        if version not in versions:
+            terminal.line((f"Airflow {version.major} imports none of them.", "dim"))
+
+
+def _first_run(dag: Explanation, version: Version) -> str:
+    question = dag.subject.question
+    if not (forecast := dag.forecasts.get(version.major)):
+        return "import error" if dag.subject.reading(version).rejection else "unknown"
+    if forecast.runs and forecast.runs[0].created_at == question.now:
+        return f"{counted(max(forecast.backlog, 1), 'run')} now"
+    if forecast.runs:
+        return f"{forecast.runs[0].created_at.astimezone(question.reader_zone):%Y-%m-%d %H:%M}"
+    if forecast.dag.condition:
+        return "on an update"
+    return "on a trigger" if isinstance(forecast.dag.timetable, NullTimetable) else "never"

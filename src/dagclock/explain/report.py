@@ -50,7 +50,7 @@ class Explanation:
         if len(ticks) != 1 or subject.names_timetable or subject.awaited:
             return given.source
         if isinstance(ticks[0], Delta):
-            return given.source if "delta(" in given.source else str(ticks[0])
+            return given.source if given.source.startswith("timedelta(") else str(ticks[0])
         return subject.crons[0].expression
 
     @cached_property
