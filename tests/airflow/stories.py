@@ -237,7 +237,9 @@ class Story:
         return f"pendulum.datetime({', '.join(map(str, self.round_date(-3, 8).timetuple()[:5]))})"
 
     def schedule(self, again: bool) -> str:
-        special = self.pick("None", "'@once'", "'@once'" if again else "'@continuous'")
+        # Runs that take no time would never stop, so this one must begin paused.
+        waits = not again and self.airflow.version.settings.dags_are_paused_at_creation
+        special = self.pick("None", "'@once'", "'@continuous'" if waits else "'@once'")
         return self.pick(*[self.cron(), self.timetable()] * 3, self.delta(), self.delta(), special)
 
     def asset_schedule(self) -> str:
