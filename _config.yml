@@ -22,7 +22,6 @@ sphinx:
       - myst_nb
       - sphinx_book_theme
       - sphinx_comments # Adds nothing to a page, but Jupyter Book always sets its option.
-      - sphinx_comments # Adds nothing, but Jupyter Book always passes it a setting.
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
