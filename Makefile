@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: serve replay fuzz book test lint lock
+.PHONY: pdf bench serve replay fuzz book test lint lock
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
 
 serve: $(READY)  ## Serve the book on this computer; check, rebuild and reload on each save
 	$(BIN)/dagclock serve .
+
+pdf: book  ## Print the whole book to _build/book.pdf
+	$(BIN)/python -m tools.pdf _build/html _build/book.pdf
+
+bench: $(READY)  ## Measure everything against its peer. Option: ONLY="book library"
+	$(BIN)/python -m benchmarks $(ONLY)
 
 test: lint book  ## Run every check
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -2,7 +2,7 @@ title: When Does My DAG Run?
 author: the dagclock project
 copyright: "2027"
 # Sphinx walks every folder that is not excluded, even one it will read nothing from.
-exclude_patterns: [".*", _build, benchmarks, dist, docs, node_modules, src, tests]
+exclude_patterns: [".*", _build, benchmarks, dist, docs, node_modules, src, tests, tools]
 
 execute:
   execute_notebooks: "off" # dagclock.book runs the cells, in the build's own process.
