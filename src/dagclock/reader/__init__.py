@@ -1,8 +1,17 @@
 """DAG source to `Dag` values, through the syntax tree. Nothing in the source is imported or run.
 
-`statements` and `expressions` walk the tree with values that may be partly unknown (`values`), and
-collect what the file declares (`declarations`). `rules` then applies one version's `dialects` to
-each DAG, and `report` sets the versions side by side.
+The reader is a small interpreter whose values may be unknown. A file passes through, in order:
+
+    source       text to a syntax tree
+    language/    walks the tree, and so finds what the file declares. It draws on
+      machine/     values that are partly known, branches, and the budget of steps
+      libraries/   stand-ins for Airflow, pendulum and the standard library
+    dagbag       which of the declared DAGs Airflow would find
+    rules/       what one version makes of each: a `Dag`, a rejection, or unknowns
+    clock        reads the file again at other instants, if it looked at the clock
+    report       sets the versions side by side, as the types in `results`
+
+`rewrite` stands apart: it changes a DAG's arguments in its source. See also docs/reader.md.
 """
 
 from collections.abc import Iterable, Mapping
@@ -11,12 +20,12 @@ from pathlib import Path
 
 from dagclock.dag import Dag
 from dagclock.errors import InvalidSchedule, Unknowable
-from dagclock.reader.conditions import normal_uri
 from dagclock.reader.dagbag import Job
-from dagclock.reader.imports import folders_around
+from dagclock.reader.language.imports import folders_around
 from dagclock.reader.report import read
 from dagclock.reader.results import Argument, DagFile, FoundDag, Reading, Rejection, Unknown
 from dagclock.reader.rewrite import with_arguments
+from dagclock.reader.rules.conditions import normal_uri
 from dagclock.reader.source import parse, parse_file
 from dagclock.versions import Version
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from dagclock.reader.branches import same
-from dagclock.reader.declarations import DagObject
-from dagclock.reader.notes import Notes
+from dagclock.reader.language.statements import execute
+from dagclock.reader.libraries.declarations import DagObject
+from dagclock.reader.machine.branches import same
+from dagclock.reader.machine.state import Raised, State
+from dagclock.reader.machine.values import Dict, Names, Opaque, Scope
 from dagclock.reader.results import Rejection, Unknown
-from dagclock.reader.rules import Outcome, apply_rules
+from dagclock.reader.rules.notes import Notes
+from dagclock.reader.rules.outcome import Outcome, apply_rules
 from dagclock.reader.source import Source
-from dagclock.reader.state import Raised, State
-from dagclock.reader.statements import execute
-from dagclock.reader.values import Dict, Names, Opaque, Scope
 from dagclock.versions import Version
 
 

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from dagclock.reader.clock import follow_clock
 from dagclock.reader.dagbag import Bag, Job
-from dagclock.reader.declarations import OPTIONS, DagObject
+from dagclock.reader.libraries.declarations import OPTIONS, DagObject
+from dagclock.reader.machine.values import Dict
 from dagclock.reader.results import Argument, DagFile, FoundDag, Reading, Rejection
-from dagclock.reader.rules import Outcome
-from dagclock.reader.values import Dict
+from dagclock.reader.rules.outcome import Outcome
 from dagclock.versions import Version
 
 Sighting = tuple[DagObject, Outcome, tuple[str, ...]]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dagclock.reader.values import (
+from dagclock.reader.machine.values import (
     SCALARS,
     Dict,
     Imported,

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from dagclock.errors import LimitExceeded
-from dagclock.reader.branches import Container, Snapshot, merge
+from dagclock.reader.machine.branches import Container, Snapshot, merge
+from dagclock.reader.machine.values import Dict, Opaque, Origin, Value
 from dagclock.reader.results import Cause, Rejection, Unknown
 from dagclock.reader.source import Source
-from dagclock.reader.values import Dict, Opaque, Origin, Value
 from dagclock.versions import VERSIONS, Version
 
 if TYPE_CHECKING:
-    from dagclock.reader.declarations import DagObject
-    from dagclock.reader.decorators import DagFunction
+    from dagclock.reader.libraries.declarations import DagObject
+    from dagclock.reader.libraries.decorators import DagFunction
 
 T = TypeVar("T")
 Kinds = tuple[type[BaseException], ...]

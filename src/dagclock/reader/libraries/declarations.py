@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from dagclock.reader.compute import truth
-from dagclock.reader.containers import copied, frozen, merged
-from dagclock.reader.dialects import POSITIONAL
-from dagclock.reader.state import State
-from dagclock.reader.values import (
+from dagclock.reader.machine.compute import truth
+from dagclock.reader.machine.containers import copied, frozen, merged
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import (
     Call,
     Dict,
     List,
@@ -19,6 +18,7 @@ from dagclock.reader.values import (
     Value,
     changeable,
 )
+from dagclock.reader.rules.dialects import POSITIONAL
 
 # Setting one of these on a finished DAG changes nothing about its runs.
 COSMETIC = frozenset(

@@ -2,11 +2,26 @@
 
 from dateutil.relativedelta import weekday
 
-from dagclock.reader.compute import apply
-from dagclock.reader.containers import MUTATORS, blur
-from dagclock.reader.declarations import SCHEDULE_NAMES, DagObject, link, make_dag, make_task
-from dagclock.reader.state import State
-from dagclock.reader.values import Call, Dict, Imported, List, Model, Opaque, Value, changeable
+from dagclock.reader.libraries.declarations import (
+    SCHEDULE_NAMES,
+    DagObject,
+    link,
+    make_dag,
+    make_task,
+)
+from dagclock.reader.machine.compute import apply
+from dagclock.reader.machine.containers import MUTATORS, blur
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import (
+    Call,
+    Dict,
+    Imported,
+    List,
+    Model,
+    Opaque,
+    Value,
+    changeable,
+)
 
 
 def invoke(state: State, callee: Value, call: Call) -> Value:

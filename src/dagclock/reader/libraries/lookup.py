@@ -2,14 +2,14 @@
 
 from functools import lru_cache, partial
 
-from dagclock.reader.builtin import PYTHON_FUNCTIONS, Behaviour
-from dagclock.reader.constructed import construct
-from dagclock.reader.dates import DATE_CONSTANTS, DATE_FUNCTIONS
-from dagclock.reader.declarations import Group, TaskDecorator, make_dag
-from dagclock.reader.decorators import GroupFunction, asset_decorator, dag_decorator
-from dagclock.reader.dialects import HOMES, airflow_key
-from dagclock.reader.state import State
-from dagclock.reader.values import Dict, Imported, Value
+from dagclock.reader.libraries.constructed import construct
+from dagclock.reader.libraries.dates import DATE_CONSTANTS, DATE_FUNCTIONS
+from dagclock.reader.libraries.declarations import Group, TaskDecorator, make_dag
+from dagclock.reader.libraries.decorators import GroupFunction, asset_decorator, dag_decorator
+from dagclock.reader.libraries.standard import PYTHON_FUNCTIONS, Behaviour
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Dict, Imported, Value
+from dagclock.reader.rules.dialects import HOMES, airflow_key
 
 # Nothing in these makes a DAG, calls a function it is given, or changes an argument.
 HARMLESS = frozenset(

@@ -17,7 +17,7 @@ from dagclock.reader.results import Unknown
 from dagclock.reader.source import Source
 
 if TYPE_CHECKING:
-    from dagclock.reader.state import State
+    from dagclock.reader.machine.state import State
 
 Value = Any
 # Immutable, and safe to hand to Python's own operators.

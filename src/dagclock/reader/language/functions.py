@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from dagclock.reader.calls import call_unseen, invoke
-from dagclock.reader.containers import listed, merged
-from dagclock.reader.state import MAX_CALL_DEPTH, State
-from dagclock.reader.values import Call, Dict, Method, Model, Opaque, Scope, Value
+from dagclock.reader.language.calls import call_unseen, invoke
+from dagclock.reader.machine.containers import listed, merged
+from dagclock.reader.machine.state import MAX_CALL_DEPTH, State
+from dagclock.reader.machine.values import Call, Dict, Method, Model, Opaque, Scope, Value
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 

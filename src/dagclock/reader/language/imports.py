@@ -9,14 +9,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from dagclock.errors import DagclockError, LimitExceeded
-from dagclock.reader.attributes import get_attribute
-from dagclock.reader.containers import blur, forget
-from dagclock.reader.dialects import DIALECTS, versions_without
-from dagclock.reader.library import HARMLESS, look_up, public_names
-from dagclock.reader.names import bind
+from dagclock.reader.language.attributes import get_attribute
+from dagclock.reader.language.names import bind
+from dagclock.reader.libraries.lookup import HARMLESS, look_up, public_names
+from dagclock.reader.machine.containers import blur, forget
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Imported, Model, Opaque, Scope, Value
+from dagclock.reader.rules.dialects import DIALECTS, versions_without
 from dagclock.reader.source import Source, parse_file
-from dagclock.reader.state import State
-from dagclock.reader.values import Imported, Model, Opaque, Scope, Value
 
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
 # The DAGs folder comes last on Python's path, so no file in it hides one of these.

@@ -2,12 +2,12 @@
 
 from pathlib import PurePath
 
-from dagclock.reader.compute import TEXT_METHODS, text_method
-from dagclock.reader.containers import blur, call_method
-from dagclock.reader.dates import date_attribute
-from dagclock.reader.library import look_up
-from dagclock.reader.state import State
-from dagclock.reader.values import Dict, Imported, List, Method, Model, Opaque, Value
+from dagclock.reader.libraries.dates import date_attribute
+from dagclock.reader.libraries.lookup import look_up
+from dagclock.reader.machine.compute import TEXT_METHODS, text_method
+from dagclock.reader.machine.containers import blur, call_method
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Dict, Imported, List, Method, Model, Opaque, Value
 
 PATH_FIELDS = ("name", "parent", "stem", "suffix")
 

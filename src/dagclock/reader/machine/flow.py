@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dagclock.reader.state import State
-from dagclock.reader.values import Opaque, Value
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Opaque, Value
 
 
 class Exits(NamedTuple):

@@ -12,10 +12,16 @@ from dateutil import relativedelta
 
 from dagclock.errors import Unknowable
 from dagclock.instants import zone
-from dagclock.reader.compute import apply, pure
-from dagclock.reader.state import State
-from dagclock.reader.values import Call, Method, Value
-from dagclock.reader.zones import DateutilZone, PytzZone, named_zone, pendulum_zone, zone_of
+from dagclock.reader.libraries.zones import (
+    DateutilZone,
+    PytzZone,
+    named_zone,
+    pendulum_zone,
+    zone_of,
+)
+from dagclock.reader.machine.compute import apply, pure
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Call, Method, Value
 
 DAY = timedelta(days=1)
 # Every zone's midnight falls on a quarter of an hour.

@@ -4,12 +4,12 @@ import ast
 import builtins
 from collections.abc import Iterable
 
-from dagclock.reader.attributes import get_attribute, set_attribute
-from dagclock.reader.builtin import simple
-from dagclock.reader.containers import blur
-from dagclock.reader.library import look_up
-from dagclock.reader.state import State
-from dagclock.reader.values import Call, Method, Opaque, Perhaps, Scope, Value, changeable
+from dagclock.reader.language.attributes import get_attribute, set_attribute
+from dagclock.reader.libraries.lookup import look_up
+from dagclock.reader.libraries.standard import simple
+from dagclock.reader.machine.containers import blur
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Call, Method, Opaque, Perhaps, Scope, Value, changeable
 
 BUILTINS = frozenset([*dir(builtins), "exit", "quit", "__builtins__", "__cached__", "__class__"])
 

@@ -8,8 +8,18 @@ from pathlib import PurePath
 from string import Formatter
 
 from dagclock.errors import InvalidSchedule, Unknowable
-from dagclock.reader.state import State
-from dagclock.reader.values import SCALARS, Call, Dict, List, Model, Opaque, Set, Stream, Value
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import (
+    SCALARS,
+    Call,
+    Dict,
+    List,
+    Model,
+    Opaque,
+    Set,
+    Stream,
+    Value,
+)
 
 MAX_BITS = 4096
 CHARACTERS_A_STEP = 50

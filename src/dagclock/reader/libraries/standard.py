@@ -7,12 +7,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
 
-from dagclock.reader.classes import Descriptor, as_dataclass
-from dagclock.reader.compute import apply, compute, pure, truth
-from dagclock.reader.containers import as_set, copied, items_of, listed, merged
-from dagclock.reader.functions import Function, Partial
-from dagclock.reader.state import State
-from dagclock.reader.values import (
+from dagclock.reader.language.classes import Descriptor, as_dataclass
+from dagclock.reader.language.functions import Function, Partial
+from dagclock.reader.machine.compute import apply, compute, pure, truth
+from dagclock.reader.machine.containers import as_set, copied, items_of, listed, merged
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import (
     SCALARS,
     Call,
     Dict,

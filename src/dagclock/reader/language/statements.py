@@ -6,20 +6,20 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from dagclock.reader.attributes import set_attribute
-from dagclock.reader.branches import agree
-from dagclock.reader.builtin import builtin_exception
-from dagclock.reader.calls import invoke
-from dagclock.reader.classes import Class, Instance
-from dagclock.reader.containers import blur, delete_item, items_of
-from dagclock.reader.declarations import DagObject, Group
-from dagclock.reader.expressions import assign, decide, define, evaluate, origin_of
-from dagclock.reader.flow import ONWARD, Exits, Path, either, settled, then
-from dagclock.reader.imports import import_modules, import_names
-from dagclock.reader.names import bind, doubt_assigned
-from dagclock.reader.operators import in_place
-from dagclock.reader.state import ForeignError, Kinds, Raised, State, branch_on
-from dagclock.reader.values import Call, Dict, Imported, Opaque, Scope, Value
+from dagclock.reader.language.attributes import set_attribute
+from dagclock.reader.language.calls import invoke
+from dagclock.reader.language.classes import Class, Instance
+from dagclock.reader.language.expressions import assign, decide, define, evaluate, origin_of
+from dagclock.reader.language.imports import import_modules, import_names
+from dagclock.reader.language.names import bind, doubt_assigned
+from dagclock.reader.language.operators import in_place
+from dagclock.reader.libraries.declarations import DagObject, Group
+from dagclock.reader.libraries.standard import builtin_exception
+from dagclock.reader.machine.branches import agree
+from dagclock.reader.machine.containers import blur, delete_item, items_of
+from dagclock.reader.machine.flow import ONWARD, Exits, Path, either, settled, then
+from dagclock.reader.machine.state import ForeignError, Kinds, Raised, State, branch_on
+from dagclock.reader.machine.values import Call, Dict, Imported, Opaque, Scope, Value
 
 
 def execute(state: State, scope: Scope, body: list[ast.stmt]) -> Exits:

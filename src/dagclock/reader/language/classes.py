@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from dagclock.reader.calls import call_unseen, invoke, unseen_dag
-from dagclock.reader.containers import blur, merged
-from dagclock.reader.functions import Function, Partial
-from dagclock.reader.state import State
-from dagclock.reader.values import Call, Dict, Imported, Method, Model, Names, Opaque, Value
+from dagclock.reader.language.calls import call_unseen, invoke, unseen_dag
+from dagclock.reader.language.functions import Function, Partial
+from dagclock.reader.machine.containers import blur, merged
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Call, Dict, Imported, Method, Model, Names, Opaque, Value
 
 TRANSPARENT_BASES = ("builtins.object", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")

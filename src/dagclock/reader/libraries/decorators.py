@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from dagclock.reader.calls import invoke
-from dagclock.reader.constructed import Constructed
-from dagclock.reader.containers import items_of, merged
-from dagclock.reader.declarations import Group, TaskDecorator, make_dag, make_task
-from dagclock.reader.functions import Function
-from dagclock.reader.state import State
-from dagclock.reader.values import Call, Dict, Method, Model, Opaque, Value
+from dagclock.reader.language.calls import invoke
+from dagclock.reader.language.functions import Function
+from dagclock.reader.libraries.constructed import Constructed
+from dagclock.reader.libraries.declarations import Group, TaskDecorator, make_dag, make_task
+from dagclock.reader.machine.containers import items_of, merged
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Call, Dict, Method, Model, Opaque, Value
 
 
 def _name_of(state: State, function: Value) -> Value:

@@ -4,10 +4,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dagclock.assets import Asset, Combination, Condition
 from dagclock.errors import InvalidSchedule
-from dagclock.reader.constructed import Constructed
-from dagclock.reader.dialects import DIALECTS, Dialect
-from dagclock.reader.notes import NotKnown, known, spelled
-from dagclock.reader.values import List, Opaque, Value
+from dagclock.reader.libraries.constructed import Constructed
+from dagclock.reader.machine.values import List, Opaque, Value
+from dagclock.reader.rules.dialects import DIALECTS, Dialect
+from dagclock.reader.rules.notes import NotKnown, known, spelled
 from dagclock.versions import Version
 
 

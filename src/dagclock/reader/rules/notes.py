@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from dagclock.errors import InvalidSchedule, Unknowable
-from dagclock.reader.constructed import Constructed
-from dagclock.reader.dialects import DIALECTS, Dialect
+from dagclock.reader.libraries.constructed import Constructed
+from dagclock.reader.machine.values import Dict, List, Model, Opaque, Value
 from dagclock.reader.results import Cause, Rejection, Unknown
-from dagclock.reader.values import Dict, List, Model, Opaque, Value
+from dagclock.reader.rules.dialects import DIALECTS, Dialect
 from dagclock.versions import Version
 
 

@@ -5,16 +5,24 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from dagclock.reader.attributes import get_attribute, set_attribute
-from dagclock.reader.branches import agree
-from dagclock.reader.calls import invoke
-from dagclock.reader.compute import ARITHMETIC, compute, formatted, text_method, truth
-from dagclock.reader.containers import as_set, extend, get_item, items_of, listed, set_item, update
-from dagclock.reader.functions import Definition, Function
-from dagclock.reader.names import bind, load
-from dagclock.reader.operators import binary, compare, negate
-from dagclock.reader.state import State, branch_on
-from dagclock.reader.values import (
+from dagclock.reader.language.attributes import get_attribute, set_attribute
+from dagclock.reader.language.calls import invoke
+from dagclock.reader.language.functions import Definition, Function
+from dagclock.reader.language.names import bind, load
+from dagclock.reader.language.operators import binary, compare, negate
+from dagclock.reader.machine.branches import agree
+from dagclock.reader.machine.compute import ARITHMETIC, compute, formatted, text_method, truth
+from dagclock.reader.machine.containers import (
+    as_set,
+    extend,
+    get_item,
+    items_of,
+    listed,
+    set_item,
+    update,
+)
+from dagclock.reader.machine.state import State, branch_on
+from dagclock.reader.machine.values import (
     Call,
     Dict,
     Imported,

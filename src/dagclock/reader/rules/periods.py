@@ -8,12 +8,12 @@ import pendulum
 from dagclock.dag import Task
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.instants import YEARS, to_utc, zone
-from dagclock.reader.conditions import is_condition
-from dagclock.reader.dates import parse_date
-from dagclock.reader.declarations import DagObject
-from dagclock.reader.notes import Notes, known, spelled
-from dagclock.reader.values import Dict, Value
-from dagclock.reader.zones import zone_of
+from dagclock.reader.libraries.dates import parse_date
+from dagclock.reader.libraries.declarations import DagObject
+from dagclock.reader.libraries.zones import zone_of
+from dagclock.reader.machine.values import Dict, Value
+from dagclock.reader.rules.conditions import is_condition
+from dagclock.reader.rules.notes import Notes, known, spelled
 
 
 class Period(NamedTuple):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from dagclock.reader.containers import frozen, merged
-from dagclock.reader.state import State
-from dagclock.reader.values import Call, Dict, List, Model, Opaque, Value
+from dagclock.reader.machine.containers import frozen, merged
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Call, Dict, List, Model, Opaque, Value
 
 MAX_ASSETS = 1000
 

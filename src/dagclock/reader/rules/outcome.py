@@ -7,16 +7,16 @@ from datetime import UTC
 from dagclock.assets import Asset
 from dagclock.dag import Dag
 from dagclock.errors import InvalidSchedule
-from dagclock.reader.compute import truth
-from dagclock.reader.conditions import condition_from, watched
-from dagclock.reader.constructed import Constructed
-from dagclock.reader.declarations import SCHEDULE_NAMES, DagObject, TaskObject
-from dagclock.reader.dialects import DIALECTS
-from dagclock.reader.notes import Notes, NotKnown, known, spelled
-from dagclock.reader.periods import dag_period, task_periods
+from dagclock.reader.libraries.constructed import Constructed
+from dagclock.reader.libraries.declarations import SCHEDULE_NAMES, DagObject, TaskObject
+from dagclock.reader.machine.compute import truth
+from dagclock.reader.machine.values import List, Model, Opaque, Perhaps, Value
 from dagclock.reader.results import Reading, Rejection, Unknown
-from dagclock.reader.schedules import Schedule, schedule_from
-from dagclock.reader.values import List, Model, Opaque, Perhaps, Value
+from dagclock.reader.rules.conditions import condition_from, watched
+from dagclock.reader.rules.dialects import DIALECTS
+from dagclock.reader.rules.notes import Notes, NotKnown, known, spelled
+from dagclock.reader.rules.periods import dag_period, task_periods
+from dagclock.reader.rules.schedules import Schedule, schedule_from
 from dagclock.timetables import ContinuousTimetable, NullTimetable
 
 DAG_ID = re.compile(r"[\w.-]{1,250}")

@@ -2,13 +2,13 @@
 
 import ast
 
-from dagclock.reader.compute import ARITHMETIC, arithmetic, compute, truth
-from dagclock.reader.constructed import Constructed, combine
-from dagclock.reader.containers import contains, copied, extend, forget, merged, update
-from dagclock.reader.declarations import link
-from dagclock.reader.names import ModuleName
-from dagclock.reader.state import State
-from dagclock.reader.values import Dict, List, Model, Opaque, Set, Value, changeable
+from dagclock.reader.language.names import ModuleName
+from dagclock.reader.libraries.constructed import Constructed, combine
+from dagclock.reader.libraries.declarations import link
+from dagclock.reader.machine.compute import ARITHMETIC, arithmetic, compute, truth
+from dagclock.reader.machine.containers import contains, copied, extend, forget, merged, update
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import Dict, List, Model, Opaque, Set, Value, changeable
 
 
 def binary(state: State, op: ast.operator, left: Value, right: Value) -> Value:

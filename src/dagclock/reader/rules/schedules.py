@@ -11,10 +11,10 @@ from dateutil.relativedelta import relativedelta
 from dagclock.assets import Condition
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.instants import YEARS, to_utc, zone
-from dagclock.reader.conditions import condition_from, is_condition
-from dagclock.reader.constructed import Constructed
-from dagclock.reader.notes import Invalid, Notes, known, spelled
-from dagclock.reader.values import Dict, List, Value
+from dagclock.reader.libraries.constructed import Constructed
+from dagclock.reader.machine.values import Dict, List, Value
+from dagclock.reader.rules.conditions import condition_from, is_condition
+from dagclock.reader.rules.notes import Invalid, Notes, known, spelled
 from dagclock.timetables import (
     ContinuousTimetable,
     Cron,

@@ -3,9 +3,9 @@
 import operator
 from collections.abc import Callable, Iterable
 
-from dagclock.reader.compute import compute, first_unknown
-from dagclock.reader.state import State
-from dagclock.reader.values import (
+from dagclock.reader.machine.compute import compute, first_unknown
+from dagclock.reader.machine.state import State
+from dagclock.reader.machine.values import (
     SCALARS,
     Call,
     Dict,
