@@ -1,13 +1,13 @@
 """One DAG's explanation in full, for a terminal."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import tzinfo
 
 from dagclock.cli.finding_text import place, show_finding, show_unknown
 from dagclock.cli.terminal import Piece, Terminal
-from dagclock.explain import Explanation
+from dagclock.explain import Explanation, wording
 from dagclock.explain.report import Placed
 from dagclock.explain.run_table import Row, side_by_side
-from dagclock.instants import MONTHS, WEEKDAYS, spell, zone_name
+from dagclock.instants import spell, zone_name
 from dagclock.scheduler import Run
 
 AT_UNPAUSE = "*"
@@ -18,15 +18,15 @@ NO_RUN: list[Piece] = [("-", "dim"), ("-", "dim")]
 def show_dag(terminal: Terminal, dag: Explanation) -> None:
     _show_schedule(terminal, dag)
     if dag.forecasts:
-        terminal.heading("When it is unpaused")
+        terminal.heading(wording.UNPAUSING)
         _by_version(terminal, dag, {major: f.at_unpause for major, f in dag.forecasts.items()}, 2)
         _show_runs(terminal, dag)
         _show_clock_changes(terminal, dag)
     if dag.unknown:
-        terminal.heading("Not known without running the file")
+        terminal.heading(wording.UNKNOWN)
         for unknown in dag.unknown:
             show_unknown(terminal, dag.file, unknown)
-    terminal.heading("Findings")
+    terminal.heading(wording.FINDINGS)
     for index, finding in enumerate(dag.findings):
         if index:
             terminal.line()
@@ -34,7 +34,7 @@ def show_dag(terminal: Terminal, dag: Explanation) -> None:
     if not dag.findings:
         terminal.paragraph("None.")
     if dag.forecasts:
-        terminal.heading("Assumed")
+        terminal.heading(wording.ASSUMED)
         terminal.paragraph(" ".join(dag.assumed), style="dim")
 
 
@@ -43,8 +43,7 @@ def _show_schedule(terminal: Terminal, dag: Explanation) -> None:
         terminal.line((dag.dag_id or "?", "bold"), (f"  {place(dag.file, dag.line)}", "dim"))
     if dag.schedule is not None:
         terminal.paragraph(dag.schedule, indent=0, style="bold cyan")
-    in_zone = f" ({dag.timezone or 'zone unknown'})" if dag.subject.crons else ""
-    terminal.paragraph(f"{dag.description}{in_zone}.", indent=0)
+    terminal.paragraph(wording.summary(dag), indent=0)
     if fields := dag.fields:
         terminal.line()
         width = min(max(len(field.text) for field in fields), WIDEST_FIELD)
@@ -54,11 +53,8 @@ def _show_schedule(terminal: Terminal, dag: Explanation) -> None:
 
 
 def _by_version(terminal: Terminal, dag: Explanation, texts: dict[int, str], indent: int) -> None:
-    if len(set(texts.values())) == 1 and len(texts) == len(dag.runs):
-        terminal.paragraph(next(iter(texts.values())), indent=indent)
-        return
-    for major, text in texts.items():
-        terminal.paragraph(text, indent=indent, label=(f"Airflow {major}  ", "dim"))
+    for name, text in wording.labelled(dag, texts):
+        terminal.paragraph(text, indent=indent, label=(name and f"{name}  ", "dim"))
 
 
 def _show_runs(terminal: Terminal, dag: Explanation) -> None:
@@ -69,11 +65,11 @@ def _show_runs(terminal: Terminal, dag: Explanation) -> None:
     headings = [f"Due\n{zone_name(zone)}", *["Your time\n" + _city(reader)] * has_reader]
     for major in dag.forecasts:
         headings += [f"Airflow {major}\ndata from", "\nds"]
-    terminal.heading("Next runs")
+    terminal.heading(wording.NEXT_RUNS)
     cells = []
     for row in rows:
         line = [(_due(row, zone, dag), "")]
-        line += [(_short(row.due, reader, row.due.astimezone(zone)), "")] * has_reader
+        line += [(wording.short_time(row.due, reader, row.due.astimezone(zone)), "")] * has_reader
         for major in dag.forecasts:
             line += _dates(row.runs[major], zone) if major in row.runs else NO_RUN
         cells.append(line)
@@ -82,7 +78,7 @@ def _show_runs(terminal: Terminal, dag: Explanation) -> None:
     if any(_is_overdue(row, dag) for row in rows):
         legend.append(f"{AT_UNPAUSE} Already due, so it fires on unpausing.")
     if any(len(row.runs) < len(dag.forecasts) for row in rows):
-        legend.append(f"- Not among that version's first {dag.subject.question.count} runs.")
+        legend.append(f"- {wording.not_listed(dag.subject.question.count)}")
     for sentence in legend:
         terminal.paragraph(sentence, indent=0, style="dim")
 
@@ -106,24 +102,13 @@ def _dates(run: Run, zone: tzinfo) -> list[Piece]:
     start, ds = run.data_interval_start, (run.ds or "undefined", "green")
     if not start or start == run.data_interval_end:
         return [("(empty)" if start else "none", "dim"), ds]
-    return [(_short(start, zone, run.run_after.astimezone(zone)), ""), ds]
-
-
-def _short(at: datetime, zone: tzinfo, beside: datetime) -> str:
-    """`at` with no more than is needed to place it next to `beside`."""
-    local = at.astimezone(zone)
-    time = f"{local:%H:%M:%S}" if local.second else f"{local:%H:%M}"
-    if abs(beside.date() - local.date()) < timedelta(days=7):
-        return f"{WEEKDAYS[local.weekday()]} {time}"
-    if local.time() == beside.time():
-        return f"{local:%Y-%m-%d}"
-    return f"{MONTHS[local.month - 1]} {local.day} {time}"
+    return [(wording.short_time(start, zone, run.run_after.astimezone(zone)), ""), ds]
 
 
 def _show_clock_changes(terminal: Terminal, dag: Explanation) -> None:
     if not (dag.subject.timetable and dag.subject.timetable.ticks):
         return
-    terminal.heading("Clock changes in the next 13 months")
+    terminal.heading(wording.CLOCK_CHANGES)
     for change in dag.clock_changes:
         terminal.paragraph(change.change.words)
         _by_version(terminal, dag, {m: c.words for m, c in change.crossings.items()}, 4)

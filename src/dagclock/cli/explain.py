@@ -16,7 +16,7 @@ from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.folder_text import show_folder
 from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
 from dagclock.cli.terminal import Terminal, plain
-from dagclock.explain import Inquiry, Question, Report
+from dagclock.explain import Inquiry, Question, Report, wording
 from dagclock.explain.folders import python_files
 from dagclock.explain.question import MAX_COUNT
 from dagclock.instants import instant
@@ -125,7 +125,7 @@ def _show_in_full(terminal: Terminal, report: Report) -> None:
             terminal.line()
         show_dag(terminal, dag)
     if report.file_unknowns:
-        terminal.heading("More DAGs may be made here" if report.dags else "DAGs may be made here")
+        terminal.heading(wording.hidden_dags(report))
     for file, unknown in report.file_unknowns:
         show_unknown(terminal, file, unknown)
     if report.file_findings:
@@ -133,4 +133,4 @@ def _show_in_full(terminal: Terminal, report: Report) -> None:
     for placed in report.file_findings:
         show_finding(terminal, placed)
     if not (report.dags or report.file_unknowns or report.file_findings or report.refused):
-        terminal.line(("No DAG was found.", ""))
+        terminal.line((wording.NO_DAG, ""))

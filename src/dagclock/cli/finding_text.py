@@ -1,7 +1,8 @@
 """Findings and unknowns, for a terminal."""
 
-from dagclock.cli.terminal import COLOURS, Terminal, chapter
+from dagclock.cli.terminal import COLOURS, Terminal
 from dagclock.explain.report import Placed
+from dagclock.explain.wording import chapter
 from dagclock.reader import Unknown
 
 

@@ -4,10 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 from dagclock.cli.finding_text import show_finding, show_unknown
-from dagclock.cli.terminal import Terminal, chapter, plain
+from dagclock.cli.terminal import Terminal, plain
 from dagclock.explain import Explanation, Report
 from dagclock.explain.findings import CHAPTER_OF, SEVERITIES
 from dagclock.explain.phrases import counted
+from dagclock.explain.wording import chapter
 from dagclock.instants import zone_name
 from dagclock.timetables import NullTimetable
 from dagclock.versions import Version

@@ -11,8 +11,6 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from dagclock.chapters import CHAPTERS
-
 WIDEST = 100
 UNLIMITED = 10_000
 # Control characters, those that reorder text, and the halves of a file name that is not UTF-8.
@@ -28,10 +26,6 @@ def plain(text: str) -> str:
     'a\\x1b[2Jb'
     """
     return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def chapter(number: int) -> str:
-    return f"Chapter {number}: {CHAPTERS[number].title}"
 
 
 class Terminal:

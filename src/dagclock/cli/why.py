@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
-from dagclock.cli.terminal import Terminal, chapter, plain
+from dagclock.cli.terminal import Terminal, plain
 from dagclock.errors import DagclockError
+from dagclock.explain import wording
 from dagclock.explain.why import Answer, Answers, why_in_file, why_in_scenario
 from dagclock.instants import instant, spell
 from dagclock.limits import read_limited
@@ -69,12 +70,8 @@ def _show(result: Answers, zone: tzinfo) -> None:
     terminal.line((f"At {spell(result.at, zone)}", "bold"))
     for answer in sorted(result.answers, key=lambda answer: answer.dag_id or ""):
         _show_answer(terminal, answer)
-    for heading, sentences in (
-        ("Assumed", result.assumptions),
-        ("Only the live installation can tell", result.live_only),
-    ):
-        if sentences:
-            terminal.heading(heading)
+    for heading, sentences in wording.caveats(result).items():
+        terminal.heading(heading)
         for sentence in sentences:
             terminal.paragraph(sentence, label=("- ", "dim"))
     terminal.flush()
@@ -90,6 +87,5 @@ def _show_answer(terminal: Terminal, answer: Answer) -> None:
     )
     terminal.paragraph(answer.message)
     if reason:
-        coming = spell(reason.next_at, answer.zone) if reason.next_at else "none, as things stand"
-        terminal.paragraph(f"{coming}.", label=("Next run: ", "cyan"))
-    terminal.paragraph(chapter(answer.chapter), style="dim")
+        terminal.paragraph(wording.next_run(answer), label=("Next run: ", "cyan"))
+    terminal.paragraph(wording.chapter(answer.chapter), style="dim")

@@ -106,6 +106,15 @@ def why_in_scenario(airflow: Airflow, at: datetime) -> Answers:
     return result
 
 
+def why_in_simulation(scheduler: Scheduler, dag_id: str, at: datetime) -> Answers:
+    """For one DAG. This may move the scheduler's clock on, as far as the next run."""
+    result = Answers(at)
+    if at > scheduler.now:
+        _travel(scheduler, at, result)
+    result.answers += _answers(scheduler, [dag_id], at, partial(why_no_run, scheduler))
+    return result
+
+
 def why_in_file(file: DagFile, versions: Iterable[Version], at: datetime) -> Answers:
     """For each DAG of a file that was read with `at` as the present."""
     result = Answers(at, [], list(ASSUMED_OF_A_FILE), list(LIVE_ONLY))
