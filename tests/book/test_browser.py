@@ -1,10 +1,9 @@
 """Our markup in Chromium, on the chapter that the writing guide's examples make."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.book.books import ROOT, Book, cell, guide_examples
+from tests.book.books import Book, cell, guide_examples
 
 pytestmark = pytest.mark.xdist_group("book-browser")
 
@@ -13,7 +12,6 @@ pytestmark = pytest.mark.xdist_group("book-browser")
 def pages(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("guide"))
     book.page("one", guide_examples() + cell("print('shown')", "hide-input"))
-    book.page("ledger", (ROOT / "book" / "ledger.md").read_text())
     assert book.build().failures == []
     return (book.site / "book").as_uri()
 
@@ -55,24 +53,3 @@ def test_a_claims_expression_shows_only_on_hover(browser, pages):
     assert claim.evaluate(note) == "none"
     claim.hover()
     assert "first.started_at is Thu 2025-01-02" in claim.evaluate(note)
-
-
-@pytest.mark.parametrize("name", ["one", "ledger"])
-@pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 375)])
-def test_pages_are_accessible_and_need_no_other_host(browser, pages, name, theme, width):
-    page = browser.new_page(color_scheme=theme, viewport={"width": width, "height": 800})
-    problems = []
-    page.on("pageerror", problems.append)
-    page.on("request", lambda to: to.url.startswith(("file:", "data:")) or problems.append(to.url))
-    page.goto(f"{pages}/{name}.html")
-    page.evaluate("""() => {
-        document.querySelectorAll("article details").forEach((fold) => (fold.open = true));
-        document.querySelectorAll(".quiz button").forEach((option) => option.click());
-    }""")
-    problems += [
-        (violation["id"], [node["target"] for node in violation["nodes"]])
-        for violation in Axe().run(page).response["violations"]
-        if violation["impact"] in ("serious", "critical")
-    ]
-    assert problems == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= width

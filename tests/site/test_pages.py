@@ -1,0 +1,91 @@
+"""The published site, as a reader's browser meets it."""
+
+from functools import cache
+from urllib.parse import unquote, urlencode, urljoin, urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
+
+from tests.book.books import ROOT
+
+pytestmark = pytest.mark.xdist_group("course")
+
+PAGES = ["search", *sorted(f"book/{page.stem}" for page in (ROOT / "book").glob("*.md"))]
+# One chapter's table of claims stands for the ledger's others, which are made alike.
+UNFOLD = """() => {
+    const folds = "article details:not(.ledger-page + .ledger-page)";
+    document.querySelectorAll(folds).forEach((fold) => (fold.open = true));
+    document.querySelectorAll(".quiz button").forEach((option) => option.click());
+}"""
+
+
+def serious_violations(page):
+    return [
+        (violation["id"], [node["target"] for node in violation["nodes"]])
+        for violation in Axe().run(page).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+
+
+@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 375)])
+def test_a_page_is_accessible_fits_and_needs_no_other_host(browser, site, name, theme, width):
+    faults = []
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    with browser.new_page(color_scheme=theme, viewport={"width": width, "height": 800}) as page:
+        page.on("pageerror", lambda error: faults.append(error))
+        page.route("http*://**", refuse)
+        page.goto((site / f"{name}.html").as_uri())
+        page.evaluate(UNFOLD)
+        assert page.evaluate("document.documentElement.dataset.theme") == theme
+        assert faults + serious_violations(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_every_internal_link_leads_somewhere(site):
+    @cache
+    def parsed(file):
+        return BeautifulSoup(file.read_text(), "html.parser")
+
+    @cache
+    def ids(file):
+        return {target["id"] for target in parsed(file).find_all(id=True)}
+
+    def leads_somewhere(address):
+        file = site / unquote(address.path)[1:]
+        if not file.is_file() or not address.fragment:
+            return file.is_file()
+        # The explorer's fragment is its state, which its own tests open.
+        return file.stem == "explorer" or address.fragment in ids(file)
+
+    links = {
+        urlsplit(urljoin(f"/{name}.html", tag.get("href") or tag["src"]))
+        for name in PAGES
+        for tag in parsed(site / f"{name}.html").select("[href]:not([href='']), [src]")
+    }
+    internal = [address for address in links if not address.scheme]
+    assert len(internal) > len(PAGES)
+    assert [address.geturl() for address in internal if not leads_somewhere(address)] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("execution_date", "13-airflow-2-to-3"),
+        ("did not run", "14-why-no-run"),
+        ("backfill", "04-trigger-clear-backfill"),
+        ("DST", "07-time-zones"),
+        ("catchup", "03-pause-and-catchup"),
+        ("dataset", "08-assets"),
+        ("max_active_runs", "11-slow-runs-and-outages"),
+    ],
+)
+def test_search_puts_the_right_page_first(browser, site, words, name):
+    with browser.new_page() as page:
+        page.goto(f"{(site / 'search.html').as_uri()}?{urlencode({'q': words})}")
+        assert f"book/{name}.html" in page.locator("ul.search a").first.get_attribute("href")
