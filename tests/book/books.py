@@ -46,6 +46,13 @@ def cell(code, *tags):
     return f"\n```{{code-cell}}\n{options}{dedent(code).strip()}\n```\n\n"
 
 
+def copy_of_course(folder):
+    shutil.copytree(ROOT / "book", folder / "book")
+    for name in ("_config.yml", "_toc.yml"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
 def guide_examples():
     """The Markdown examples of the writing guide, which make one chapter."""
     guide = (ROOT / "docs" / "writing.md").read_text()

@@ -1,7 +1,6 @@
 """The real book's claims, and the shape of its chapters."""
 
 import re
-import shutil
 from collections import Counter
 
 import pytest
@@ -11,7 +10,7 @@ from dagclock.book.quiz import split_quiz
 from dagclock.book.source import ROLE, split_role
 from dagclock.book.words.vocabulary import MONTHS, WEEKDAYS
 from dagclock.chapters import CHAPTERS
-from tests.book.books import ROOT
+from tests.book.books import ROOT, copy_of_course
 
 pytestmark = pytest.mark.xdist_group("course")
 
@@ -60,9 +59,7 @@ def alter_page(text, claims):
 
 
 def test_every_value_claim_is_rejected_once_its_words_are_altered(report, tmp_path):
-    shutil.copytree(ROOT / "book", tmp_path / "book")
-    for name in ("_config.yml", "_toc.yml"):
-        shutil.copy(ROOT / name, tmp_path)
+    copy_of_course(tmp_path)
     claims = [claim for claim in report.claims if not claim.is_boolean]
     for page in report.pages:
         file = tmp_path / f"{page}.md"
