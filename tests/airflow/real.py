@@ -94,7 +94,9 @@ def _play(python: Path, config: str, jobs: dict[Path, str]) -> dict[Path, str]:
 
 @cache
 def _replay_code() -> bytes:
-    files = sorted(set(INSIDE.glob("*.py")) - {INSIDE / "fuzz_timetables.py"})
+    files = sorted(
+        set(INSIDE.glob("*.py")) - {INSIDE / "fuzz_timetables.py", INSIDE / "bag_facts.py"}
+    )
     return b"".join(map(Path.read_bytes, files)) + repr(IDEAL).encode()
 
 
