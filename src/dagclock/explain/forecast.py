@@ -6,19 +6,20 @@ from datetime import datetime, tzinfo
 
 from dagclock.dag import Dag
 from dagclock.errors import LimitExceeded, Unknowable
+from dagclock.explain.changes import HORIZON
+from dagclock.explain.cron_crossing import DAY, CronCrossing, stalls
 from dagclock.explain.phrases import counted
 from dagclock.explain.question import Question
-from dagclock.explain.simulation import advance, installed
+from dagclock.explain.simulation import MOST_OTHER_RUNS, installed, run_to_next
 from dagclock.instants import spell
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Run
-from dagclock.scheduler.planning import MAX_LISTED
+from dagclock.scheduler.planning import MAX_LISTED, count_due
 from dagclock.timetables import ContinuousTimetable, Cron, EventsTimetable, NullTimetable
 from dagclock.versions import Version
 
 # Findings look at this many runs, however few are listed.
-RUNS_STUDIED = 8
-MOST_PRODUCER_RUNS = 20_000
+RUNS_STUDIED = 2
 
 
 def zone_of(dag: Dag) -> tzinfo:
@@ -37,6 +38,8 @@ class Forecast:
     runs: tuple[Run, ...]
     backlog: int  # How many runs are due at once. They are counted, not made.
     fault: str | None  # Why the scheduler stopped making runs, if something went wrong.
+    tick: datetime | None  # When its first scheduled run is due.
+    stall: CronCrossing | None  # The clock change, past or coming, at which catchup gets stuck.
 
     @property
     def zone(self) -> tzinfo:
@@ -79,25 +82,33 @@ class Forecast:
 
 def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forecast:
     """For the first of `dags`; the others update its assets. May raise `Unknowable`."""
-    dag, *producers = dags
+    (dag, *producers), now = dags, question.now
     wanted = max(question.count, RUNS_STUDIED)
     # One more than wanted, because the run at which the scheduler stops never ends.
-    most = wanted + 1 + MOST_PRODUCER_RUNS * bool(producers)
-    scheduler = installed(dags, version, question.now, question.runs_take, most)
-    state, backlog = scheduler.state(dag.dag_id), scheduler.backlog(dag.dag_id)
+    most = wanted + 1 + MOST_OTHER_RUNS * bool(producers)
+    scheduler = installed(dags, version, now, question.runs_take, most)
     for producer in producers:
         if (behind := scheduler.backlog(producer.dag_id)) > 1:
             raise Unknowable(
                 f"how many runs follow from the backlog of {producer.dag_id} "
                 f"({counted(behind, 'run')}), which depends on how long those take"
             )
+    state, backlog = scheduler.state(dag.dag_id), scheduler.backlog(dag.dag_id)
+    first, start = state.decisions[-1].plan.run, dag.restriction.earliest
+    stall = next(stalls(dag, version, start - DAY, now + HORIZON), None) if start else None
+    if first and stall and (last := stall.result().stuck_at) and last < now:
+        backlog = count_due(dag, first, last)
     try:
         scheduler.set_up(True)
-        advance(scheduler, lambda: len(state.runs) >= wanted or len(scheduler.runs) >= most)
+        if not run_to_next(scheduler, dag.dag_id, wanted):
+            raise Unknowable(
+                f"when it runs, since its producers make over {MOST_OTHER_RUNS:,} runs on the way"
+            )
     except LimitExceeded:
         raise Unknowable(
             "how fast its cycle of assets turns, since each run starts another"
         ) from None
     runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
     problem = fault(state.decisions[-1]) if len(runs) < wanted else None
-    return Forecast(dag, version, question.now, runs, backlog, problem and problem.sentence)
+    tick = first and first.run_after
+    return Forecast(dag, version, now, runs, backlog, problem and problem.sentence, tick, stall)
