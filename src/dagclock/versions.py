@@ -32,6 +32,7 @@ class Version:
     months_round_as_30_days: bool
     interval_must_advance: bool
     starts_without_start_date: bool
+    continuous_never_runs_backwards: bool
 
     # Runs
     dated_by: Literal["logical_date", "run_after"]  # Names the run and orders the queue.
@@ -64,6 +65,7 @@ AIRFLOW_2 = Version(
     months_round_as_30_days=True,
     interval_must_advance=False,
     starts_without_start_date=False,
+    continuous_never_runs_backwards=False,
     dated_by="logical_date",
     every_run_has_logical_date=True,
     future_runs_stay_queued=True,
@@ -84,6 +86,7 @@ AIRFLOW_3 = Version(
     months_round_as_30_days=False,
     interval_must_advance=True,
     starts_without_start_date=True,
+    continuous_never_runs_backwards=True,
     dated_by="run_after",
     every_run_has_logical_date=False,
     future_runs_stay_queued=False,

@@ -13,8 +13,9 @@ from dagclock.scheduler import Run
 from dagclock.timetables import Cron
 from dagclock.versions import VERSIONS
 from tests.airflow import real
+from tests.airflow.random_dags import IMPORTS, PREAMBLE
 from tests.airflow.replay import describe, find_differences, record, simulate
-from tests.airflow.stories import IMPORTS, PREAMBLE, random_simulation
+from tests.airflow.stories import random_simulation
 
 pytestmark = pytest.mark.xdist_group("replay")
 

@@ -21,10 +21,10 @@ class _FromStartDate(Timetable):
     periodic = False
 
     def __init__(self, version: Version) -> None:
-        self._starts_without_start_date = version.starts_without_start_date
+        self._version = version
 
     def _start(self, restriction: TimeRestriction, now: datetime) -> datetime | None:
-        return restriction.earliest or (now if self._starts_without_start_date else None)
+        return restriction.earliest or (now if self._version.starts_without_start_date else None)
 
 
 class OnceTimetable(_FromStartDate):
@@ -48,7 +48,10 @@ class ContinuousTimetable(_FromStartDate):
         start = self._start(restriction, now)
         if not start:
             return None
-        end = now if last else max(start, now)
-        if end > (restriction.latest or end):
-            return None
-        return DagRunInfo.interval(last.end if last else start, end)
+        if not last:
+            end = max(start, now)
+        elif last.end > now and self._version.continuous_never_runs_backwards:
+            end = start + (last.end - last.start)
+        else:
+            start, end = last.end, now
+        return None if end > (restriction.latest or end) else DagRunInfo.interval(start, end)

@@ -1,5 +1,6 @@
 """The parts of Airflow 3 that the replay drives."""
 
+from functools import cached_property
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -48,6 +49,11 @@ ANY_TASK = BaseOperator(task_id="any", dag=DAG("any"))
 USER = SimpleNamespace(get_name=lambda: "replay")
 
 
+class ParsedDag(LazyDeserializedDAG):
+    # Airflow builds the timetable anew a dozen times in each parse, which doubles its cost.
+    timetable = cached_property(LazyDeserializedDAG.timetable.fget)
+
+
 class Installation:
     def __init__(self) -> None:
         full = SimpleNamespace(slots_available=0, send_callback=lambda request: None)
@@ -68,7 +74,7 @@ class Installation:
     @staticmethod
     def serialize(dag):
         """The form that the database is given, and its hash."""
-        serialized = LazyDeserializedDAG.from_dag(dag)
+        serialized = ParsedDag.from_dag(dag)
         return serialized, serialized.hash
 
     def store(self, serialized, session) -> None:

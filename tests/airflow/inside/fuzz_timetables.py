@@ -198,8 +198,6 @@ def compare(data):
             st.none() | st.lists(near, min_size=2, max_size=2).map(sorted), label="latest run"
         )
         now = draw(near, label="now")
-        if last and not mine.periodic:
-            now = max(now, last[1])  # These never make a run that ends in the future.
         delays = draw(
             st.lists(st.just(timedelta()) | strategies.distances, min_size=1), label="delays"
         )

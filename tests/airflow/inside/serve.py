@@ -17,6 +17,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     sql = Database()
     gc.freeze()  # Or each full collection would walk through all of Airflow.
+    gc.set_threshold(50_000)
     for path in map(Path, sys.argv[1:]):
         try:
             result = {"checkpoints": replay(sql, **json.loads(path.read_bytes()))}
