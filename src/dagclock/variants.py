@@ -1,5 +1,6 @@
 """A DAG file with some of its arguments changed, so that a chapter can ask "what if?"."""
 
+import re
 from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -8,17 +9,22 @@ from dagclock.errors import DagclockError
 from dagclock.instants import zone_name
 from dagclock.reader import with_arguments
 
+# Python takes these only before every other import.
+_FUTURE = re.compile(r"^from __future__ import [\w, ]+.*\n", re.MULTILINE)
 
-def vary(source: str, arguments: dict[str, object]) -> str:
+
+def vary(source: str, arguments: dict[str, object], *, everywhere: bool = False) -> str:
     """Real DAG source in which the DAG's `arguments` have these values."""
-    written = {name: _as_code(value) for name, value in arguments.items()}
+    written = {name: as_code(value) for name, value in arguments.items()}
     lines = source.splitlines()
     imports = sorted({line for _, line in written.values() if line and line not in lines})
-    edited = with_arguments(source, **{name: code for name, (code, _) in written.items()})
-    return "\n".join([*imports, edited])
+    codes = {name: code for name, (code, _) in written.items()}
+    edited = with_arguments(source, everywhere=everywhere, **codes)
+    top = max((future.end() for future in _FUTURE.finditer(edited)), default=0)
+    return edited[:top] + "\n".join([*imports, edited[top:]])
 
 
-def _as_code(value: object) -> tuple[str, str]:
+def as_code(value: object) -> tuple[str, str]:
     """The code for `value`, and the import that it needs."""
     if value is None or isinstance(value, str | int):
         return repr(value), ""
@@ -33,5 +39,8 @@ def _as_code(value: object) -> tuple[str, str]:
         numbers = ", ".join(map(str, parts))
         if not value.tzinfo:
             return f"dt.datetime({numbers})", "import datetime as dt"
-        return f"pendulum.datetime({numbers}, tz={zone_name(value.tzinfo)!r})", "import pendulum"
+        # Of a time that the clocks repeat, pendulum takes the second unless it is told.
+        is_first = value.utcoffset() != value.replace(fold=1).utcoffset()
+        zone = f"tz={zone_name(value.tzinfo)!r}{', fold=0' * is_first}"
+        return f"pendulum.datetime({numbers}, {zone})", "import pendulum"
     raise DagclockError(f"cannot write {value!r} into a DAG file; deploy a file that has it")
