@@ -32,7 +32,7 @@ def show_dag(terminal: Terminal, dag: Explanation) -> None:
             terminal.line()
         show_finding(terminal, Placed(dag.file, None, finding))
     if not dag.findings:
-        terminal.paragraph("None.")
+        terminal.paragraph("None in what could be read." if dag.unknown else "None.")
     if dag.forecasts:
         terminal.heading(wording.ASSUMED)
         terminal.paragraph(" ".join(dag.assumed), style="dim")
@@ -60,31 +60,41 @@ def _by_version(terminal: Terminal, dag: Explanation, texts: dict[int, str], ind
 def _show_runs(terminal: Terminal, dag: Explanation) -> None:
     if not (rows := side_by_side(dag)):
         return
-    zone, reader = dag.subject.display_zone, dag.subject.question.reader_zone
-    has_reader = zone_name(reader) != zone_name(zone)
-    headings = [f"Due\n{zone_name(zone)}", *["Your time\n" + _city(reader)] * has_reader]
-    for major in dag.forecasts:
-        headings += [f"Airflow {major}\ndata from", "\nds"]
     terminal.heading(wording.NEXT_RUNS)
-    cells = []
-    for row in rows:
-        line = [(_due(row, zone, dag), "")]
-        line += [(wording.short_time(row.due, reader, row.due.astimezone(zone)), "")] * has_reader
+    together = _run_table(dag, rows, list(dag.forecasts))
+    is_split = not terminal.has_room_for(*together)
+    if is_split:
         for major in dag.forecasts:
-            line += _dates(row.runs[major], zone) if major in row.runs else NO_RUN
-        cells.append(line)
-    terminal.table(headings, cells)
+            terminal.table(*_run_table(dag, [row for row in rows if major in row.runs], [major]))
+            terminal.line()
+    else:
+        terminal.table(*together)
     legend = ['A run\'s data interval goes from "data from" to the time it is due.']
     if any(_is_overdue(row, dag) for row in rows):
         legend.append(f"{AT_UNPAUSE} Already due, so it fires on unpausing.")
-    if any(len(row.runs) < len(dag.forecasts) for row in rows):
+    if not is_split and any(len(row.runs) < len(dag.forecasts) for row in rows):
         legend.append(f"- {wording.not_listed(dag.subject.question.count)}")
     for sentence in legend:
         terminal.paragraph(sentence, indent=0, style="dim")
 
 
-def _city(zone: tzinfo) -> str:
-    return zone_name(zone).rpartition("/")[2][:10]
+def _run_table(
+    dag: Explanation, rows: list[Row], majors: list[int]
+) -> tuple[list[str], list[list[Piece]]]:
+    zone, reader = dag.subject.display_zone, dag.subject.question.reader_zone
+    has_reader = zone_name(reader) != zone_name(zone)
+    city = zone_name(reader).rpartition("/")[2].replace("_", " ")
+    headings = [f"Due\n{zone_name(zone)}", *[f"Your time\n{city}"] * has_reader]
+    for major in majors:
+        headings += [f"Airflow {major}\ndata from", "\nds"]
+    cells = []
+    for row in rows:
+        line = [(_due(row, zone, dag), "")]
+        line += [(wording.short_time(row.due, reader, row.due.astimezone(zone)), "")] * has_reader
+        for major in majors:
+            line += _dates(row.runs[major], zone) if major in row.runs else NO_RUN
+        cells.append(line)
+    return headings, cells
 
 
 def _is_overdue(row: Row, dag: Explanation) -> bool:

@@ -43,7 +43,8 @@ MANY = 50
     type=click.IntRange(0, MAX_COUNT),
     metavar="N",
     default=8,
-    help="How many runs to list.  [default: 8]",
+    show_default=True,
+    help="How many runs to list.",
 )
 @click.option("--brief", is_flag=True, help="One line for each DAG, as for a folder.")
 @json_option
@@ -69,14 +70,17 @@ def command(
     zone = reader_zone(tz)
     with located("--now"):
         present = datetime.now(UTC).replace(microsecond=0) if now is None else instant(now, zone)
-    question = Question(present, versions_named(airflow), zone, count)
+    brief = brief or any(map(os.path.isdir, whats))
+    question = Question(
+        present, versions_named(airflow), zone, 1 if brief and not as_json else count
+    )
     report = _gather(whats, question, zone if tz else UTC)
     for dag in _with_progress(report.dags, "Simulating"):
         dag.findings  # noqa: B018 - worked out here, where the bar can show it
     if as_json:
         click.echo(json.dumps(report.as_json()))
     else:
-        _show(report, brief or any(map(os.path.isdir, whats)))
+        _show(report, brief)
     for file, error in report.refused:
         click.echo(plain(f"{file}: {error}"), err=True)
     raise SystemExit(2 if report.refused else int(report.has_errors))
@@ -93,6 +97,8 @@ def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Repo
         elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
             for path in python_files(Path(what), question.versions, inquiry.refuse):
                 files.setdefault(os.path.realpath(path), (path, Path(what)))
+        elif what.lower().endswith(".json"):
+            inquiry.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")
         else:
             files.setdefault(os.path.realpath(what), (Path(what), None))
     for path, folder in _with_progress(list(files.values()), "Reading"):

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 WIDEST = 100
+GAP = 2  # Between the columns of a table.
 UNLIMITED = 10_000
 # Control characters, those that reorder text, and the halves of a file name that is not UTF-8.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -59,6 +60,14 @@ class Terminal:
         self.line((" " * indent, ""), label, (first, style))
         for later in others:
             self.line((" " * margin, ""), (later, style))
+
+    def has_room_for(self, headings: Sequence[str], rows: Iterable[Sequence[Piece]]) -> bool:
+        """Whether `table` can show these without breaking a cell."""
+        widths = (
+            max(map(len, [*heading.split("\n"), *(text for text, _ in cells)]))
+            for heading, *cells in zip(headings, *rows, strict=True)
+        )
+        return sum(width + GAP for width in widths) - GAP <= self.console.width
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[Piece]]) -> None:
         """A heading may have two lines."""

@@ -58,7 +58,7 @@ def command(
 
 
 def _ask(file: Path, at: datetime, airflow: str | None) -> Answers:
-    if file.suffix == ".py":
+    if file.suffix.lower() == ".py":
         versions = versions_named(airflow)
         return why_in_file(read_file(file, versions, at), versions, at)
     scenario = read_scenario(read_limited(file))
@@ -86,6 +86,9 @@ def _show_answer(terminal: Terminal, answer: Answer) -> None:
         (code, "bold green" if code == "ran" else "bold yellow"),
     )
     terminal.paragraph(answer.message)
-    if reason:
+    if answer.previous_at:
+        previous = f"{spell(answer.previous_at, answer.zone)}."
+        terminal.paragraph(previous, label=("Run before: ", "cyan"))
+    if reason and code != "import-error":
         terminal.paragraph(wording.next_run(answer), label=("Next run: ", "cyan"))
     terminal.paragraph(wording.chapter(answer.chapter), style="dim")

@@ -1,5 +1,7 @@
 """A cron in plain words. They are made from the values that croniter expands each field to."""
 
+import ast
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
@@ -27,6 +29,7 @@ MONTHS = (
 )
 NTH = {1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth", "l": "last"}
 PRESETS = "@hourly, @daily, @weekly, @monthly, @quarterly, @yearly, @once and @continuous"
+INVALID_CRON = re.compile(r"""((['"])(?:\\.|(?!\2)[^\\])*\2) is not a valid cron""")
 EACH_MONTH = " of the month"
 SHORTEST_MONTH = 28
 MOST_TIMES_LISTED = 4
@@ -85,6 +88,16 @@ def fault_in(expression: str) -> str | None:
         return f"it needs five fields ({listed(NAMES[:5])}), and has {len(expression.split())}"
     faults = [f"its {f.name} field is {f.text!r}, and {f.meaning}" for f in fields if not f.valid]
     return "; ".join(faults) or None
+
+
+def rejected_cron(error: str) -> str | None:
+    """The cron that an import error is about, however the file arrived at it.
+
+    >>> rejected_cron("'0 24 * * *' is not a valid cron: out of range")
+    '0 24 * * *'
+    """
+    quoted = INVALID_CRON.match(error)
+    return ast.literal_eval(quoted[1]) if quoted else None
 
 
 def _field_alone(index: int, text: str) -> Field:

@@ -10,8 +10,8 @@ from dagclock.explain.changes import HORIZON
 from dagclock.explain.cron_crossing import DAY, CronCrossing, stalls
 from dagclock.explain.phrases import counted
 from dagclock.explain.question import Question
-from dagclock.explain.simulation import MOST_OTHER_RUNS, installed, run_to_next
-from dagclock.instants import spell
+from dagclock.explain.simulation import installed, run_to_next
+from dagclock.instants import MOMENT, spell
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Run
 from dagclock.scheduler.planning import MAX_LISTED, count_due
@@ -20,6 +20,7 @@ from dagclock.versions import Version
 
 # Findings look at this many runs, however few are listed.
 RUNS_STUDIED = 2
+MOST_PRODUCER_RUNS = 20_000
 
 
 def zone_of(dag: Dag) -> tzinfo:
@@ -40,6 +41,7 @@ class Forecast:
     fault: str | None  # Why the scheduler stopped making runs, if something went wrong.
     tick: datetime | None  # When its first scheduled run is due.
     stall: CronCrossing | None  # The clock change, past or coming, at which catchup gets stuck.
+    producers: tuple[Dag, ...] = ()  # The DAGs whose updates reach it.
 
     @property
     def zone(self) -> tzinfo:
@@ -85,7 +87,7 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
     (dag, *producers), now = dags, question.now
     wanted = max(question.count, RUNS_STUDIED)
     # One more than wanted, because the run at which the scheduler stops never ends.
-    most = wanted + 1 + MOST_OTHER_RUNS * bool(producers)
+    most = wanted + 1 + MOST_PRODUCER_RUNS * bool(producers)
     scheduler = installed(dags, version, now, question.runs_take, most)
     for producer in producers:
         if (behind := scheduler.backlog(producer.dag_id)) > 1:
@@ -96,13 +98,14 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
     state, backlog = scheduler.state(dag.dag_id), scheduler.backlog(dag.dag_id)
     first, start = state.decisions[-1].plan.run, dag.restriction.earliest
     stall = next(stalls(dag, version, start - DAY, now + HORIZON), None) if start else None
-    if first and stall and (last := stall.result().stuck_at) and last < now:
-        backlog = count_due(dag, first, last)
+    if first and stall and stall.first <= now:
+        made_there = sum(run.created_at <= now for run in stall.result().runs)
+        backlog = count_due(dag, first, stall.first - MOMENT) + made_there
     try:
         scheduler.set_up(True)
-        if not run_to_next(scheduler, dag.dag_id, wanted):
+        if not run_to_next(scheduler, dag.dag_id, wanted, MOST_PRODUCER_RUNS):
             raise Unknowable(
-                f"when it runs, since its producers make over {MOST_OTHER_RUNS:,} runs on the way"
+                f"when it runs, as its producers make over {MOST_PRODUCER_RUNS:,} runs on the way"
             )
     except LimitExceeded:
         raise Unknowable(
@@ -110,5 +113,5 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
         ) from None
     runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
     problem = fault(state.decisions[-1]) if len(runs) < wanted else None
-    tick = first and first.run_after
-    return Forecast(dag, version, now, runs, backlog, problem and problem.sentence, tick, stall)
+    tick, trouble = first and first.run_after, problem and problem.sentence
+    return Forecast(dag, version, now, runs, backlog, trouble, tick, stall, tuple(producers))

@@ -1,24 +1,25 @@
 """Takes a scheduler to a distant instant without making the thousands of routine runs between."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import pairwise
+from functools import partial
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from dagclock.errors import TimetableError
-from dagclock.explain.simulation import starting_at
+from dagclock.explain.cron_crossing import stalls
+from dagclock.explain.simulation import producers_among, starting_at, upstream
 from dagclock.instants import offset_changes
 from dagclock.scheduler import Scheduler
-from dagclock.scheduler.state import DagState
+from dagclock.scheduler.state import DagState, Work
 from dagclock.timetables import Cron, Delta, Ticks
 
 # Up to this many runs are simply made. A DAG that reads the clock is parsed again for each.
 MOST_MADE, MOST_MADE_IF_MOVING = 1_000, 100
 # A leap lands this many runs, and at least this long, before what is to be seen.
 RUN_UP, MARGIN = 10, timedelta(hours=2)
-# A schedule can get stuck for good at a clock change, so the last ones are not leapt over.
-CHANGES_WITHIN = timedelta(days=366)
+# No leap goes over a clock change that stops the schedule. The first may be too near to do so.
+MOST_STALLS = 2
 
 
 class Leap(NamedTuple):
@@ -31,9 +32,11 @@ class Leap(NamedTuple):
 
 def travel(scheduler: Scheduler, to: datetime) -> list[Leap]:
     """Like `scheduler.run_until(to)`. Returns the leaps that it took."""
+    needed = _needed_in_full(scheduler)
     takeoffs = [
         (takeoff, goal, dag_id)
         for dag_id, state in scheduler.dags.items()
+        if dag_id not in needed
         for takeoff, goal in _stages(state, scheduler.now, to)
     ]
     leaps = []
@@ -48,18 +51,25 @@ def travel(scheduler: Scheduler, to: datetime) -> list[Leap]:
     return leaps
 
 
+def _needed_in_full(scheduler: Scheduler) -> set[str]:
+    """The DAGs that feed an "and" or a slow consumer, whose state hangs on every past update."""
+    dags = [state.dag for state in scheduler.dags.values()]
+    return {
+        feeder.dag_id
+        for state in scheduler.dags.values()
+        if (condition := state.dag.condition)
+        if state.work != Work() or not all(condition.met_by([each]) for each in condition.assets)
+        for feeder in upstream(state.dag, partial(producers_among, dags))
+    }
+
+
 def _stages(state: DagState, now: datetime, to: datetime) -> Iterator[tuple[datetime, datetime]]:
     """Each instant from which to leap, with the instant that must be seen next."""
     to = min(to, state.dag.restriction.latest or to)
-    for cron in state.dag.timetable.ticks[:1]:
-        if not isinstance(cron, Cron):
-            break
-        for change in offset_changes(cron.timezone, max(now, to - CHANGES_WITHIN), to):
-            with suppress(TimetableError):
-                beyond = cron.after(cron.after(change + MARGIN) + MARGIN)
-                if now < change and beyond < to:
-                    yield now, change
-                    now = beyond
+    for stall in islice(stalls(state.dag, state.version, now, to), MOST_STALLS):
+        yield now, min(stall.change.at, to)
+        if (now := stall.last) >= to:
+            return
     yield now, to
 
 
@@ -81,9 +91,10 @@ def _landing(state: DagState, goal: datetime) -> datetime | None:
         return None
     landing = busiest[RUN_UP]
     ticks = all_ticks[recent.index(busiest)]
-    # Only a cron's ticks are disturbed by a clock change near the goal.
-    if isinstance(ticks, Cron) and offset_changes(ticks.timezone, goal - MARGIN, goal + MARGIN):
-        landing = min(landing, ticks.before(goal - 2 * MARGIN))
+    # A clock change disturbs a cron's next ticks, so land before it and not among them.
+    if isinstance(ticks, Cron):
+        for change in offset_changes(ticks.timezone, busiest[2 * RUN_UP] - MARGIN, goal + MARGIN):
+            landing = min(landing, ticks.before(ticks.before(change - MARGIN)))
     return landing if landing > planned.run_after else None
 
 

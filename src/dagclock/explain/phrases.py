@@ -102,3 +102,11 @@ def by_version(texts: dict[int, str], versions: int) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    """
+    >>> sentence("it fails"), sentence("did you mean this?")
+    ('it fails.', 'did you mean this?')
+    """
+    return text if text.endswith((".", "?")) else f"{text}."

@@ -46,6 +46,8 @@ class Explanation:
         subject, given = self.subject, self.subject.found.arguments.get("schedule")
         if not given or subject.schedule_text is not None:
             return subject.schedule_text
+        if subject.invalid_cron and not subject.names_timetable:
+            return subject.invalid_cron
         ticks = subject.timetable.ticks if subject.timetable else ()
         if len(ticks) != 1 or subject.names_timetable or subject.awaited:
             return given.source
@@ -74,7 +76,7 @@ class Explanation:
     @property
     def fields(self) -> list[Field]:
         """Those of its cron, if it has exactly one."""
-        crons, text = self.subject.crons, self.subject.schedule_text
+        crons, text = self.subject.crons, self.subject.invalid_cron or self.subject.schedule_text
         if len(crons) == 1:
             return fields_of(crons[0].expression)
         return fields_of(text) if text else []

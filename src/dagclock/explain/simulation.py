@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from dagclock.assets import Asset
 from dagclock.dag import Dag, Task
 from dagclock.instants import YEARS
 from dagclock.scheduler import Scheduler
+from dagclock.scheduler.state import DagState
 from dagclock.timetables import ContinuousTimetable, Timetable
 from dagclock.versions import Version
 
@@ -57,6 +59,38 @@ def advance(scheduler: Scheduler, until: Callable[[], object]) -> None:
             idle = 0 if len(scheduler.runs) > made else idle + 1
 
 
+def may_run_again(scheduler: Scheduler, dag_id: str) -> bool:
+    """False once neither the clock nor any chain of assets can bring this DAG another run."""
+    waiting, coming = dict(scheduler.dags), set[Asset]()
+
+    def may_run(state: DagState) -> bool:
+        condition = None if state.paused else state.dag.condition
+        return bool(state.wake or (condition and condition.met_by(coming.union(state.updated))))
+
+    while not may_run(waiting[dag_id]):
+        if not (live := [name for name, state in waiting.items() if may_run(state)]):
+            return False
+        coming.update(asset for name in live for asset in waiting.pop(name).dag.outlets)
+    return True
+
+
+def run_to_next(scheduler: Scheduler, dag_id: str, count: int, most_others: int) -> bool:
+    """Move the clock on until the DAG has `count` runs, or will have no more.
+
+    False if the search was given up, because other DAGs make `most_others` runs on the way.
+    """
+    runs, most = scheduler.state(dag_id).runs, len(scheduler.runs) + count + most_others
+    advance(
+        scheduler,
+        lambda: (
+            len(runs) >= count
+            or len(scheduler.runs) >= most
+            or (len(scheduler.dags) > 1 and not may_run_again(scheduler, dag_id))
+        ),
+    )
+    return len(runs) >= count or len(scheduler.runs) < most
+
+
 def plain_dag(timetable: Timetable, start_date: datetime, *, catchup: bool) -> Dag:
     """A DAG with nothing but a timetable and a start."""
     return Dag(
@@ -75,6 +109,10 @@ def upstream(dag: Dag, others: Callable[[str], Sequence[Dag]]) -> list[Dag]:
             found |= {producer.dag_id: producer for producer in fresh}
             waiting += fresh
     return list(found.values())
+
+
+def producers_among(dags: Sequence[Dag], uri: str) -> list[Dag]:
+    return [dag for dag in dags if any(asset.uri == uri for asset in dag.outlets)]
 
 
 def starting_at(dag: Dag, start: datetime) -> Dag:

@@ -1,15 +1,19 @@
 """One DAG under study: what the reader found, and what the scheduler makes of it."""
 
 import ast
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from difflib import get_close_matches
 from functools import cached_property
 
 from dagclock.assets import Asset
 from dagclock.dag import Dag
 from dagclock.errors import Unknowable
-from dagclock.explain.clock_changes import ClockChange, changes_ahead, cross
+from dagclock.explain.changes import changes_ahead
+from dagclock.explain.clock_changes import ClockChange, cross
+from dagclock.explain.cron_words import rejected_cron
 from dagclock.explain.forecast import Forecast, forecast
 from dagclock.explain.question import Question
 from dagclock.explain.simulation import upstream
@@ -34,6 +38,19 @@ class Neighbours:
         if subject.found.dag_id:
             self.by_id.setdefault(subject.found.dag_id, []).append(subject)
         self.has_gaps = self.has_gaps or bool(subject.found.unknown_outlets)
+
+    def produced_like(self, uri: str) -> str | None:
+        """A URI that some task updates and that `uri` may be a misspelling of."""
+        # Comparing with thousands is slow. A near miss shares a long beginning, or a long end.
+        near = []
+        for way, uris in self._sorted_uris.items():
+            place = bisect(uris, uri[::way].lower(), key=lambda other: other[::way].lower())
+            near += uris[max(0, place - 1) : place + 1]
+        return next(iter(get_close_matches(uri, set(near), n=1, cutoff=0.8)), None)
+
+    @cached_property
+    def _sorted_uris(self) -> dict[int, list[str]]:
+        return {way: sorted(self.producers, key=lambda uri: uri[::way].lower()) for way in (1, -1)}
 
 
 @dataclass(eq=False)
@@ -110,6 +127,11 @@ class Subject:
                 return None
             return value if isinstance(value, str) else None
         return None
+
+    @cached_property
+    def invalid_cron(self) -> str | None:
+        errors = (r.rejection.reason for r in self._newest_first() if r.rejection)
+        return next(filter(None, map(rejected_cron, errors)), None)
 
     @cached_property
     def clock_changes(self) -> list[ClockChange]:

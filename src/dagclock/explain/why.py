@@ -1,17 +1,16 @@
 """The run made at an instant, or the reason that there is none: for a scenario or a DAG file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from typing import Any
 
 from dagclock.airflow import Airflow
-from dagclock.dag import Dag
 from dagclock.errors import DagclockError
-from dagclock.explain.forecast import zone_of
+from dagclock.explain.forecast import MOST_PRODUCER_RUNS, zone_of
 from dagclock.explain.leaps import travel
-from dagclock.explain.simulation import advance, installed, upstream
+from dagclock.explain.simulation import installed, producers_among, run_to_next, upstream
 from dagclock.instants import spell
 from dagclock.reader import DagFile, FoundDag, Rejection, Unknown
 from dagclock.reasons import Reason, why_no_run
@@ -22,7 +21,6 @@ from dagclock.versions import Version
 
 LONG_BEFORE = timedelta(days=365)
 UNKNOWN_CHAPTER = 14
-MOST_RUNS_AHEAD = 2_000
 ASSUMED_OF_A_FILE = (
     "The file was deployed and unpaused before its start_date (a year earlier, if it has no "
     "fixed one), with Airflow's default settings, and has not changed since.",
@@ -46,6 +44,8 @@ class Answer:
     reason: Reason | None
     zone: tzinfo = UTC
     unknown: tuple[Unknown, ...] = ()
+    previous_at: datetime | None = None  # When the last run before the instant was made.
+    next_is_known: bool = True  # False if the next run lies too far ahead to be simulated.
 
     @property
     def message(self) -> str:
@@ -64,6 +64,8 @@ class Answer:
             "airflow": self.major,
             **(self.reason.as_json() if self.reason else lacking),
             "dag_id": self.dag_id,
+            "previous_at": self.previous_at and self.previous_at.isoformat(),
+            "next_is_known": bool(self.reason) and self.next_is_known,
             "message": self.message,
             "chapter": self.chapter,
             "unknown": [{"line": each.line, "what": each.what} for each in self.unknown],
@@ -120,8 +122,7 @@ def why_in_file(file: DagFile, versions: Iterable[Version], at: datetime) -> Ans
     result = Answers(at, [], list(ASSUMED_OF_A_FILE), list(LIVE_ONLY))
     for version in versions:
         major = version.major
-        dags = [dag for found in file.dags if (dag := found.readings[major].dag)]
-        result.answers += (_about(found, dags, version, result) for found in file.dags)
+        result.answers += (_about(found, file, version, result) for found in file.dags)
         for unseen in file.unseen:
             cause = Cause("not-deployed", f"Airflow does not see the DAG ({unseen}).")
             result.answers.append(Answer(major, None, Reason("", at, (cause,))))
@@ -134,13 +135,19 @@ def why_in_file(file: DagFile, versions: Iterable[Version], at: datetime) -> Ans
     return result
 
 
-def _about(found: FoundDag, others: Sequence[Dag], version: Version, result: Answers) -> Answer:
+def _about(found: FoundDag, file: DagFile, version: Version, result: Answers) -> Answer:
     reading, at = found.readings[version.major], result.at
     if reading.rejection:
         return _not_imported(version.major, found.dag_id, at, reading.rejection)
     if not (dag := reading.dag):
         return Answer(version.major, found.dag_id, None, unknown=reading.unknowns)
-    dags = upstream(dag, lambda uri: [d for d in others if any(a.uri == uri for a in d.outlets)])
+    others = [other for each in file.dags if (other := each.readings[version.major].dag)]
+    dags = upstream(dag, partial(producers_among, others))
+    awaited = {asset.uri for each in dags if each.condition for asset in each.condition.assets}
+    for producer in file.dags:
+        unknown = producer.readings[version.major].unknowns
+        if unknown and any(asset.uri in awaited for asset in producer.outlets):
+            return Answer(version.major, found.dag_id, None, unknown=unknown)
     starts = [(None if d.reparse else d.restriction.earliest) or at - LONG_BEFORE for d in dags]
     scheduler = installed(dags, version, min(at, *starts) - timedelta(seconds=1))
     scheduler.set_up(True)
@@ -168,28 +175,26 @@ def _answers(
 ) -> list[Answer]:
     # Take the reasons first: looking for one DAG's next run moves the clock for all.
     reasons = [why(dag_id, at) for dag_id in dag_ids]
-    return [
-        Answer(
-            scheduler.version.major,
-            reason.dag_id,
-            replace(reason, next_at=_next_run(scheduler, reason.dag_id, at)),
-            zone_of(scheduler.state(reason.dag_id).dag),
-        )
-        for reason in reasons
-    ]
+    return [_with_neighbouring_runs(scheduler, reason) for reason in reasons]
 
 
-def _next_run(scheduler: Scheduler, dag_id: str, at: datetime) -> datetime | None:
-    """When the scheduler does make the next run, which is not always when it now plans to."""
-    state, most = scheduler.state(dag_id), len(scheduler.runs) + MOST_RUNS_AHEAD
-    made = len(state.runs)
+def _with_neighbouring_runs(scheduler: Scheduler, reason: Reason) -> Answer:
+    """The next run is the one that the scheduler does make, not always the one it now plans."""
+    state, at, is_found = scheduler.state(reason.dag_id), reason.at, True
     if not any(run.created_at > at for run in state.runs) and not state.paused:
-        advance(scheduler, lambda: len(state.runs) > made or len(scheduler.runs) > most)
-    coming = min((run.created_at for run in state.runs if run.created_at > at), default=None)
-    if coming or len(scheduler.runs) <= most:
-        return coming
-    planned = state.decisions[-1].plan.run
-    return planned and planned.run_after
+        is_found = run_to_next(scheduler, reason.dag_id, len(state.runs) + 1, MOST_PRODUCER_RUNS)
+    made = [run.created_at for run in state.runs]
+    following = min((each for each in made if each > at), default=None)
+    if not (is_found or state.dag.condition) and (planned := state.decisions[-1].plan.run):
+        following, is_found = planned.run_after, True
+    return Answer(
+        scheduler.version.major,
+        reason.dag_id,
+        replace(reason, next_at=following),
+        zone_of(state.dag),
+        previous_at=max((each for each in made if each < at), default=None),
+        next_is_known=is_found,
+    )
 
 
 def _not_imported(major: int, dag_id: str | None, at: datetime, error: Rejection | str) -> Answer:

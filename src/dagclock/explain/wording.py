@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta, tzinfo
 
 from dagclock.chapters import CHAPTERS
+from dagclock.explain.phrases import counted
 from dagclock.explain.report import Explanation, Report
 from dagclock.explain.why import Answer, Answers
 from dagclock.instants import MONTHS, WEEKDAYS, spell
@@ -34,7 +35,7 @@ def labelled(dag: Explanation, texts: dict[int, str]) -> list[tuple[str, str]]:
 
 
 def not_listed(count: int) -> str:
-    return f"Not among that version's first {count} runs."
+    return f"Not among that version's first {counted(count, 'run')}."
 
 
 def hidden_dags(report: Report) -> str:
@@ -44,7 +45,8 @@ def hidden_dags(report: Report) -> str:
 
 def next_run(answer: Answer) -> str:
     coming = answer.reason and answer.reason.next_at
-    return f"{spell(coming, answer.zone) if coming else 'none, as things stand'}."
+    lacking = "none, as things stand" if answer.next_is_known else "too far ahead to tell"
+    return f"{spell(coming, answer.zone) if coming else lacking}."
 
 
 def caveats(result: Answers) -> dict[str, list[str]]:

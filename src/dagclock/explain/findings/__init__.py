@@ -6,6 +6,7 @@ from dagclock.explain.findings import (
     clocks,
     cron,
     dates,
+    ds,
     hazards,
     imports,
     upgrade,
@@ -15,7 +16,7 @@ from dagclock.explain.subject import Subject
 
 __all__ = ["CHAPTER_OF", "SEVERITIES", "Finding", "Severity", "findings_about"]
 
-FAMILIES = (imports, cron, dates, arguments, clocks, hazards, upgrade, assets)
+FAMILIES = (imports, cron, dates, arguments, clocks, ds, hazards, upgrade, assets)
 
 
 def findings_about(subject: Subject) -> list[Finding]:

@@ -7,6 +7,7 @@ from dagclock.explain.phrases import by_version
 from dagclock.explain.subject import Subject
 from dagclock.explain.words import describe
 from dagclock.reader import Argument
+from dagclock.timetables import NullTimetable
 
 SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
 
@@ -35,7 +36,8 @@ def _instead(subject: Subject, argument: Argument, name: str) -> dict[int, str]:
         dag = forecast.dag
         if name == "schedule":
             words = describe(dag.timetable, dag.condition, forecast.zone)
-            sentences[major] = f"The DAG runs {words}."
+            is_manual = isinstance(dag.timetable, NullTimetable) and not dag.condition
+            sentences[major] = f"The DAG runs {'only when triggered' if is_manual else words}."
         elif name == "catchup":
             sentences[major] = (
                 f"Catchup is {'on' if dag.catchup else 'off'}, and unpausing makes "

@@ -1,7 +1,6 @@
 """An asset that a DAG waits for and no task updates."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from dagclock.explain.findings.finding import Finding
 from dagclock.explain.subject import Subject
@@ -17,9 +16,9 @@ def not_produced(subject: Subject) -> Iterator[Finding]:
             f"No task {where} has {asset.uri} among its outlets. Unless something else updates "
             "it, it starts no run."
         )
-        if close := get_close_matches(asset.uri, neighbours.producers, n=1, cutoff=0.8):
-            producer = neighbours.producers[close[0]][0].found.dag_id or "One DAG"
-            message += f" {producer} updates {close[0]}, which is another asset."
+        if close := neighbours.produced_like(asset.uri):
+            producer = neighbours.producers[close][0].found.dag_id or "One DAG"
+            message += f" {producer} updates {close}, which is another asset."
         if neighbours.has_gaps:
             message += " Not every task's outlets could be read."
         remedy = "Add it to the producing task's outlets, spelt exactly the same."

@@ -1,14 +1,12 @@
-"""Runs that a clock change disturbs, and a `ds` that is not the local date."""
+"""Runs that a clock change disturbs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dagclock.explain.clock_changes import Kind
+from dagclock.explain.changes import Kind
 from dagclock.explain.findings.finding import Finding, Severity, on_each_version
-from dagclock.explain.forecast import RUNS_STUDIED, Forecast
+from dagclock.explain.forecast import Forecast
 from dagclock.explain.subject import Subject
-from dagclock.instants import spell, zone_name
-from dagclock.timetables import EventsTimetable
 
 OTHER_HOUR = "Pick a time that the clocks neither skip nor repeat, or schedule in UTC."
 NAMED_HOURS = "Read the cron in UTC, or let it fire every day and skip the unwanted runs in a task."
@@ -51,27 +49,13 @@ def disturbed_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
 
 
 @on_each_version
-def ds_on_another_day(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
-    zone, major = forecast.zone, forecast.version.major
-    later = (run for change in subject.own_clock_changes for run in change.crossings[major].runs)
-    for run in (*forecast.runs[:RUNS_STUDIED], *later):
-        if not run.logical_date or run.run_type != "scheduled":
-            continue
-        if run.ds != run.logical_date.astimezone(zone).date().isoformat():
-            # Of several runs a day, some are bound to fall on the far side of midnight in UTC.
-            is_daily = isinstance(forecast.dag.timetable, EventsTimetable) or any(
-                len(cron.wall_clock.times) == 1 for cron in subject.crons
-            )
-            yield Finding(
-                "ds-other-day",
-                "warning" if is_daily else "note",
-                subject.line_of("schedule"),
-                f"ds is a date in UTC. The run dated {spell(run.logical_date, zone)} has the ds "
-                f"{run.ds}.",
-                f"For the local date, use {{{{ logical_date.in_timezone('{zone_name(zone)}') "
-                "| ds }}.",
-            )
-            return
+def stuck_in_backlog(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
+    if forecast.stall and forecast.stall.change.at < forecast.now:
+        code, severity, _ = TROUBLES["stop"]
+        message = (
+            f"Catchup never reaches the present. {forecast.stall.result().effects[-1].sentence}"
+        )
+        yield Finding(code, severity, subject.line_of("schedule"), message, NAMED_HOURS)
 
 
-CHECKS = (disturbed_runs, ds_on_another_day)
+CHECKS = (disturbed_runs, stuck_in_backlog)

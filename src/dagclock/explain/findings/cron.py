@@ -16,6 +16,7 @@ from dagclock.explain.findings.finding import Finding, Severity
 from dagclock.explain.phrases import counted, listed, ordinal, spell_reading
 from dagclock.explain.subject import Subject
 from dagclock.instants import MOMENT
+from dagclock.timetables import Cron
 from dagclock.timetables.wall_clock import WallClock, parse
 
 YEAR = relativedelta(years=1)
@@ -59,28 +60,34 @@ UNITS = {
 }
 
 
+def never_fires(cron: Cron, now: datetime) -> bool:
+    try:
+        cron.after(now)
+    except TimetableError:
+        return True
+    return False
+
+
 def misleading(subject: Subject) -> Iterator[Finding]:
-    line = subject.line_of("schedule")
+    line, now = subject.line_of("schedule"), subject.question.now
     for cron in subject.crons:
-        for remark in _remarks(cron.expression, cron.reading(subject.question.now)):
+        if never_fires(cron, now):
+            yield Finding(
+                "never-fires",
+                "error",
+                line,
+                f"No date to come matches {cron}, so it makes no new run. Airflow imports the DAG "
+                "and shows no error.",
+                "Check the day against the month. L stands for any month's last day.",
+            )
+            continue
+        for remark in _remarks(cron.expression, cron.reading(now)):
             yield Finding(remark.code, remark.severity, line, remark.message, remark.remedy)
 
 
 @lru_cache(maxsize=1024)
 def _remarks(expression: str, now: datetime) -> list[Remark]:
     clock = parse(expression)
-    try:
-        clock.after(now)
-    except TimetableError:
-        return [
-            Remark(
-                "never-fires",
-                "error",
-                f"No date to come matches {expression!r}, so it makes no new run. Airflow imports "
-                "the DAG and shows no error.",
-                "Check the day against the month. L stands for any month's last day.",
-            )
-        ]
     remarks: list[Remark] = []
     for check in (_either_day, _uneven_steps, _short_months, _sixth_field):
         with suppress(TimetableError):  # A cron with a year field runs out of dates.

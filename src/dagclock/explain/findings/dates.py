@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from dagclock.explain.findings.cron import never_fires
 from dagclock.explain.findings.finding import Finding, on_each_version
 from dagclock.explain.forecast import Forecast
 from dagclock.explain.phrases import counted
@@ -18,16 +19,16 @@ FIXED_START = "Write a fixed date, such as pendulum.datetime(2025, 1, 1, tz='UTC
 
 @on_each_version
 def large_backlog(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
-    if forecast.backlog <= LARGE_BACKLOG or not forecast.runs[0].logical_date:
+    if forecast.backlog <= LARGE_BACKLOG or not (forecast.runs and forecast.runs[0].logical_date):
         return
     is_given = "catchup" in subject.found.arguments
     yield Finding(
         "large-backlog",
         "warning",
         subject.line_of("catchup" if is_given else "start_date"),
-        f"Catchup is on{'' if is_given else ' by default'}, so unpausing makes "
-        f"{forecast.backlog_words}, the first dated "
-        f"{spell(forecast.runs[0].logical_date, forecast.zone)}.",
+        f"Catchup is on{'' if is_given else ' by default'}, and goes back to "
+        f"{spell(forecast.runs[0].logical_date, forecast.zone)}. "
+        f"Unpausing makes {forecast.backlog_words}.",
         "Unless you want them all, pass catchup=False to the DAG, or move start_date later.",
     )
 
@@ -53,7 +54,7 @@ def _moving_start(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
         message += "A run dated before it, such as an old one that is cleared, gets no tasks."
         yield Finding("start-date-moves", "warning", line, message, FIXED_START)
     elif forecast.runs:
-        message += "A run that is not made before start_date has moved past it is never made."
+        message += "A run missed in a pause or an outage is lost once start_date has passed it."
         yield Finding("start-date-moves", "warning", line, message, FIXED_START)
     else:
         message += "Each parse moves it on before the first run is due, so no run ever comes."
@@ -82,7 +83,7 @@ def no_more_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
     """The dates that leave a schedule with nothing to come."""
     dag, zone = forecast.dag, forecast.zone
     start, end, _ = dag.restriction
-    left = f"only the {forecast.backlog_words} already due" if forecast.backlog else "no run"
+    left = f"Unpausing makes {forecast.backlog_words if forecast.backlog else 'no run'}."
     if start and end and end < start:
         yield Finding(
             "end-before-start",
@@ -93,33 +94,43 @@ def no_more_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
             "Swap the two dates, or remove end_date.",
         )
     elif end and end < forecast.now:
-        made = [run for run in forecast.runs if run.created_at > forecast.now]
-        left = f"only {counted(forecast.backlog + len(made), 'more run')}" if made else left
         yield Finding(
             "end-date-passed",
             "warning",
             subject.line_of("end_date"),
-            f"end_date, {spell(end, zone)}, has passed, so Airflow schedules {left}.",
+            f"end_date, {spell(end, zone)}, has passed, and no run is dated after it. {left}",
             "Remove end_date or move it later; or delete a DAG that is finished.",
         )
     elif isinstance(dag.timetable, EventsTimetable):
         dates = dag.timetable.event_dates
         if not dates or dates[-1] < forecast.now:
             last = f"ended at {spell(dates[-1], zone)}" if dates else "is empty"
-            message = f"The list of events {last}, so Airflow schedules {left}."
+            message = f"The list of events {last}. {left}"
             remedy = "Add the coming dates to event_dates."
             yield Finding("events-over", "warning", subject.line_of("schedule"), message, remedy)
-    elif end and not forecast.runs and not isinstance(dag.timetable, NullTimetable):
-        yield Finding(
-            "no-runs",
-            "error",
-            subject.line_of("end_date"),
-            f"No run falls due by end_date, {spell(end, zone)}, so none is ever scheduled.",
-            "Move end_date later, or remove it.",
-        )
-    elif not (start or forecast.runs or forecast.fault or isinstance(dag.timetable, NullTimetable)):
+    elif not (forecast.runs or dag.reparse or isinstance(dag.timetable, NullTimetable)):
+        yield from _no_runs(subject, forecast)
+
+
+def _no_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
+    dag, (start, end, _) = forecast.dag, forecast.dag.restriction
+    if any(never_fires(cron, forecast.now) for cron in subject.crons):
+        return
+    if dag.max_active_runs < 1:
+        argument, remedy = "max_active_runs", "Allow at least one active run."
+        message = f"max_active_runs is {dag.max_active_runs}, so no run is ever made."
+    elif forecast.fault:
+        argument, message, remedy = "schedule", forecast.fault, "Write the schedule another way."
+    elif end:
+        argument, remedy = "end_date", "Move end_date later, or remove it."
+        message = f"No run falls due by end_date, {spell(end, forecast.zone)}, so none is made."
+    elif not start:
+        argument, remedy = "start_date", FIXED_START
         message = "There is no start_date for the schedule to begin at, so no run ever comes."
-        yield Finding("no-runs", "error", subject.found.line, message, FIXED_START)
+    else:
+        argument, remedy = "schedule", "Check the schedule against start_date."
+        message = f"The timetable asks for no run from {spell(start, forecast.zone)} on."
+    yield Finding("no-runs", "error", subject.line_of(argument), message, remedy)
 
 
 CHECKS = (large_backlog, moving_start, future_start, no_more_runs)

@@ -2,26 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 
-from dagclock.errors import DagclockError, InvalidSchedule
-from dagclock.explain.cron_words import fault_in
+from dagclock.explain.cron_words import fault_in, rejected_cron
 from dagclock.explain.findings.finding import Finding, Severity
-from dagclock.explain.phrases import capital, listed
+from dagclock.explain.phrases import capital, listed, sentence
 from dagclock.explain.question import Question
 from dagclock.explain.subject import Subject
 from dagclock.reader import DagFile, Rejection
-from dagclock.timetables import wall_clock
 
 
 def rejected(subject: Subject) -> Iterator[Finding]:
     readings = subject.found.readings
     rejections = {major: r.rejection for major, r in readings.items() if r.rejection}
-    yield from _about_rejections(rejections, subject.question, _bad_cron(subject))
+    yield from _about_rejections(rejections, subject.question)
 
 
 def about_file(file: DagFile, question: Question) -> Iterator[Finding]:
     """The findings that belong to no DAG."""
     if not file.dags:
-        yield from _about_rejections(file.rejections, question, None)
+        yield from _about_rejections(file.rejections, question)
     for unseen in file.unseen:
         message = f"{capital(unseen.reason)}. The DAG is never listed, and no error is shown."
         remedy = (
@@ -31,23 +29,27 @@ def about_file(file: DagFile, question: Question) -> Iterator[Finding]:
         yield Finding("dag-not-seen", "warning", unseen.line, message, remedy)
 
 
-def _about_rejections(
-    rejections: Mapping[int, Rejection], question: Question, bad_cron: tuple[int, str] | None
-) -> Iterator[Finding]:
+def _about_rejections(rejections: Mapping[int, Rejection], question: Question) -> Iterator[Finding]:
     majors_by_rejection: dict[Rejection, list[int]] = {}
     for major, rejection in rejections.items():
         majors_by_rejection.setdefault(rejection, []).append(major)
     for rejection, majors in majors_by_rejection.items():
         severity = _severity(majors, rejections, question)
         who = f"Airflow {listed(majors)} fail{'s' * (len(majors) == 1)} to import the DAG"
-        if bad_cron and (rejection.cause, rejection.line) == ("schedule", bad_cron[0]):
-            code, message = "invalid-cron", f"{bad_cron[1]}. {who}, so it makes no runs."
+        reason = sentence(rejection.reason)
+        if (cron := rejected_cron(rejection.reason)) is not None:
+            fault = fault_in(cron)
+            reason = f"{cron!r} is not a valid cron: {fault}." if fault else reason
+            code, message = "invalid-cron", f"{reason} {who}, so it makes no runs."
             remedy = "Write minute, hour, day of month, month and day of week, as in '30 5 * * *'."
+            remedy += " Quartz and Spring put the second first; leave it out." * (
+                len(cron.split()) > 5
+            )
         elif severity == "error":
-            code, message = "import-error", f"{who}, so it makes no runs: {rejection.reason}."
+            code, message = "import-error", f"{who}, so it makes no runs: {reason}"
             remedy = "Mend that line; `airflow dags list-import-errors` shows Airflow's own words."
         else:
-            code, message = "one-version-only", f"{who}: {rejection.reason}."
+            code, message = "one-version-only", f"{who}: {reason}"
             remedy = (
                 f"Change that line before you use Airflow {listed(majors)}. To hear of one version "
                 "only, name it with --airflow."
@@ -67,22 +69,6 @@ def _severity(
             return "error"
     # People move to the newer version, and seldom back.
     return "note" if is_spelling and max(majors) < max(others) else "warning"
-
-
-def _bad_cron(subject: Subject) -> tuple[int, str] | None:
-    """The line of a cron that is not valid, and what is wrong with it."""
-    text = subject.schedule_text
-    if text is None or text in ("@once", "@continuous"):
-        return None
-    try:
-        wall_clock.parse(text)
-    except InvalidSchedule as problem:
-        fault = fault_in(text)
-        words = f"{text!r} is not a valid cron: {fault}" if fault else str(problem).rstrip(".")
-        return subject.line_of("schedule"), words
-    except DagclockError:
-        pass
-    return None
 
 
 def duplicate_id(subject: Subject) -> Iterator[Finding]:

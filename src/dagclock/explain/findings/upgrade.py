@@ -1,13 +1,14 @@
 """What changes when the same DAG moves from Airflow 2 to 3."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from dagclock.errors import TimetableError
+from dagclock.explain.findings.arguments import SCHEDULE_NAMES
 from dagclock.explain.findings.finding import Finding
 from dagclock.explain.forecast import Forecast, forecast
 from dagclock.explain.subject import Subject
-from dagclock.explain.timetable_kinds import both_readings
-from dagclock.instants import MOMENT, spell
-from dagclock.scheduler import Run
+from dagclock.instants import spell
 from dagclock.timetables import Cron, NullTimetable
 from dagclock.versions import AIRFLOW_2, AIRFLOW_3
 
@@ -23,6 +24,8 @@ def upgrade(subject: Subject) -> Iterator[Finding]:
         return
     line = subject.line_of("schedule")
     if isinstance(new.dag.timetable, NullTimetable) and old.dag.timetable.ticks:
+        if set(SCHEDULE_NAMES) & set(old.dag.misplaced):
+            return  # That has a finding of its own, with a better remedy.
         yield Finding(
             "upgrade-changes-runs",
             "warning",
@@ -65,24 +68,22 @@ def _after_upgrade(subject: Subject) -> Forecast | None:
 
 def _other_dates(old: Forecast, new: Forecast) -> str:
     lead = "Airflow 2 dates a run at the start of its interval, and 3 at the time it is due."
-    before, after, (ticks,) = old.runs[0], new.runs[0], new.dag.timetable.ticks
+    (ticks,), zone = new.dag.timetable.ticks, old.zone
+    due, dated = old.runs[0].run_after, old.runs[0].logical_date or old.now
     if isinstance(ticks, Cron):
-        since = max(new.now, before.run_after - MOMENT)
-        if both := both_readings(ticks.expression, ticks.timezone, new.version, since):
-            before, after = both[old.dag.timetable.name][0], both[new.dag.timetable.name][0]
-    due = spell(before.run_after, old.zone)
-    if before.run_after != after.run_after:
+        if due < old.now:  # A run still to come makes a better example.
+            with suppress(TimetableError):
+                due = ticks.after(old.now)
+                dated = ticks.before(due)
+    elif due != new.runs[0].run_after:
         return (
-            f"{lead} In 2 the first run is due at {due} and {_dated(before, old)}; in 3 it is due "
-            f"and {_dated(after, new)}."
+            f"{lead} In 2 the first run is due at {spell(due, zone)} and dated "
+            f"{spell(dated, zone)}; in 3 it is due and dated {spell(new.runs[0].run_after, zone)}."
         )
-    if before.ds == after.ds:
-        return f"{lead} In 2, the run due at {due} is {_dated(before, old)}."
-    return f"{lead} The run due at {due} has the ds {before.ds} in 2, and {after.ds} in 3."
-
-
-def _dated(run: Run, forecast: Forecast) -> str:
-    return f"dated {spell(run.logical_date or run.run_after, forecast.zone)}"
+    run = f"{lead} The run due at {spell(due, zone)}"
+    if dated.date() == due.date():
+        return f"{run} is dated {spell(dated, zone)} in 2."
+    return f"{run} has the ds {dated.date()} in 2, and {due.date()} in 3."
 
 
 CHECKS = (upgrade,)
