@@ -25,10 +25,15 @@ replay: $(READY)  ## Replay the book on real Airflow. Options: ONLY="05 story.js
 fuzz: $(READY)  ## Compare the simulator with real Airflow on many random inputs
 	$(BIN)/python -m tests.airflow.fuzz $(FUZZ)
 
-lint: $(READY)
+lint: $(READY) node_modules/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	npm run --silent lint
+
+node_modules/ready: package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
 
 lock: $(READY)  ## Pin the dependencies of pyproject.toml in requirements.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

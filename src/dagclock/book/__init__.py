@@ -9,6 +9,7 @@ from dagclock.book import (
     claims,
     elements,
     exercise,
+    explorer,
     goals,
     ledger,
     notebook,
@@ -25,7 +26,7 @@ from dagclock.book.report import Report
 __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shipped_course"]
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
-_SHOWING = (elements, goals, ledger, notebook, assets)
+_SHOWING = (elements, goals, ledger, notebook, explorer, assets)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -1,0 +1,114 @@
+"""Under each simulation, a link that opens it in the explorer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from posixpath import dirname, join
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from dagclock.book.cells import CELL_EVENT, ShownCell
+from dagclock.book.elements import built_text
+from dagclock.book.page import ARRANGE, current_page
+from dagclock.explorer.events import as_state
+from dagclock.explorer.link import write_link
+from dagclock.explorer.state import State
+from dagclock.instants import zone_name
+from dagclock.recording import Simulation
+from dagclock.timetables.custom import CustomTimetable
+from dagclock.views import Timeline
+
+_PAGE = "explorer"  # Beside the chapters.
+_CHANGE = "Change this example"
+
+
+@dataclass
+class _Offered:
+    """What one page has linked to so far."""
+
+    states: set[State] = field(default_factory=set)
+    simulations: set[Simulation] = field(default_factory=set)
+    # For each simulation, the place under the last cell that used it.
+    places: dict[Simulation, built_text] = field(default_factory=dict)
+
+
+def _offered(env: BuildEnvironment) -> _Offered | None:
+    """None where a link would lead nowhere."""
+    if env.app.builder.format != "html" or join(dirname(env.docname), _PAGE) not in env.found_docs:
+        return None
+    offered: _Offered = env.temp_data.setdefault("dagclock_offered", _Offered())
+    return offered
+
+
+def _state(simulation: Simulation, zone: str | None) -> State | None:
+    """None for one that deploys nothing, or that needs a plugin: a link never runs code."""
+    airflow = simulation.airflow
+    dags = [each.dag for state in airflow.scheduler.dags.values() for each in state.decisions]
+    if not (dags or airflow.import_errors):
+        return None
+    if any(isinstance(dag.timetable, CustomTimetable) for dag in dags):
+        return None
+    own = zone_name(dags[0].timezone) if dags else "UTC"
+    return replace(as_state(airflow.scenario), zone=zone or own)
+
+
+def _links(
+    offered: _Offered, simulations: Iterable[Simulation], zone: str | None, lead: str = _CHANGE
+) -> list[nodes.Node]:
+    found = {s: state for s in simulations if (state := _state(s, zone))}
+    offered.simulations.update(found)
+    # One story on both versions makes one link.
+    stories: dict[State, set[str]] = {}
+    for state in found.values():
+        stories.setdefault(replace(state, version=""), set()).add(state.version)
+    states = [s if len(on) > 1 else replace(s, version=min(on)) for s, on in stories.items()]
+    states = [state for state in states if state not in offered.states]
+    offered.states.update(states)
+    if len(states) == 1 and lead == _CHANGE:
+        return [nodes.paragraph("", "", _reference(states[0], lead))]
+    names = [f"Airflow {state.version or '2 and 3'}" for state in states]
+    if len(set(names)) < len(names):
+        names = [f"story {number}" for number in range(1, len(states) + 1)]
+    line = nodes.paragraph("", f"{lead}: ")
+    for index, (state, name) in enumerate(zip(states, names, strict=True)):
+        line += [nodes.Text(" · " * bool(index)), _reference(state, name)]
+    return [line] if states else []
+
+
+def _reference(state: State, words: str) -> nodes.reference:
+    return nodes.reference("", words, refuri=f"{_PAGE}.html#{write_link(state)}", internal=True)
+
+
+def _place() -> built_text:
+    return built_text(classes=["change-example", "screen-only"])
+
+
+def _under_cell(app: Sphinx, cell: ShownCell) -> None:
+    if not cell.simulations or not (offered := _offered(app.env)):
+        return
+    cell.below.append(place := _place())
+    offered.places |= dict.fromkeys(cell.simulations, place)
+    if cell.result is not None:
+        zone = zone_name(cell.result.axis.tz) if isinstance(cell.result, Timeline) else None
+        place += _links(offered, cell.simulations, zone)
+
+
+def _link_the_rest(app: Sphinx, doctree: nodes.document) -> None:
+    """Those that no cell has shown: under the last cell that used them, or at the page's foot."""
+    if not (offered := _offered(app.env)):
+        return
+    rest = [s for s in current_page(app.env).session.simulations if s not in offered.simulations]
+    for place in dict.fromkeys(offered.places[s] for s in rest if s in offered.places):
+        place += _links(offered, [s for s in rest if offered.places.get(s) is place], None)
+    unseen = [s for s in rest if s not in offered.places]
+    if foot := _links(offered, unseen, None, "Change the other simulations behind this page"):
+        doctree += _place() + foot
+    for place in list(doctree.findall(built_text)):
+        if "change-example" in place["classes"] and not place.children:
+            place.parent.remove(place)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect(CELL_EVENT, _under_cell)
+    app.connect("doctree-read", _link_the_rest, priority=ARRANGE)

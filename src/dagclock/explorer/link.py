@@ -1,0 +1,72 @@
+"""A state as the fragment of a link, and back. docs/explorer.md has the format."""
+
+import zlib
+from base64 import b64decode, urlsafe_b64encode
+from urllib.parse import parse_qsl, urlencode
+
+from dagclock.errors import DagclockError
+from dagclock.explorer.events import read_events
+from dagclock.explorer.state import BULKY, MODES, State, check_sizes
+from dagclock.limits import MAX_BYTES
+
+# People keep links. A change that would read an old one differently needs a new number.
+FORMAT = "1"
+MOST_UNPACKED = 4 * MAX_BYTES  # UTF-8 takes up to four bytes for a character.
+# The values of the controls that offer a choice.
+CHOICES = {"version": ("", "2", "3"), "catchup": ("", "on", "unset", "off")}
+
+
+def write_link(state: State) -> str:
+    """The format's number comes last, so that a link that is cut short cannot pass for whole.
+
+    >>> write_link(State(schedule="@daily", version="3"))
+    'schedule=@daily&version=3&v=1'
+    """
+    pairs = [
+        (field, _pack(value) if field in BULKY else value)
+        for field in MODES[state.mode]
+        if (value := getattr(state, field)) != getattr(State, field)
+    ]
+    return urlencode([*pairs, ("v", FORMAT)], safe="@:/,")
+
+
+def read_link(fragment: str) -> State:
+    """Raises `DagclockError` on a link that is damaged, or is from a later format."""
+    try:
+        return _read(fragment)
+    except (DagclockError, ValueError, zlib.error) as problem:
+        cause = problem if isinstance(problem, DagclockError) else "part of it cannot be read"
+        raise DagclockError(f"This link cannot be opened: {cause}.") from None
+
+
+def _read(fragment: str) -> State:
+    pairs = parse_qsl(fragment, keep_blank_values=True, errors="strict", max_num_fields=100)
+    values = dict(pairs)
+    number = values.pop("v", "")
+    if not number.isdecimal():
+        raise DagclockError("it is damaged, or its end is missing")
+    if number != FORMAT:
+        raise DagclockError("it was made by a later edition of this book")
+    known = MODES.get(values.get("mode", State.mode), ())
+    is_choice = (values.get(field, "") in choices for field, choices in CHOICES.items())
+    if len(pairs) > len(values) + 1 or not set(values) <= set(known) or not all(is_choice):
+        raise DagclockError("it is damaged")
+    state = State(**{k: _unpack(v) if k in BULKY else v for k, v in values.items()})
+    check_sizes(state)
+    read_events(state.events)
+    return state
+
+
+def _pack(text: str) -> str:
+    return urlsafe_b64encode(zlib.compress(text.encode())).decode().rstrip("=")
+
+
+def _unpack(packed: str) -> str:
+    stream = zlib.decompressobj()
+    data = b64decode(packed + "=" * (-len(packed) % 4), "-_", validate=True)
+    content = stream.decompress(data, MOST_UNPACKED + 1)
+    if len(content) > MOST_UNPACKED:
+        raise DagclockError(f"it unpacks to over the limit of {MAX_BYTES:,} characters")
+    if not stream.eof or stream.unused_data:
+        raise DagclockError("it is damaged")
+    return content.decode()

@@ -1,0 +1,184 @@
+"""What lies ahead for a schedule or a DAG file, given the reader's settings."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from dagclock.errors import LimitExceeded
+from dagclock.explain import Explanation, Report, explain_source
+from dagclock.explain.forecast import MOST_PRODUCER_RUNS, Forecast
+from dagclock.explain.leaps import MOST_MADE, travel
+from dagclock.explain.phrases import counted
+from dagclock.explain.simulation import (
+    advance,
+    installed,
+    producers_among,
+    run_to_next,
+    upstream,
+)
+from dagclock.explain.why import Answers, why_in_file, why_in_simulation
+from dagclock.explorer.options import Options
+from dagclock.explorer.state import blaming
+from dagclock.instants import zone_name
+from dagclock.reader import read_source
+from dagclock.scheduler import Run, Scheduler
+from dagclock.versions import Version
+from dagclock.views import Timeline, timeline
+from dagclock.views.lanes import extent
+
+# Far fewer than the library allows, since someone is waiting.
+MOST_SIMULATED = 10_000
+MOST_PAST_DRAWN = 40
+
+
+class Simulated(NamedTuple):
+    """One version, taken as far as the end of the `coming` runs."""
+
+    scheduler: Scheduler
+    past: list[Run] | None  # None if there are too many to draw.
+    coming: list[Run]
+
+
+def name_of(dag: Explanation) -> str:
+    return dag.dag_id or f"The DAG at line {dag.line}"
+
+
+def check_within_limit(scheduler: Scheduler, at: datetime) -> None:
+    """Raises if a scheduler that was given `MOST_SIMULATED` runs had used them up by `at`."""
+    if len(scheduler.runs) >= MOST_SIMULATED and scheduler.runs[-1].created_at <= at:
+        raise LimitExceeded(f"this needs more runs than the explorer's limit of {MOST_SIMULATED:,}")
+
+
+@dataclass
+class Outlook:
+    """`chosen` names the DAG that is looked at; failing that, it is the first."""
+
+    source: str
+    options: Options
+    chosen: str = ""
+
+    @cached_property
+    def report(self) -> Report:
+        """What `dagclock explain` says at the moment of unpausing."""
+        return explain_source(self.source, self.options.question(self.options.unpaused))
+
+    @property
+    def dag(self) -> Explanation:
+        return self._pick(self.report)
+
+    @cached_property
+    def dag_at_present(self) -> Explanation:
+        """For what does not depend on the unpausing, such as the clock changes ahead."""
+        if self.options.unpaused == self.options.now:
+            return self.dag
+        return self._pick(explain_source(self.source, self.options.question(self.options.now)))
+
+    def _pick(self, report: Report) -> Explanation:
+        return next((dag for dag in report.dags if name_of(dag) == self.chosen), report.dags[0])
+
+    @property
+    def is_running(self) -> bool:
+        return self.options.unpaused < self.options.now
+
+    @property
+    def runs(self) -> dict[int, tuple[Run, ...] | None]:
+        """The next runs, by major version."""
+        if not self.is_running:
+            return self.dag.runs
+        return {major: tuple(each.coming) for major, each in self._simulated.items()}
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """Of the same runs, and of those before them if they are few."""
+        simulated = self._simulated.values()
+        drawn = [[*(each.past or ()), *each.coming] for each in simulated]
+        times = [
+            time
+            for each, runs in zip(simulated, drawn, strict=True)
+            for run in runs
+            for time in extent(run, each.scheduler.now)
+        ]
+        if not times:
+            return None
+        whole = all(each.past is not None for each in simulated)
+        figure = timeline(
+            *(each.scheduler for each in simulated),
+            dags=[next(iter(self.dag.forecasts.values())).dag.dag_id],
+            zone=zone_name(self.options.zone),
+            start=min(*times, self.options.deployed if whole else self.options.now),
+            end=max(times),
+        )
+        lanes = [
+            replace(lane, runs=runs, title=_title(each))
+            for lane, each, runs in zip(figure.lanes, simulated, drawn, strict=True)
+        ]
+        return replace(figure, lanes=lanes)
+
+    def why(self, at: datetime) -> list[Answers]:
+        return [self._why_on(version, at) for version in self.options.versions]
+
+    def _why_on(self, version: Version, at: datetime) -> Answers:
+        options, forecast = self.options, self.dag.forecasts.get(version.major)
+        # With no word of its past, the DAG has been there all along, as for `dagclock why`.
+        if not forecast or at < options.now == options.unpaused:
+            result = why_in_file(read_source(self.source, [version], at), [version], at)
+            own = [answer for answer in result.answers if answer.dag_id == self.dag.dag_id]
+            return replace(result, answers=own) if forecast else Answers(at, own)
+        scheduler = self._unpaused(forecast, min(at, options.deployed), at, MOST_SIMULATED)
+        result = why_in_simulation(scheduler, forecast.dag.dag_id, at)
+        check_within_limit(scheduler, at)
+        result.assume("All is as set above, and nobody steps in.")
+        return result
+
+    @cached_property
+    def _simulated(self) -> dict[int, Simulated]:
+        return {major: self._simulate(forecast) for major, forecast in self.dag.forecasts.items()}
+
+    def _simulate(self, forecast: Forecast) -> Simulated:
+        options, dag = self.options, forecast.dag
+        # The scheduler stops for good at `most`. Runs that take time need room to end before that.
+        most = options.count + 1 + MOST_PRODUCER_RUNS * bool(dag.condition)
+        most += (options.count + min(dag.max_active_runs, MOST_MADE)) * bool(options.runs_take)
+        most += MOST_SIMULATED * self.is_running
+        scheduler = self._unpaused(forecast, options.deployed, options.now, most)
+        leapt = False
+        if self.is_running:
+            leapt = bool(travel(scheduler, options.now))
+            with blaming("unpaused"):
+                check_within_limit(scheduler, options.now)
+        runs = scheduler.state(dag.dag_id).runs
+        past = [run for run in runs if run.created_at < options.now]
+        listed = slice(len(past), len(past) + options.count)
+        run_to_next(scheduler, dag.dag_id, listed.stop, MOST_PRODUCER_RUNS)
+        advance(scheduler, lambda: all(run.ended_at for run in runs[listed]))
+        is_drawn = not leapt and len(past) <= MOST_PAST_DRAWN
+        return Simulated(scheduler, past if is_drawn else None, runs[listed])
+
+    def _unpaused(
+        self, forecast: Forecast, deployed: datetime, heading_for: datetime, most: int
+    ) -> Scheduler:
+        """An installation in which the DAG has just been unpaused."""
+        options, dag, unpaused = self.options, forecast.dag, self.options.unpaused
+        # Once a backlog of instant runs is made, the DAG stands as if it had kept up all along.
+        if forecast.backlog > MOST_MADE and heading_for > unpaused and not options.runs_take:
+            deployed = unpaused = (dag.restriction.earliest or unpaused) - timedelta(seconds=1)
+        readings = (each.subject.reading(forecast.version) for each in self.report.dags)
+        dags = upstream(dag, partial(producers_among, [each.dag for each in readings if each.dag]))
+        scheduler = installed(dags, forecast.version, deployed, options.runs_take, most)
+        for state in scheduler.dags.values():
+            state.paused = "new"
+        scheduler.set_up(True)
+        scheduler.run_until(unpaused)
+        for state in scheduler.dags.values():
+            state.paused = None
+        scheduler.set_up(True)
+        return scheduler
+
+
+def _title(simulated: Simulated) -> str:
+    scheduler, past, coming = simulated
+    name = f"Airflow {scheduler.version.major}"
+    if past:
+        return f"{name} · {counted(len(past), 'run')} so far, {len(coming)} to come"
+    return f"{name} · next {counted(len(coming), 'run')}" if len(coming) > 1 else name

@@ -1,0 +1,1 @@
+"""The explorer's HTML. All of it goes through `html.tag`, which escapes text."""

@@ -1,0 +1,185 @@
+"""All that is shown about a schedule or a DAG file."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from dagclock.explain import Explanation, Finding, Question, wording
+from dagclock.explain.cron_words import Field
+from dagclock.explain.phrases import capital, counted
+from dagclock.explorer.options import MOST_LISTED
+from dagclock.explorer.outlook import Outlook, name_of
+from dagclock.explorer.render.html import Child, Html, join, tag
+from dagclock.explorer.render.parts import badge, by_version, card, chapter_link, section, setter
+from dagclock.explorer.render.runs import run_table
+from dagclock.reader import Unknown
+
+MOST_DAGS_JUDGED = 12  # Beyond this, only the chosen DAG's findings are worked out.
+MOST_DAGS_OFFERED = 1_000
+
+
+def field_cards(fields: Sequence[Field]) -> Html:
+    cards = [
+        tag(
+            "li" if field.valid else "li.x-invalid",
+            tag("code", field.text or "?"),
+            tag("b", field.name),
+            tag("span", field.meaning),
+        )
+        for field in fields
+    ]
+    return tag("ul.x-fields", cards, aria_label="Fields") if cards else join()
+
+
+def reading(outlook: Outlook, *, is_file: bool) -> Html:
+    """The schedule in words, and how the findings came out."""
+    if not outlook.report.dags:
+        return tag("p.x-words", wording.NO_DAG)
+    dag = outlook.dag
+    named = tag("p.x-named", tag("b", name_of(dag)), " ", tag("code", dag.schedule or ""))
+    counts = Counter(finding.severity for finding in _findings(outlook))
+    verdict = [badge(severity, counted(count, severity)) for severity, count in counts.items()]
+    return join(
+        [_picker(outlook), named, field_cards(dag.fields)] if is_file else None,
+        tag(
+            "div.x-reading",
+            tag("p.x-words", wording.summary(dag)),
+            tag("a.x-verdict", verdict, href="#x-findings", id="x-verdict") if verdict else None,
+        ),
+    )
+
+
+def _picker(outlook: Outlook) -> Child:
+    dags, chosen = outlook.report.dags, outlook.dag
+    if len(dags) == 1:
+        return None
+
+    def choice(index: int, dag: Explanation) -> Html:
+        grave = [f for f in dag.findings if f.severity != "note"] if judged else []
+        mark = [" ", badge(grave[0].severity, str(len(grave)))] if grave else None
+        pressed = str(dag is chosen).lower()
+        name = name_of(dag)
+        return setter("dag", name, name, mark, id=f"x-dag-{index}", aria_pressed=pressed)
+
+    judged = len(dags) <= MOST_DAGS_JUDGED
+    choices = [choice(index, dag) for index, dag in enumerate(dags[:MOST_DAGS_OFFERED])]
+    more = f"and {len(dags) - len(choices):,} more" * (len(dags) > len(choices))
+    return tag("div.x-chips.x-picker", choices, more, role="group", aria_label="The file's DAGs")
+
+
+def _findings(outlook: Outlook) -> list[Finding]:
+    own = outlook.dag.findings if outlook.report.dags else []
+    return [*own, *(placed.finding for placed in outlook.report.file_findings)]
+
+
+def results(outlook: Outlook, lines_of: str | None) -> Html:
+    """`lines_of` says which text the line numbers count in. With None, none are shown."""
+
+    def place(line: int) -> Child:
+        return tag("span.x-muted", f" line {line}{lines_of}") if lines_of is not None else None
+
+    def unknowns(name: str, heading: str, items: Sequence[Unknown]) -> Child:
+        cards = [
+            card("note", [badge("note", "unknown"), place(item.line)], tag("p", capital(item.what)))
+            for item in items
+        ]
+        return section(name, heading, cards) if cards else None
+
+    report = outlook.report
+    findings = [_finding(finding, place(finding.line)) for finding in _findings(outlook)]
+    hidden = [unknown for _, unknown in report.file_unknowns]
+    return join(
+        _next_runs(outlook) if report.dags and outlook.dag.forecasts else None,
+        unknowns("unknown", wording.UNKNOWN, outlook.dag.unknown if report.dags else []),
+        unknowns("hidden", wording.hidden_dags(report), hidden),
+        section("findings", wording.FINDINGS, findings or tag("p.x-muted", "None.")),
+    )
+
+
+def _finding(finding: Finding, place: Child) -> Html:
+    parts = finding.remedy.split("`")
+    remedy = [tag("code", part) if index % 2 else part for index, part in enumerate(parts)]
+    return card(
+        finding.severity,
+        [badge(finding.severity, finding.severity), " ", tag("b", finding.code), place],
+        tag("p.x-message", finding.message),
+        tag("p", tag("b", "Remedy: "), remedy),
+        chapter_link(finding.chapter),
+    )
+
+
+def _next_runs(outlook: Outlook) -> Html:
+    dag, options = outlook.dag, outlook.options
+    said = wording.labelled(dag, {major: f.at_unpause for major, f in dag.forecasts.items()})
+    columns = {f"Airflow {major}": runs for major, runs in outlook.runs.items() if runs}
+    times = {tuple(run.run_after for run in runs) for runs in columns.values()}
+    notes = [f"\N{EN DASH} {wording.not_listed(options.count)}"] * (len(times) > 1)
+    figure = outlook.timeline
+    return section(
+        "runs",
+        wording.NEXT_RUNS,
+        tag("div.x-unpausing", tag("h3", wording.UNPAUSING), by_version(said)),
+        Html(figure._repr_html_()) if figure else None,
+        [
+            run_table(columns, options.zone, dag.subject.display_zone, wording.NEXT_RUNS),
+            tag("div.x-foot", tag("p.x-muted", notes), _more(outlook)),
+        ]
+        if columns
+        else None,
+        tag("p.x-muted", tag("b", f"{wording.ASSUMED}: "), " ".join(dag.assumed)),
+    )
+
+
+def _more(outlook: Outlook) -> Html:
+    count = outlook.options.count
+    is_full = any(len(runs or ()) == count for runs in outlook.runs.values())
+    more = setter("count", min(4 * count, MOST_LISTED), "More runs", id="x-more")
+    fewer = setter("count", "", "Fewer", id="x-fewer")
+    shown = [fewer] * (count > Question.count) + [more] * (is_full and count < MOST_LISTED)
+    return tag("div.x-chips", shown)
+
+
+def details(outlook: Outlook) -> Html:
+    """The clock changes, and the two cron timetables."""
+    if not (outlook.report.dags and outlook.dag.forecasts):
+        return join()
+    dag = outlook.dag_at_present
+    return join(_clock_changes(dag), _timetables(dag))
+
+
+def _clock_changes(dag: Explanation) -> Child:
+    if not (dag.subject.timetable and dag.subject.timetable.ticks):
+        return None
+    changes = [
+        tag(
+            "li",
+            tag("p.x-change", change.change.words),
+            by_version(wording.labelled(dag, {m: c.words for m, c in change.crossings.items()})),
+        )
+        for change in dag.clock_changes
+    ]
+    none = tag("p.x-muted", f"None in {dag.timezone}.")
+    listed = tag("ul.x-changes", changes) if changes else none
+    return section("clocks", wording.CLOCK_CHANGES, listed, chapter_link(7))
+
+
+def _timetables(dag: Explanation) -> Child:
+    if not (columns := dag.timetables):
+        return None
+    heading, subject = "One cron, two timetables", dag.subject
+    return section(
+        "timetables",
+        heading,
+        tag(
+            "p",
+            "Once a DAG is under way, both are due at the same times, but they date their runs "
+            "differently. Airflow 3 reads a plain cron as the first, and Airflow 2 as the second.",
+        ),
+        run_table(columns, subject.question.reader_zone, subject.display_zone, heading),
+        chapter_link(2),
+    )
+
+
+def code(source: str, heading: str) -> Html:
+    copy = tag("button", "Copy the code", type="button", id="x-copy-code", data_copy="x-source")
+    listing = tag("pre", source, id="x-source", tabindex=0)
+    return section("code", heading, tag("div.x-code", tag("div.x-chips", copy), listing))

@@ -1,0 +1,70 @@
+"""Tables in which each row is a time at which a run is due, and each column a way to read it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, tzinfo
+
+from dagclock.explain import wording
+from dagclock.explorer.render.html import Child, Html, tag
+from dagclock.instants import spell, zone_name
+from dagclock.scheduler import Run
+
+
+def run_table(
+    columns: Mapping[str, Sequence[Run]], zone: tzinfo, dag_zone: tzinfo, label: str
+) -> Html:
+    """Times are in `zone`. The due times are also given in `dag_zone`, if that is another."""
+    rows: dict[datetime, dict[str, list[Run]]] = {}
+    for heading, runs in columns.items():
+        for run in runs:
+            rows.setdefault(run.run_after, {}).setdefault(heading, []).append(run)
+    headings = [tag("th", "Due", tag("small", zone_name(zone)), scope="col")]
+    headings += [tag("th", heading, scope="col") for heading in columns]
+    body = (
+        tag(
+            "tr",
+            _due(due, zone, dag_zone),
+            (_cell(runs.get(heading, []), zone, heading) for heading in columns),
+        )
+        for due, runs in sorted(rows.items())
+    )
+    table = tag("table", tag("thead", tag("tr", headings)), tag("tbody", body), aria_label=label)
+    return tag("div.x-table", table, tabindex=0)
+
+
+def _time(at: datetime, words: str, kind: str) -> Html:
+    return tag(f"time.x-{kind}", words, datetime=at.isoformat())
+
+
+def _due(due: datetime, zone: tzinfo, dag_zone: tzinfo) -> Html:
+    weekday, day, clock = spell(due, zone).split(" ", 2)
+    local, own = due.astimezone(zone), due.astimezone(dag_zone)
+    there = f"{wording.short_time(due, dag_zone, local)} {own.tzname()}"
+    words = [tag("span", f"{weekday} {day}"), " ", tag("span", clock)]
+    return tag(
+        "th",
+        tag("time", words, datetime=due.isoformat()),
+        tag("small", there) if local.utcoffset() != own.utcoffset() else None,
+        scope="row",
+    )
+
+
+def _cell(runs: list[Run], zone: tzinfo, heading: str) -> Html:
+    content = [tag("div.x-run", _dates(run, zone)) for run in runs]
+    return tag("td", content or tag("span.x-muted", "\N{EN DASH}"), data_column=heading)
+
+
+def _dates(run: Run, zone: tzinfo) -> Child:
+    def short(at: datetime, kind: str) -> Html:
+        return _time(at, wording.short_time(at, zone, run.run_after.astimezone(zone)), kind)
+
+    covers: Child = "no interval"
+    if (interval := run.data_interval) and interval.start == interval.end:
+        covers = "empty interval"
+    elif interval:
+        covers = [short(interval.start, "from"), " → ", short(interval.end, "to")]
+    late = run.started_at if run.started_at != run.run_after else None
+    return [
+        tag("span.x-ds", tag("small", "ds "), tag("span", run.ds or "undefined")),
+        tag("small", covers),
+        tag("small.x-late", "starts ", _time(late, spell(late, zone), "started")) if late else None,
+    ]

@@ -1,0 +1,67 @@
+"""All that is shown about a story."""
+
+from datetime import datetime, tzinfo
+
+from dagclock.airflow import Airflow
+from dagclock.explain.forecast import zone_of
+from dagclock.explain.phrases import capital
+from dagclock.explain.words import describe
+from dagclock.explorer.options import MOST_LISTED
+from dagclock.explorer.render.html import Child, Html, join, tag
+from dagclock.explorer.render.parts import badge, card, section
+from dagclock.explorer.state import Problem
+from dagclock.instants import spell, zone_name
+from dagclock.views import timeline
+
+MOST_DAGS_DRAWN = 12
+
+
+def results(outcomes: dict[int, Airflow | Problem], zone: tzinfo) -> Html:
+    played = [each for each in outcomes.values() if isinstance(each, Airflow)]
+    return join(
+        _timeline(played, zone),
+        (
+            section(f"airflow-{major}", f"Runs on Airflow {major}", _outcome(outcome, zone))
+            for major, outcome in outcomes.items()
+        ),
+    )
+
+
+def _timeline(played: list[Airflow], zone: tzinfo) -> Child:
+    schedulers = [airflow.scheduler for airflow in played if airflow.scheduler.dags]
+    if not schedulers:
+        return None
+    if any(len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MOST_LISTED for s in schedulers):
+        return tag("p.x-muted", "There are too many runs or DAGs to draw.")
+    figure = timeline(*schedulers, zone=zone_name(zone))
+    return section("timeline", "Timeline", Html(figure._repr_html_()))
+
+
+def _outcome(airflow: Airflow | Problem, zone: tzinfo) -> Child:
+    if isinstance(airflow, Problem):
+        return _notice("error", "not played", str(airflow))
+
+    def when(index: int) -> str:
+        event = airflow.events[index]
+        return f"{event['do']} at {spell(datetime.fromisoformat(event['at']), zone)}"
+
+    dags = [state.dag for state in airflow.scheduler.dags.values()][:MOST_DAGS_DRAWN]
+    runs = airflow.runs.in_zone(zone_name(zone))
+    return [
+        (
+            tag(
+                "p.x-said",
+                tag("b", dag.dag_id, " "),
+                tag("span", capital(describe(dag.timetable, dag.condition, zone_of(dag))), "."),
+            )
+            for dag in dags
+        ),
+        (_notice("error", "import error", f"{when(i)}: {why}") for i, why in airflow.import_errors),
+        (_notice("warning", "refused", f"{when(i)}: {why}") for i, why in airflow.refused),
+        (_notice("warning", "warning", warning) for warning in airflow.warnings),
+        Html((runs.table(whole=True) if 0 < len(runs) <= MOST_LISTED else runs)._repr_html_()),
+    ]
+
+
+def _notice(kind: str, title: str, message: str) -> Html:
+    return card(kind, badge(kind, title), tag("p", message))

@@ -1,0 +1,109 @@
+// Reads and writes the form. It knows no schedule: dagclock.explorer makes all that is shown.
+
+/**
+ * @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control
+ * @typedef {import("./python.js").Fields} Fields
+ */
+
+/** @param {string} id */
+export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+export const form = /** @type {HTMLFormElement} */ (part("explorer"));
+const events = part("x-events");
+
+/**
+ * @param {string} selector
+ * @param {Element} within
+ */
+const all = (selector, within = form) =>
+  /** @type {Control[]} */ ([...within.querySelectorAll(selector)]);
+
+/** Several modes have a control of one name. Only the present mode's is enabled. */
+export const named = (/** @type {string} */ name) => all(`[name="${name}"]:enabled`);
+
+/** Shows the controls of the chosen mode, and those of each event's action. */
+export function arrange() {
+  const mode = all("[name=mode]:checked")[0].value;
+  for (const set of all("[data-modes]")) {
+    set.hidden = set.disabled = !set.dataset.modes?.includes(mode);
+  }
+  for (const row of events.children) {
+    const action = all("[data-key=do]", row)[0].value;
+    for (const label of all("[data-actions]", row)) {
+      label.hidden = !label.dataset.actions?.split(" ").includes(action);
+    }
+  }
+  part("x-add").hidden = events.children.length >= Number(form.dataset.mostEvents);
+}
+
+/** @param {Element} row */
+const readEvent = (row) =>
+  Object.fromEntries(
+    all(":not([hidden]) > [data-key]", row).map((control) => [control.dataset.key, control.value]),
+  );
+
+/** @returns {Fields} */
+export function read() {
+  const rows = [...events.children].map(readEvent);
+  return { ...Object.fromEntries(new FormData(form)), events: JSON.stringify(rows) };
+}
+
+/** @param {Fields} values */
+export function addEvent(values) {
+  const template = /** @type {HTMLTemplateElement} */ (part("x-event"));
+  const row = /** @type {Element} */ (template.content.cloneNode(true).firstChild);
+  for (const control of all("[data-key]", row)) {
+    control.value = values[control.dataset.key ?? ""] ?? control.value;
+  }
+  events.append(row);
+  return row;
+}
+
+/** @param {Fields} values Its `mode`, if it has one, is set first. */
+export function fill({ mode, ...others }) {
+  for (const [name, value] of Object.entries(mode ? { mode, ...others } : others)) {
+    if (name === "events") {
+      events.replaceChildren();
+      JSON.parse(value || "[]").forEach(addEvent);
+    }
+    for (const control of named(name)) {
+      if (control instanceof HTMLInputElement && control.type === "radio") {
+        control.checked = control.value === value;
+      } else {
+        control.value = value;
+      }
+    }
+    arrange();
+  }
+}
+
+/** @type {Fields} */
+const shown = {};
+
+/** @param {Fields} slots HTML, by the name of its place. */
+export function show(slots) {
+  const focused = document.activeElement;
+  for (const [name, html] of Object.entries(slots)) {
+    if (shown[name] !== html) all(`[data-slot=${name}]`)[0].innerHTML = shown[name] = html;
+  }
+  if (focused && !focused.isConnected) {
+    const standIn = { "x-more": "x-fewer", "x-fewer": "x-more" }[focused.id] ?? "";
+    (part(focused.id) ?? part(standIn))?.focus({ preventScroll: true });
+  }
+}
+
+const alert = part("x-problem");
+
+/** Puts the message beside the control at fault. @param {import("./python.js").Problem} [problem] */
+export function blame(problem) {
+  const row = events.children[problem?.event ?? -1];
+  const [control] = row ? all(`[data-key=${problem?.field}]`, row) : named(`${problem?.field}`);
+  for (const other of all("[aria-invalid]")) {
+    other.ariaInvalid = null;
+    other.removeAttribute("aria-describedby");
+  }
+  control?.setAttribute("aria-invalid", "true");
+  control?.setAttribute("aria-describedby", alert.id);
+  const group = control?.closest(".x-group") ?? part("x-top");
+  if (alert.parentNode !== group) group.append(alert);
+  alert.textContent = problem?.message ?? "";
+}

@@ -1,0 +1,36 @@
+// Runs dagclock, off the page's thread. Each message is a request for dagclock.explorer.worker.
+const options = new URLSearchParams(location.search);
+const address = (/** @type {string} */ name) =>
+  new URL(options.get(name) ?? "", location.href).href;
+
+async function download() {
+  const response = await fetch(address("packages"));
+  if (!response.ok) throw new Error(`${response.url} gave status ${response.status}`);
+  return response.arrayBuffer();
+}
+
+async function start() {
+  /** @type {Promise<typeof import("pyodide")>} */
+  const loader = import(`${address("pyodide")}pyodide.mjs`);
+  const [python, packages] = await Promise.all([
+    loader.then(({ loadPyodide }) => loadPyodide()),
+    download(),
+  ]);
+  python.unpackArchive(packages, "zip");
+  return python.pyimport("dagclock.explorer.worker").respond;
+}
+
+const started = start();
+started.then(
+  () => postMessage({ ready: true }),
+  (error) => postMessage({ failure: String(error) }),
+);
+
+addEventListener("message", async ({ data }) => {
+  const respond = await started;
+  try {
+    postMessage({ reply: respond(data) });
+  } catch (error) {
+    postMessage({ failure: String(error).trim().split("\n").at(-1) });
+  }
+});

@@ -1,0 +1,105 @@
+"""Plays the story in the form, and blames the row or the control that is wrong."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from dagclock.airflow import Airflow
+from dagclock.errors import DagclockError, InvalidSchedule
+from dagclock.explorer import typed
+from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
+from dagclock.explorer.options import Options
+from dagclock.explorer.outlook import MOST_SIMULATED, check_within_limit
+from dagclock.explorer.state import Problem, State, blaming
+from dagclock.scenario_format import ACTIONS, Event, check_event
+from dagclock.scheduler import Scheduler
+from dagclock.versions import Version
+
+
+def play_story(state: State) -> dict[int, Airflow | Problem]:
+    """By major version, the installation at the end. Raises if no version can play the story."""
+    with blaming("until"):
+        rows = read_events(state.events)
+        if not (until := typed.time(state.until, UTC)):
+            raise DagclockError("say when the story ends")
+    events = [(index, _event(row, index, until)) for index, row in enumerate(rows)]
+    events.sort(key=lambda pair: datetime.fromisoformat(pair[1]["at"]))
+    outcomes: dict[int, Airflow | Problem] = {}
+    for version in typed.versions(state.version):
+        try:
+            outcomes[version.major] = _play(version, _config(state.config), events, until)
+        except Problem as problem:
+            outcomes[version.major] = problem
+    problems = [outcome for outcome in outcomes.values() if isinstance(outcome, Problem)]
+    if len(problems) == len(outcomes):
+        raise problems[-1]
+    return outcomes
+
+
+def _event(row: Row, index: int, until: datetime) -> Event:
+    event: Event = {}
+    for name, text in row.items():
+        with blaming(name, index):
+            if name in TIMES:
+                event[name] = (time := typed.time(text, UTC)) and time.isoformat()
+            elif name == "seconds":
+                event[name] = typed.duration(text).total_seconds()
+            else:
+                event[name] = text if name == "source" else text.strip() or None
+    for name in ("at", *ACTIONS[row["do"]][0]):
+        if event.get(name) is None:
+            raise Problem("fill this in", name, index)
+    if datetime.fromisoformat(event["at"]) > until:
+        raise Problem("this is after the end of the story; move the end too", "at", index)
+    with blaming("do", index):
+        check_event(event)
+    return {name: value for name, value in event.items() if value is not None}
+
+
+def _config(text: str) -> dict[str, Any]:
+    """Lines of `name = value`, as in airflow.cfg."""
+    config: dict[str, Any] = {}
+    for line in filter(str.strip, text.splitlines()):
+        name, _, value = (part.strip() for part in line.partition("="))
+        words = {"true": True, "false": False}
+        config[name] = int(value) if value.isdecimal() else words.get(value.lower(), value)
+    return config
+
+
+def _play(
+    version: Version, config: dict[str, Any], events: Sequence[tuple[int, Event]], until: datetime
+) -> Airflow:
+    with blaming("config"):
+        airflow = Airflow(version.major, events[0][1]["at"] if events else until, config=config)
+    airflow.scheduler = Scheduler(airflow.version, airflow.now, max_runs=MOST_SIMULATED)
+    unimported: Problem | None = None
+    for index, event in events:
+        with blaming("at", index):
+            airflow.run_until(event["at"])
+        if "dag_id" in event and event["dag_id"] not in airflow.scheduler.dags and unimported:
+            raise unimported
+        with blaming(CONTROLS[event["do"]][:3][-1], index):
+            try:
+                airflow.apply(event)
+            except InvalidSchedule as error:
+                cause = str(error).removeprefix("source: ")
+                unimported = Problem(f"the file fails to import: {cause}", "source", index)
+                if any(dag_id in event["source"] for dag_id in airflow.scheduler.dags):
+                    raise unimported from None
+                airflow.apply(event | {"broken": True})
+    with blaming("until"):
+        airflow.run_until(until)
+        check_within_limit(airflow.scheduler, until)
+    return airflow
+
+
+def opening(source: str, dag_ids: Sequence[str], options: Options) -> list[Event]:
+    """The events that do to a file what the options say."""
+    deployed, unpaused = options.deployed.isoformat(), options.unpaused.isoformat()
+    seconds = options.runs_take.total_seconds()
+    takes = {"at": deployed, "do": "runs_take", "seconds": seconds}
+    return [
+        {"at": deployed, "do": "deploy", "source": source},
+        *(takes | {"dag_id": dag_id} for dag_id in dag_ids if seconds),
+        *({"at": unpaused, "do": "unpause", "dag_id": dag_id} for dag_id in dag_ids),
+    ]
