@@ -4,6 +4,7 @@ import pendulum
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, CronTriggerTimetable
 
+# A deliberate mistake: these intervals do not join up.
 with DAG(
     dag_id="returns_report",
     schedule=CronTriggerTimetable(
