@@ -79,6 +79,7 @@ TRIGGER = "from airflow.timetables.trigger import CronTriggerTimetable"
 EVENTS = "from airflow.timetables.events import EventsTimetable"
 DATASET = "from airflow import Dataset"
 UNSET = 'Variable.get("unset", "x")'
+NO_ZONE = Rejected("without a pendulum zone")
 NO_SDK = Rejected("Airflow 2 has no airflow.sdk")
 
 DATES = {
@@ -111,9 +112,33 @@ DATES = {
     "pytz localize": Form(
         start('pytz.timezone("Europe/Berlin").localize(JAN)', "import pytz"), BERLIN
     ),
-    "dateutil loses its rules": Form(
+    "dateutil's releases differ": Form(
         start('datetime(2025, 7, 1, tzinfo=tz.gettz("Europe/Berlin"))', "from dateutil import tz"),
-        starts("2025-06-30T22:00", "+02:00"),
+        Unread("the release of dateutil"),
+    ),
+    **{
+        f"pendulum without a zone, by {name}": Form(start(code), JAN, NO_ZONE)
+        for name, code in {
+            "datetime": "pendulum.datetime(2025, 1, 1, tz=None)",
+            "naive": "pendulum.naive(2025, 1, 1)",
+            "the class": "pendulum.DateTime(2025, 1, 1)",
+            "parse": 'pendulum.parse("2025-01-01", tz=None)',
+            "from_format": 'pendulum.from_format("2025-01-01", "YYYY-MM-DD", tz=None)',
+            "instance": "pendulum.instance(JAN, tz=None)",
+            "replace": "pendulum.datetime(2025, 1, 1).replace(tzinfo=None)",
+            "astimezone": "pendulum.datetime(2025, 1, 1).astimezone(timezone.utc)",
+        }.items()
+    },
+    "pendulum without a zone, in default_args": Form(
+        defaults('args = {"start_date": pendulum.naive(2025, 1, 1)}'), JAN, NO_ZONE
+    ),
+    "pendulum without a zone or a cron": Form(
+        job("schedule=timedelta(1), start_date=pendulum.naive(2025, 1, 1)"), JAN
+    ),
+    "pendulum in another library's zone": Form(
+        start("pendulum.DateTime(2025, 1, 1, tzinfo=timezone(timedelta(hours=9)))"),
+        Unread("another library's zone"),
+        NO_ZONE,
     ),
     "fixed offset": Form(
         start("datetime(2025, 1, 1, tzinfo=timezone(timedelta(hours=-5)))"),
@@ -168,6 +193,13 @@ DATES = {
             body='EmptyOperator(task_id="a", end_date=JAN) >> EmptyOperator(task_id="b")',
         ),
         {"latest": None},
+    ),
+    "a task that may outlast the others": Form(
+        job(
+            "schedule=None, start_date=JAN",
+            body=f'EmptyOperator(task_id="a", end_date=JAN); {UNSET} or EmptyOperator(task_id="b")',
+        ),
+        Unread("the span of its tasks' dates"),
     ),
     "every task ends": Form(
         job("schedule=None, start_date=JAN", body='EmptyOperator(task_id="a", end_date=JAN)'),
@@ -227,7 +259,11 @@ DEFAULT_ARGS = {
     ),
     "unknown, beside a start_date": Form(
         job('schedule="@daily", start_date=JAN, default_args=json.loads("{}")', "import json"),
-        Unread("end_date depends on json.loads"),
+        Unread("depends on json.loads"),
+    ),
+    "a date without a time, beside a start_date": Form(
+        job('schedule=None, start_date=JAN, default_args={"start_date": date(2025, 1, 1)}'),
+        Rejected("must be a datetime"),
     ),
     "None": Form(job("schedule=None, default_args=None"), NEVER, Rejected("cannot be None")),
     "misplaced": Form(
@@ -282,8 +318,22 @@ SCHEDULES = {
         schedule('CronTriggerTimetable("0 6 * * *", timezone=timezone.utc)', TRIGGER),
         Rejected("pendulum zone"),
     ),
+    "trigger with zoneinfo": Form(
+        schedule(
+            'CronTriggerTimetable("0 6 * * *", timezone=ZoneInfo("Asia/Tokyo"))',
+            f"{TRIGGER}\nfrom zoneinfo import ZoneInfo",
+        ),
+        Rejected("pendulum zone"),
+    ),
+    "trigger with a description": Form(
+        schedule('CronTriggerTimetable("0 6 * * *", timezone="UTC", description="")', TRIGGER),
+        Rejected("description"),
+    ),
+    "None as text": Form(schedule('"None"'), Rejected("not a valid cron")),
     "run_immediately": Form(
-        schedule('CronTriggerTimetable("0 6 * * *", timezone="UTC", run_immediately=True)', TRIGGER),
+        schedule(
+            'CronTriggerTimetable("0 6 * * *", timezone="UTC", run_immediately=True)', TRIGGER
+        ),
         Rejected("run_immediately"),
         SIX_IN_3,
     ),
@@ -312,7 +362,7 @@ SCHEDULES = {
         first("2025-03-01T00:00", "2025-09-01T00:00"),
     ),
     "naive events": Form(
-        schedule("EventsTimetable([datetime(2025, 3, 1)])", EVENTS), first("2025-03-01T00:00")
+        schedule("EventsTimetable([datetime(2025, 3, 1)])", EVENTS), Rejected("has no zone")
     ),
     "events from the sdk": Form(
         schedule(
@@ -347,11 +397,18 @@ OPTIONS = {
     "unknown kwargs": Form(
         job('schedule=None, **json.loads("{}")', "import json"), Unread("json.loads")
     ),
-    "catchup as text": Form(
-        job('schedule=None, catchup="False"'), Rejected("catchup cannot be"), {"catchup": True}
+    "catchup as text": Form(job('schedule=None, catchup="False"'), Rejected("catchup cannot be")),
+    "catchup=None": Form(
+        job("schedule=None, catchup=None"), Rejected("catchup cannot be"), {"catchup": False}
     ),
-    "catchup=None": Form(job("schedule=None, catchup=None"), {"catchup": False}),
-    "max_active_runs=None": Form(job("schedule=None, max_active_runs=None"), NEVER),
+    "max_active_runs=None": Form(
+        job("schedule=None, max_active_runs=None"), Rejected("cannot be"), {"max_active_runs": 16}
+    ),
+    "paused as a number": Form(
+        job("schedule=None, is_paused_upon_creation=0"), Rejected("cannot be 0")
+    ),
+    "tags as a set": Form(job('schedule=None, tags={"a"}'), Rejected("cannot be a set"), NEVER),
+    "no tags": Form(job("schedule=None, tags=()"), NEVER),
     "tags as a tuple": Form(job('schedule=None, tags=("a",)'), Rejected("tags cannot be"), NEVER),
     "no such argument": Form(job("schedule=None, retries=1"), Rejected("no argument retries")),
     "a removed argument": Form(job("schedule=None, concurrency=1"), NEVER, Rejected("concurrency")),
@@ -362,7 +419,14 @@ OPTIONS = {
     ),
     "bad id": Form('x = DAG("my job", schedule=None)', Rejected("not a dag_id")),
     "undefined name": Form(schedule("DAILY"), Rejected("'DAILY' is not defined")),
-    "changed later": Form(schedule('"@daily"') + "\njob.catchup = False", Unread("later change")),
+    "changed later": Form(schedule('"@daily"') + "\njob.end_date = JAN", Unread("later change")),
+    "catchup turned off later": Form(
+        schedule('"@daily"') + '\nif hasattr(job, "catchup"): job.catchup = False',
+        {"catchup": False},
+    ),
+    "catchup turned off in a branch": Form(
+        schedule('"@daily"') + f"\nif {UNSET}: job.catchup = False", Unread("a branch on")
+    ),
     "documented later": Form(schedule('"@daily"') + '\njob.doc_md = "text"', JAN),
 }
 
@@ -371,6 +435,15 @@ ASSETS = {
     "expression": Form(
         schedule('Dataset("a") | Dataset("b") & Dataset("c")', DATASET),
         {"needs": [["a"], ["b", "c"]]},
+    ),
+    "expression in a list": Form(
+        schedule('[Dataset("a") | Dataset("b")]', DATASET),
+        Rejected("cannot hold & or |"),
+        {"needs": [["a"], ["b"]]},
+    ),
+    "reduce": Form(
+        schedule('functools.reduce(lambda x, y: x | y, [Dataset(n) for n in "ab"])', DATASET),
+        {"needs": [["a"], ["b"]]},
     ),
     "normal form": Form(
         schedule('[Dataset("X3://me@host/a/?z=1&b=2#top")]', DATASET),
@@ -470,6 +543,19 @@ DISCOVERY = {
         'with DAG("a", schedule=None): pass\nwith DAG("a", schedule=None, catchup=True): pass',
         Unread("which of the DAGs"),
     ),
+    "setattr on the module": Form(
+        MAKE + 'import sys\nfor n in "ab":\n    setattr(sys.modules[__name__], n, make(n))',
+        ["a", "b"],
+    ),
+    "a loop over an enum": Form(
+        MAKE + "import enum\nclass E(enum.Enum):\n    a = 1\n    b = 2\n    same_as_b = 2\n"
+        "for each in E:\n    globals()[each.name] = make(each.name)",
+        ["a", "b"],
+    ),
+    "a builder on an unseen base": Form(
+        MAKE + 'class Builder(dict):\n    def build(self): return make("a")\nx = Builder().build()',
+        ["a"],
+    ),
     "subclass": Form('class Ours(DAG): pass\nx = Ours("a", schedule=None)', Unread("Ours")),
 }
 
@@ -494,7 +580,9 @@ FLOW = {
         f"try:\n    import yaml\n    CRON = {SIX}\nexcept ImportError:\n    CRON = None",
         Unread("try block"),
     ),
-    "a known exception": choosing(f'try:\n    CRON = {{}}["a"]\nexcept KeyError:\n    CRON = {SIX}'),
+    "a known exception": choosing(
+        f'try:\n    CRON = {{}}["a"]\nexcept KeyError:\n    CRON = {SIX}'
+    ),
     "suppress": choosing(
         f"import contextlib\nCRON = None\nwith contextlib.suppress(KeyError):\n"
         f'    os.environ["UNSET"]\n    CRON = {SIX}',
@@ -516,8 +604,22 @@ FLOW = {
         f"def pick():\n    global CRON\n    CRON = None\nCRON = {SIX}"
     ),
     "a shared list": choosing('a = b = ["0"]\nb += ["6 * * *"]\nCRON = " ".join(a)'),
+    "the version": Form(
+        job("schedule=None, catchup=airflow.__version__ > '3', start_date=JAN", "import airflow"),
+        {"catchup": False},
+        {"catchup": True},
+    ),
+    "through the module": choosing(f"import sys\nCRON = None\nsys.modules[__name__].CRON = {SIX}"),
+    "through vars()": choosing(f'CRON = None\nvars()["CRON"] = {SIX}'),
+    "equal numbers in a set": choosing('CRON = f"0 {5 + len({1, 1.0, True})} * * *"'),
+    "a copied object": choosing(
+        f"class A: pass\na = A(); a.cron = {SIX}\ncopy.deepcopy(a).cron = None\nCRON = a.cron"
+    ),
+    "ClassVar": choosing(
+        "import dataclasses, typing\n@dataclasses.dataclass\nclass A:\n"
+        f"    n: typing.ClassVar[int] = 1\n    cron: str = None\nCRON = A({SIX}).cron"
+    ),
     "walrus": choosing(f"[CRON := c for c in [None, {SIX}]]"),
-    "a used iterator": choosing(f"z = zip([1])\nlist(z)\nCRON = None if list(z) else {SIX}"),
     "a generator": choosing(
         f"def crons():\n    yield {SIX}\nCRON = next(crons())", Unread("next(")
     ),
@@ -561,6 +663,78 @@ FLOW = {
     ),
 }
 
+
+def changing(code):
+    """`code` changes `CRON` or `d["a"]` from None, where the reader cannot follow it."""
+    before = 'CRON, d = None, {"a": None, "b": None}\n'
+    return Form(schedule('CRON or d["a"]', before + dedent(code).strip()), Unread("depends on"))
+
+
+THRICE = 'Variable.get("unset", "xyz")'
+FAILS = 'os.environ["UNSET"]'
+CHANGES = {
+    "along a dict, in an unknown loop": changing(
+        f'for _ in {THRICE}:\n    d["a"] = d["b"]\n    d["b"] = {SIX}'
+    ),
+    "in a later round": changing(
+        f'seen = []\nfor x in {THRICE}:\n    if seen: d["a"] = {SIX}\n    seen.append(x)'
+    ),
+    "in a comprehension": changing(f'[d.update(a=d["b"], b={SIX}) for _ in {THRICE}]'),
+    "halfway through a try block": changing(
+        f'try:\n    d["a"] = {SIX}; {FAILS}; d["a"] = None\nexcept KeyError: pass'
+    ),
+    "by what a handler sees": changing(
+        f"ok = False\ntry:\n    ok = True; {FAILS}\nexcept KeyError:\n    if ok: CRON = {SIX}"
+    ),
+    "in a finally block": changing(
+        f'try:\n    try: {{}}["a"]\n    finally: CRON = {SIX}\nexcept KeyError: pass'
+    ),
+    "in the second handler": changing(
+        "class E(ValueError): pass\n"
+        f"try: raise E\nexcept ValueError: CRON = {SIX}\nexcept OSError: pass"
+    ),
+    "before an error that is swallowed": changing(
+        f"""
+        class Quiet:
+            def __enter__(self): pass
+            def __exit__(self, *error): return True
+        with Quiet():
+            CRON = {SIX}; {FAILS}; CRON = None
+        """
+    ),
+    "under a generator": changing(f"h = None\ng = (h for _ in [0])\nh = {SIX}\nCRON = [*g][0]"),
+    "under a view": changing(f'v = d.values()\nd["b"] = {SIX}\nCRON = list(v)[1]'),
+    "under a loop": changing(f"l = [None]\nfor CRON in l:\n    if len(l) < 2: l.append({SIX})"),
+    "by next()": changing(f"z = zip([None, {SIX}])\nnext(z)\nCRON = list(z)[0][0]"),
+    "by a key function": changing(f"sorted([1], key=lambda _: d.update(a={SIX}))"),
+    "by a method kept for later": changing(f"f = (d if {UNSET} else {{}}).update\nf(a={SIX})"),
+    "by a set's method": changing(
+        f"s = {{1}}\ns.difference_update(s)\nCRON = None if s else {SIX}"
+    ),
+    "by a setter": changing(
+        """
+        class A:
+            @property
+            def hour(self): return self.cron
+            @hour.setter
+            def hour(self, hour): self.cron = f"0 {hour} * * *"
+        a = A(); a.cron = None; a.hour = 6; CRON = a.cron
+        """
+    ),
+    "deep in an object that is handed over": changing(
+        "import operator\nclass A: pass\na = A(); a.b = A(); a.b.cron = None\n"
+        f'operator.attrgetter("b")(a).cron = {SIX}\nCRON = a.b.cron'
+    ),
+    "by a method set in a branch": changing(
+        "class A:\n    def f(self): pass\n"
+        f"class B(A):\n    if {UNSET}:\n        def f(self): return {SIX}\nCRON = B().f()"
+    ),
+    "by a field that moves the others": changing(
+        "from dataclasses import dataclass, field\n@dataclass\nclass A:\n"
+        f"    n: int = field(init=False)\n    cron: str = None\nCRON = A({SIX}).cron"
+    ),
+}
+
 GROUPS = {
     "dates": DATES,
     "default_args": DEFAULT_ARGS,
@@ -569,5 +743,8 @@ GROUPS = {
     "assets": ASSETS,
     "discovery": DISCOVERY,
     "flow": FLOW,
+    "changed": CHANGES,
 }
-FORMS = {f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()}
+FORMS = {
+    f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()
+}

@@ -52,10 +52,13 @@ def read_file(
     Raises `DagclockError` on a file that is missing, binary, not Python or too costly.
     """
     source = parse_file(path)
-    found = read(Job(source, folders=folders_around(path, root)), versions, now)
-    if "airflow" in source.text.lower():
+    folders = folders_around(path.absolute().parent, root and root.absolute())
+    found = read(Job(source, folders=folders), versions, now)
+    words = source.text.lower()
+    if "airflow" in words and ("dag" in words or "asset" in words):
         return found
-    reason = 'Airflow skips this file, because the word "airflow" is not in it'
+    missing = "dag" if "airflow" in words else "airflow"
+    reason = f'Airflow skips this file, because the word "{missing}" is not in it'
     return DagFile(unseen=tuple(Rejection(dag.line, reason) for dag in found.dags))
 
 

@@ -63,6 +63,10 @@ def _walk(job: Job, version: Version, now: datetime) -> Walk:
     except RecursionError:
         raise state.too_costly("it is nested too deeply, or refers to itself") from None
 
+    if not (state.dags or state.unknowns):
+        for name, value in scope.names.items():
+            if str(name).lower().endswith("dag") and type(value) is Opaque and not value.harmless:
+                state.may_make_dags(value)
     found = []
     for dag, visible in zip(state.dags, _visibility(state.dags, scope.names), strict=True):
         dag.doubt = dag.doubt or (visible if isinstance(visible, Opaque) else None)

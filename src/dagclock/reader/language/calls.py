@@ -10,15 +10,16 @@ from dagclock.reader.libraries.declarations import (
     make_task,
 )
 from dagclock.reader.machine.compute import apply
-from dagclock.reader.machine.containers import MUTATORS, blur
+from dagclock.reader.machine.containers import blur, forget
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import (
     Call,
     Dict,
     Imported,
-    List,
     Model,
+    Names,
     Opaque,
+    Stream,
     Value,
     changeable,
 )
@@ -35,9 +36,7 @@ def invoke(state: State, callee: Value, call: Call) -> Value:
         return state.fail(TypeError, f"{call.callee} cannot be called")
     for held in callee.holds:
         if isinstance(held, Model):
-            _hand_over(state, held, call)
-        elif isinstance(held, Dict | List) and call.callee in MUTATORS:
-            blur(state, held, call.result())
+            hand_over(state, held, call)
     result = call_unseen(state, call, harmless=callee.harmless)
     if isinstance(result, Opaque) and not isinstance(callee, Imported):
         return callee.derive(result)
@@ -54,6 +53,8 @@ def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
     result = call.result(harmless=harmless)
     if harmless:
         link(state, call.values)
+        for stream in (value for value in call.args if isinstance(value, Stream)):
+            forget(state, stream, result)
         return result
     if "dag_id" in keywords and any(key in keywords for key in (*SCHEDULE_NAMES, "start_date")):
         return unseen_dag(state, call)
@@ -64,10 +65,15 @@ def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
     dags = [value for value in keywords.values() if isinstance(value, DagObject)]
     for dag in dags or state.open_dags[-1:]:
         dag.hidden_tasks.append(result)
-    if "dag" in name.lower() and not (dags or state.open_dags or state.importing):
-        state.unknowns.append(result.decides("whether there are more DAGs"))
+    hints_at_dags = (
+        "dag" in name.lower()
+        or any(key in keywords for key in SCHEDULE_NAMES)
+        or any(type(value) is Names for value in call.values)  # It is given `globals()`.
+    )
+    if hints_at_dags and not (dags or state.open_dags or state.importing):
+        state.may_make_dags(result)
     for value in changeable([*call.args, *(v for v in keywords.values() if v not in dags)]):
-        _hand_over(state, value, call)
+        hand_over(state, value, call)
     return result
 
 
@@ -84,7 +90,8 @@ def unseen_dag(state: State, call: Call) -> DagObject:
     return dag
 
 
-def _hand_over(state: State, value: Value, call: Call) -> None:
+def hand_over(state: State, value: Value, call: Call) -> None:
+    """Unseen code is given `value`."""
     cause = Opaque(call.origin.line, f"what {call.callee}(...) does with it")
     if isinstance(value, Model) and value.runs_code:
         # It may be called, with anything.

@@ -1,12 +1,25 @@
 """Classes that the file defines. Plain ones are followed; one built on unseen code is not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from dagclock.reader.language.calls import call_unseen, invoke, unseen_dag
 from dagclock.reader.language.functions import Function, Partial
 from dagclock.reader.machine.containers import blur, merged
 from dagclock.reader.machine.state import State
-from dagclock.reader.machine.values import Call, Dict, Imported, Method, Model, Names, Opaque, Value
+from dagclock.reader.machine.values import (
+    Attributes,
+    Call,
+    Dict,
+    Imported,
+    List,
+    Method,
+    Model,
+    Names,
+    Opaque,
+    Value,
+    changeable,
+)
 
 TRANSPARENT_BASES = ("builtins.object", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")
@@ -29,6 +42,7 @@ class Class(Model):
     annotated: list[str]
     # Set for a dataclass or a NamedTuple, whose constructor takes these.
     fields: list[str] | None = None
+    members: dict[str, "Instance"] = field(default_factory=dict)  # Of an enum.
     label = "a class"
 
     def __post_init__(self) -> None:
@@ -37,6 +51,19 @@ class Class(Model):
                 value.parent_view = lambda instance: Inherited(self, instance)
         if self.built_on("typing.NamedTuple"):
             self.fields = self.annotated
+        if self.is_enum:
+            by_value: dict[object, Instance] = {}
+            for name, value in self.names.items():
+                if not (name.startswith("_") or isinstance(value, Function | Descriptor)):
+                    member = Instance(self, Attributes({"name": name, "value": value}))
+                    key = value if isinstance(value, str | int) else member
+                    self.members[name] = by_value.setdefault(key, member)
+
+    @property
+    def is_enum(self) -> bool:
+        # An `__init__` or a `__new__` would give the members more than their values.
+        simple = not {"__init__", *HOOKS} & self.names.keys() and not self.names.doubt
+        return simple and len(self.bases) <= 2 and self.built_on(*ENUM_BASES)
 
     @property
     def parent(self) -> "Class | None":
@@ -54,6 +81,17 @@ class Class(Model):
         inherits_plainly = not bases or (bases == [self.parent] and bases[0].is_plain)
         return inherits_plainly and not HOOKS & self.names.keys()
 
+    def has_descriptor(self, name: str) -> bool:
+        """Whether setting `name` on an instance may run code, as a property's setter does."""
+        if name not in self.names:
+            return bool(self.parent and self.parent.has_descriptor(name))
+        found = changeable([self.names[name]])
+        return any(
+            isinstance(each, Descriptor)
+            or (isinstance(each, Instance) and "__set__" in each.of.names)
+            for each in found
+        ) or (isinstance(self.names[name], Opaque) and any(isinstance(f, Function) for f in found))
+
     def member(self, state: State, name: str, instance: Value, owner: "Class") -> Value:
         """What `name` finds in this class or above it, as seen from `instance` of `owner`."""
         if name not in self.names and not self.names.rest:
@@ -68,22 +106,23 @@ class Class(Model):
         if isinstance(value, Descriptor) and value.kind == "staticmethod":
             return value.function
         if isinstance(value, Descriptor) and instance and isinstance(value.function, Function):
-            return value.function.call(state, Call([instance], Dict(), state.origin))
+            return value.function.call(state, Call([instance], Dict(), state.origin()))
         return value
 
     def attribute(self, state: State, name: str) -> Value:
-        if self.built_on(*ENUM_BASES) and name in self.names:
-            member = Instance(self)
-            member.names.update(name=name, value=self.names[name])
-            return state.unknown(f"{self.name}.{name}") if len(self.bases) > 2 else member
+        if name in self.members:
+            return self.members[name]
         if name == "__name__":
             return self.name
-        if not self.is_plain:
+        if not (self.is_plain or isinstance(self.names.get(name), Descriptor)):
             return state.unknown(f"{self.name}.{name}")
         return self.member(state, name, None, self)
 
     def assign(self, state: State, name: str, value: Value) -> None:
         state.store(self.names, name, value)
+
+    def items(self, state: State) -> List:
+        return List(dict.fromkeys(self.members.values())) if self.members else super().items(state)
 
     def escape(self, state: State, cause: Opaque) -> None:
         blur(state, self.names, cause)
@@ -91,7 +130,9 @@ class Class(Model):
     def call(self, state: State, call: Call) -> Value:
         if self.built_on("airflow.DAG"):
             return unseen_dag(state, call)
-        if not self.is_plain:
+        # A `field(...)` may take itself out of the positional arguments.
+        filled = (self.fields or [])[: len(call.args)]
+        if not self.is_plain or any(isinstance(self.names.get(name), Opaque) for name in filled):
             return self._call_unseen(state, call)
         instance = Instance(self)
         if self.fields is None or "__init__" in self.names:
@@ -108,17 +149,24 @@ class Class(Model):
         bases = [base.name for base in self.bases if isinstance(base, Imported | Class)]
         if any(name.endswith("Timetable") for name in bases):
             return Opaque(call.origin.line, f"the custom timetable {self.name}")
-        return call_unseen(state, call)
+        made = call_unseen(state, call)
+        if not isinstance(made, Opaque) or self.is_enum:
+            return made
+        instance = ForeignInstance(self, made)
+        if "__init__" in self.names:
+            invoke(state, instance.attribute(state, "__init__"), call)
+        return instance
 
 
 @dataclass(eq=False)
 class Instance(Model):
     of: Class
-    names: Names = field(default_factory=Names)
+    names: Attributes = field(default_factory=Attributes)
+    holds_data = True
 
     @property
     def truth(self) -> bool | Opaque:
-        if self.of.parent or {"__bool__", "__len__"} & self.of.names.keys():
+        if self.of.bases or {"__bool__", "__len__"} & self.of.names.keys():
             return Opaque(1, f"whether a {self.of.name} is true")
         return True
 
@@ -131,14 +179,46 @@ class Instance(Model):
         return member if isinstance(member, Model) else self.names.rest or member
 
     def assign(self, state: State, name: str, value: Value) -> None:
+        if self.of.has_descriptor(name):
+            value = state.unknown(f"what setting {name} does").derive(value)
+            self.escape(state, value)
         state.store(self.names, name, value)
 
     def call(self, state: State, call: Call) -> Value:
         return invoke(state, self.attribute(state, "__call__"), call)
 
+    def copy(self, state: State, copy_part: Callable[[Value], Value]) -> Value:
+        twin = Instance(self.of, Attributes({k: copy_part(v) for k, v in self.names.items()}))
+        twin.names.rest = self.names.rest
+        state.spend(len(self.names))
+        return self if self.of.members else twin
+
     def escape(self, state: State, cause: Opaque) -> None:
-        if not self.names.rest:
+        if not self.of.members:
             blur(state, self.names, cause)
+
+
+@dataclass(eq=False)
+class ForeignInstance(Model):
+    """An instance of a class built on unseen code. Only the class's own methods are known."""
+
+    of: Class
+    unknown: Opaque
+
+    @property
+    def truth(self) -> Opaque:
+        return self.unknown
+
+    def attribute(self, state: State, name: str) -> Value:
+        if isinstance(self.of.names.get(name), Function | Descriptor):
+            return self.of.member(state, name, self, self.of)
+        return self.unknown.derive()
+
+    def assign(self, state: State, name: str, value: Value) -> None:
+        self.unknown = self.unknown.derive(value)
+
+    def call(self, state: State, call: Call) -> Value:
+        return invoke(state, self.attribute(state, "__call__"), call)
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 from dagclock.reader.language.attributes import get_attribute, set_attribute
 from dagclock.reader.language.calls import invoke
 from dagclock.reader.language.functions import Definition, Function
-from dagclock.reader.language.names import bind, load
+from dagclock.reader.language.names import Module, ModuleName, bind, load
 from dagclock.reader.language.operators import binary, compare, negate
 from dagclock.reader.machine.branches import agree
 from dagclock.reader.machine.compute import ARITHMETIC, compute, formatted, text_method, truth
@@ -18,6 +18,7 @@ from dagclock.reader.machine.containers import (
     get_item,
     items_of,
     listed,
+    merged,
     set_item,
     update,
 )
@@ -142,34 +143,43 @@ def _call(state: State, scope: Scope, node: ast.Call) -> Value:
     written: list[Origin] = []
     more = None
     for arg in node.args:
-        if isinstance(arg, ast.Starred):
-            extend(state, items := List(), evaluate(state, scope, arg.value))
-        else:
-            items = List([evaluate(state, scope, arg)])
-        if more := more or items.rest:
-            more = more.derive(*items)
-        else:
+        if more or isinstance(arg, ast.Starred):
+            items = _items(state, scope, [arg])
+            if more := more or items.rest:
+                more = more.derive(*items)
+                continue
             args += items
-            written += [origin_of(state, scope, arg)] * len(items)
-    keywords = Dict()
-    for keyword in node.keywords:
-        value, given = evaluate(state, scope, keyword.value), Dict()
-        if keyword.arg:
-            given[keyword.arg] = value
-            given.origins[keyword.arg] = origin_of(state, scope, keyword.value)
         else:
-            update(state, given, value)
-        # An unknown mapping cannot replace an argument: naming one twice is an error.
-        for name, value in given.items():
-            if name not in keywords or isinstance(keywords[name], Opaque):
-                keywords[name] = value
-            elif not isinstance(value, Opaque):
-                state.fail(TypeError, f"the argument {name} is given twice")
-        keywords.origins |= given.origins
-        keywords.rest = keywords.rest or given.rest
+            args.append(evaluate(state, scope, arg))
+        written += [origin_of(state, scope, arg)] * (len(args) - len(written))
+    keywords = _keywords(state, scope, node.keywords)
     origin = origin_of(state, scope, node)
     state.line = origin.line
     return invoke(state, callee, Call(args, keywords, origin, more, tuple(written)))
+
+
+def _keywords(state: State, scope: Scope, nodes: list[ast.keyword]) -> Dict:
+    keywords = Dict()
+
+    def give(name: str, value: Value) -> None:
+        # An unknown mapping cannot replace an argument: naming one twice is an error.
+        if name not in keywords or isinstance(keywords[name], Opaque):
+            keywords[name] = value
+        elif not isinstance(value, Opaque):
+            state.fail(TypeError, f"the argument {name} is given twice")
+
+    for node in nodes:
+        value = evaluate(state, scope, node.value)
+        if node.arg:
+            give(node.arg, value)
+            keywords.origins[node.arg] = origin_of(state, scope, node.value)
+            continue
+        given = merged(state, value)
+        for item in given.items():
+            give(*item)
+        keywords.origins |= given.origins
+        keywords.rest = keywords.rest or given.rest
+    return keywords
 
 
 def _binary(state: State, scope: Scope, node: ast.BinOp) -> Value:
@@ -237,6 +247,8 @@ def _field(state: State, scope: Scope, node: ast.FormattedValue) -> Value:
 def _subscript(state: State, scope: Scope, node: ast.Subscript) -> Value:
     container, key = evaluate(state, scope, node.value), evaluate(state, scope, node.slice)
     if isinstance(container, Imported):
+        if container.name == "sys.modules" and isinstance(key, ModuleName):
+            return Module(scope.module)
         return Call([], Dict(), origin_of(state, scope, node)).result(harmless=container.harmless)
     return get_item(state, container, key)
 
@@ -271,7 +283,7 @@ def _comprehension(state: State, outer: Scope, node: Comprehension) -> Value:
         for item in items:
             visit(depth, item)
         if rest := items.rest:
-            state.maybe(rest, lambda: visit(depth, rest))
+            state.until_settled(lambda: state.maybe(rest, lambda: visit(depth, rest)))
 
     def visit(depth: int, item: Value) -> None:
         assign(state, scope, node.generators[depth].target, item)

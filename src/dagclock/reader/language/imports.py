@@ -10,11 +10,11 @@ from pathlib import Path
 
 from dagclock.errors import DagclockError, LimitExceeded
 from dagclock.reader.language.attributes import get_attribute
-from dagclock.reader.language.names import bind
+from dagclock.reader.language.names import Module, bind
 from dagclock.reader.libraries.lookup import HARMLESS, look_up, public_names
-from dagclock.reader.machine.containers import blur, forget
+from dagclock.reader.machine.containers import forget
 from dagclock.reader.machine.state import State
-from dagclock.reader.machine.values import Imported, Model, Opaque, Scope, Value
+from dagclock.reader.machine.values import Imported, Opaque, Scope, Value
 from dagclock.reader.rules.dialects import DIALECTS, versions_without
 from dagclock.reader.source import Source, parse_file
 
@@ -24,36 +24,29 @@ INSTALLED = sys.stdlib_module_names | HARMLESS
 
 
 @dataclass(eq=False)
-class Neighbour(Model):
+class Neighbour(Module):
     """A module or package beside the DAG file. `place` is its path without `.py`."""
 
     place: Path
-    scope: Scope
     execute: Execute
-    label = "a module"
 
     def attribute(self, state: State, name: str) -> Value:
-        if name in self.scope.names:
-            return self.scope.names[name]
+        if name in self.scope.names or name == "__dict__":
+            return super().attribute(state, name)
         if _exists(self.place / name):
             return _load(state, self.place / name, self.execute)
         return self.scope.names.rest or look_up(state, f"{self.place.name}.{name}")
 
-    def assign(self, state: State, name: str, value: Value) -> None:
-        state.store(self.scope.names, name, value)
 
-    def escape(self, state: State, cause: Opaque) -> None:
-        blur(state, self.scope.names, cause)
-
-
-def folders_around(path: Path, root: Path | None) -> tuple[Path, ...]:
-    """The folders that may be on Python's path when Airflow imports `path`."""
-    parents = list(path.absolute().parents)
+@lru_cache(maxsize=64)
+def folders_around(home: Path, root: Path | None) -> tuple[Path, ...]:
+    """What may be on Python's path when Airflow imports a file in `home`. Paths are absolute."""
+    parents = [home, *home.parents]
     tops = [folder for folder in parents if folder.name == "dags"][:1]
-    tops += [folder for folder in parents if root and folder == root.absolute()]
+    tops += [folder for folder in parents if folder == root]
     folders = parents[: max(map(parents.index, tops), default=0) + 1]
-    homes = [top.parent for top in tops if top.name == "dags"]
-    return tuple(dict.fromkeys([*folders, *homes, *(home / "plugins" for home in homes)]))
+    above = [top.parent for top in tops if top.name == "dags"]
+    return tuple(dict.fromkeys([*folders, *above, *(each / "plugins" for each in above)]))
 
 
 def import_modules(state: State, scope: Scope, node: ast.Import, execute: Execute) -> None:
@@ -163,7 +156,7 @@ def _load(state: State, place: Path, execute: Execute) -> Value:
         raise state.too_costly(f"{place.name}: {problem}") from None
     except DagclockError as problem:
         return state.fail(SyntaxError, f"{place.name} cannot be imported: {problem}")
-    module = state.modules[place] = Neighbour(place, Scope(source), execute)
+    module = state.modules[place] = Neighbour(Scope(source), place, execute)
     state.importing += 1
     try:
         # The module is the same on whichever path it is first imported.

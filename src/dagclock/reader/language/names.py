@@ -1,21 +1,47 @@
 """Looking names up and binding them."""
 
-import ast
 import builtins
-from collections.abc import Iterable
+from dataclasses import dataclass
 
 from dagclock.reader.language.attributes import get_attribute, set_attribute
+from dagclock.reader.libraries.declarations import DagObject
 from dagclock.reader.libraries.lookup import look_up
 from dagclock.reader.libraries.standard import simple
-from dagclock.reader.machine.containers import blur
+from dagclock.reader.machine.containers import blur, set_item
 from dagclock.reader.machine.state import State
-from dagclock.reader.machine.values import Call, Method, Opaque, Perhaps, Scope, Value, changeable
+from dagclock.reader.machine.values import (
+    Call,
+    Method,
+    Model,
+    Opaque,
+    Perhaps,
+    Scope,
+    Value,
+    changeable,
+)
 
 BUILTINS = frozenset([*dir(builtins), "exit", "quit", "__builtins__", "__cached__", "__class__"])
 
 
 class ModuleName(Opaque):
     """`__name__`. Airflow makes one up for each file, but it is never `"__main__"`."""
+
+
+@dataclass(eq=False)
+class Module(Model):
+    """A module that is being read, as an object."""
+
+    scope: Scope
+    label = "a module"
+
+    def attribute(self, state: State, name: str) -> Value:
+        return self.scope.names if name == "__dict__" else load(state, self.scope, name)
+
+    def assign(self, state: State, name: str, value: Value) -> None:
+        state.store(self.scope.names, name, value)
+
+    def escape(self, state: State, cause: Opaque) -> None:
+        blur(state, self.scope.names, cause)
 
 
 def load(state: State, scope: Scope, name: str) -> Value:
@@ -34,24 +60,17 @@ def bind(state: State, scope: Scope, name: str, value: Value) -> None:
     state.store(scope.shared.get(name, scope).names, name, value)
 
 
-def doubt_assigned(state: State, scope: Scope, nodes: Iterable[ast.AST], cause: Opaque) -> None:
-    """Forget the variables that the code in `nodes` assigns."""
-    for node in (inner for outer in nodes for inner in ast.walk(outer)):
-        state.spend(1)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names = scope.shared.get(node.id, scope).names
-            if node.id in names:
-                state.store(names, node.id, cause.derive(names[node.id]))
-
-
 def _builtin(state: State, scope: Scope, name: str) -> Value:
     def run_text(state: State, call: Call) -> Value:
         cause = call.result(harmless=False)
         # eval computes a value; it is exec that binds names.
         if name == "exec":
-            state.unknowns.append(cause.decides("whether there are more DAGs"))
+            state.may_make_dags(cause)
             blur(state, (scope.module.names, *changeable(call.values), *state.dags), cause)
         return cause
+
+    def variables(state: State, *owner: Value) -> Value:
+        return get_attribute(state, owner[0], "__dict__") if owner else scope.names
 
     match name:
         case "__name__":
@@ -61,6 +80,10 @@ def _builtin(state: State, scope: Scope, name: str) -> Value:
             return path.as_posix() if path else Opaque(state.line, "the file's name", harmless=True)
         case "globals" | "locals":
             return Method(lambda *_: (scope.module if name == "globals" else scope).names)
+        case "vars":
+            return Method(simple(variables, 0, 1))
+        case "hasattr":
+            return Method(simple(_hasattr, 2))
         case "exec" | "eval":
             return Method(run_text)
         case "getattr":
@@ -76,8 +99,15 @@ def _getattr(state: State, target: Value, name: Value, *default: Value) -> Value
     return state.unknown("getattr(...)").derive(target)
 
 
+def _hasattr(state: State, target: Value, name: Value) -> Value:
+    is_sure = isinstance(target, DagObject) and name in ("catchup", "doc_md")
+    return is_sure or state.unknown("hasattr(...)")
+
+
 def _setattr(state: State, target: Value, name: Value, value: Value) -> None:
     if isinstance(name, str):
         set_attribute(state, target, name, value)
+    elif isinstance(target, Module):
+        set_item(state, target.scope.names, name, value)
     else:
         blur(state, target, state.unknown("setattr(...)"))

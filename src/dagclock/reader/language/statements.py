@@ -11,15 +11,15 @@ from dagclock.reader.language.calls import invoke
 from dagclock.reader.language.classes import Class, Instance
 from dagclock.reader.language.expressions import assign, decide, define, evaluate, origin_of
 from dagclock.reader.language.imports import import_modules, import_names
-from dagclock.reader.language.names import bind, doubt_assigned
+from dagclock.reader.language.names import bind
 from dagclock.reader.language.operators import in_place
 from dagclock.reader.libraries.declarations import DagObject, Group
 from dagclock.reader.libraries.standard import builtin_exception
 from dagclock.reader.machine.branches import agree
-from dagclock.reader.machine.containers import blur, delete_item, items_of
+from dagclock.reader.machine.containers import blur, delete_item, forget, items_of, same_items
 from dagclock.reader.machine.flow import ONWARD, Exits, Path, either, settled, then
 from dagclock.reader.machine.state import ForeignError, Kinds, Raised, State, branch_on
-from dagclock.reader.machine.values import Call, Dict, Imported, Opaque, Scope, Value
+from dagclock.reader.machine.values import Call, Dict, Imported, List, Opaque, Scope, Value, View
 
 
 def execute(state: State, scope: Scope, body: list[ast.stmt]) -> Exits:
@@ -47,6 +47,9 @@ def _expression(state: State, scope: Scope, node: ast.Expr) -> None:
 def _assign(state: State, scope: Scope, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value:
         value = evaluate(state, scope, node.value)
+        if isinstance(node.value, ast.GeneratorExp):
+            # The reader has worked it out now, but Python does so when it is used.
+            forget(state, value, state.unknown("a generator that is kept for later"))
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             assign(state, scope, target, value)
 
@@ -109,7 +112,9 @@ def _class(state: State, scope: Scope, node: ast.ClassDef) -> None:
         annotated = [
             each.target.id
             for each in node.body
-            if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name)
+            if isinstance(each, ast.AnnAssign)
+            and isinstance(each.target, ast.Name)
+            and "ClassVar" not in scope.source.segment(each.annotation)
         ]
         return Class(node.name, bases, inner.names, annotated)
 
@@ -150,10 +155,8 @@ def _loop(state: State, scope: Scope, node: ast.For | ast.While, rounds: Iterato
     return settled(exits._replace(falls_through=True, breaks=False)) if broke else exits
 
 
-def _unknown_rounds(state: State, scope: Scope, node: ast.stmt, cause: Opaque, one: Path) -> Exits:
-    """One round stands for any number, so it may not rely on what an earlier one assigns."""
-    doubt_assigned(state, scope, [node], cause)
-    return either(state, cause, (one, lambda: ONWARD))
+def _unknown_rounds(state: State, cause: Opaque, one_round: Path) -> Exits:
+    return state.until_settled(lambda: either(state, cause, (one_round, lambda: ONWARD)))
 
 
 def _for(state: State, scope: Scope, node: ast.For) -> Exits:
@@ -162,12 +165,18 @@ def _for(state: State, scope: Scope, node: ast.For) -> Exits:
         return execute(state, scope, node.body)
 
     def rounds() -> Iterator[Path]:
-        yield from (partial(one_round, item) for item in items)
-        if rest := items.rest:
+        rest = items.rest
+        for item in items:
+            yield partial(one_round, item)
+            if type(looped) in (List, View) and not same_items(state, looped, items):
+                rest = Opaque(line, "a list that the loop changes").derive(*items, *looped)
+                break
+        if rest:
             cause = Opaque(line, f"a loop over {rest.what}")
-            yield partial(_unknown_rounds, state, scope, node, cause, partial(one_round, rest))
+            yield partial(_unknown_rounds, state, cause, partial(one_round, rest))
 
-    line, items = state.line, items_of(state, evaluate(state, scope, node.iter))
+    line, looped = state.line, evaluate(state, scope, node.iter)
+    items = items_of(state, looped)
     return _loop(state, scope, node, rounds())
 
 
@@ -181,7 +190,7 @@ def _while(state: State, scope: Scope, node: ast.While) -> Exits:
                 yield body
                 continue
             cause = branch_on(state.unknown("a while loop") if verdict is True else verdict, line)
-            yield partial(_unknown_rounds, state, scope, node, cause, body)
+            yield partial(_unknown_rounds, state, cause, body)
             return
 
     line, body = state.line, partial(execute, state, scope, node.body)
@@ -197,6 +206,9 @@ def _with(state: State, scope: Scope, node: ast.With) -> Exits:
                 stack.enter_context(value.opened(state))
             elif isinstance(value, Instance):
                 call = Call([], Dict(), origin_of(state, scope, item.context_expr))
+                swallowed += (Exception,)
+                leaving = call.with_args(*[state.unknown("how a with block ends")] * 3)
+                stack.callback(invoke, state, value.attribute(state, "__exit__"), leaving)
                 value = invoke(state, value.attribute(state, "__enter__"), call)
             elif isinstance(value, Opaque):
                 swallowed += (Exception,) * ("suppress(" in value.what)
@@ -217,7 +229,11 @@ def _try(state: State, scope: Scope, node: ast.Try) -> Exits:
 
     handlers = [(_kinds(state, scope, each.type), partial(handle, each)) for each in node.handlers]
     body, orelse = (partial(execute, state, scope, part) for part in (node.body, node.orelse))
-    exits = _attempt(state, body, handlers, orelse)
+    try:
+        exits = _attempt(state, body, handlers, orelse)
+    except Raised:
+        execute(state, scope, node.finalbody)
+        raise
     last = execute(state, scope, node.finalbody)
     return exits if last is ONWARD else then(state, last, lambda: exits)
 
@@ -233,33 +249,46 @@ def _attempt(
 ) -> Exits:
     """The body is taken to succeed, but what a handler would do otherwise is in doubt."""
     cause = state.unknown("whether a try block raises")
-    risks, risky = state.risks, False
+    risks, risky, stored_before = state.risks, False, len(state.stored)
+    assigned: list[tuple[Dict, Value]] = []
 
     def likely() -> Exits:
-        nonlocal risky
+        nonlocal risky, assigned
         try:
             with state.catching(tuple(kind for kinds, _ in handlers for kind in kinds)):
                 exits = body()
         except Raised as raised:
-            risky = state.risks > risks
+            risky, assigned = state.risks > risks, state.stored[stored_before:]
             for kinds, handler in handlers:
                 if issubclass(raised.kind, kinds):
                     return handler()
             raise
-        risky = state.risks > risks
+        risky, assigned = state.risks > risks, state.stored[stored_before:]
         return then(state, exits, orelse)
+
+    def interrupted(handler: Path) -> Exits:
+        # The body may have stopped anywhere.
+        for table, key in assigned:
+            state.spend(1)
+            if key in table:
+                state.store(table, key, cause.derive(table[key]))
+        return handler()
 
     def paths() -> Iterator[Path]:
         yield likely
         if risky:
-            yield from (handler for _, handler in handlers)
+            yield from (partial(interrupted, handler) for _, handler in handlers)
 
     return either(state, cause, paths(), first_is_likely=True)
 
 
 def _raise(state: State, scope: Scope, node: ast.Raise) -> None:
     raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
-    kind = (raised and builtin_exception(evaluate(state, scope, raised))) or ForeignError
+    kind = builtin_exception(evaluate(state, scope, raised)) if raised else None
+    if not kind:
+        # Its bases are not known, so any handler may be the one that catches it.
+        kind = state.caught[-1] if state.caught else ForeignError
+        state.risks += 1
     state.throw(Raised(kind, f"the file raises {ast.unparse(raised) if raised else 'an error'}"))
 
 

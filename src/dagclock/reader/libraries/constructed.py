@@ -26,6 +26,10 @@ class Constructed(Model):
         return self.kind.startswith(("Asset", "Dataset")) and not self.kind.endswith("Schedule")
 
     @property
+    def is_combination(self) -> bool:
+        return self.kind.endswith(("All", "Any"))
+
+    @property
     def parts(self) -> list["Constructed"]:
         """The assets and timetables among its arguments."""
         given = [*self.args, *self.keywords.values()]

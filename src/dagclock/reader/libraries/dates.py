@@ -13,10 +13,11 @@ from dateutil import relativedelta
 from dagclock.errors import Unknowable
 from dagclock.instants import zone
 from dagclock.reader.libraries.zones import (
-    DateutilZone,
     PytzZone,
+    dateutil_zone,
     named_zone,
     pendulum_zone,
+    standard_zone,
     zone_of,
 )
 from dagclock.reader.machine.compute import apply, pure
@@ -31,38 +32,43 @@ WHOLE_DATE = re.compile(r"\d{4}-?\d\d-?\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
+def _zone_if_any(tz: object) -> Any:
+    """Where pendulum makes a date from its parts, `tz=None` leaves it without a zone."""
+    return None if tz is None else pendulum_zone(tz)
+
+
 def parse_date(text: str, tz: object = "UTC", **options: Any) -> Any:
     """`pendulum.parse`."""
-    if not WHOLE_DATE.fullmatch(text) or options.keys() - {"strict"}:
-        raise Unknowable(f"how {text!r} is read as a date")
-    return pendulum.parse(text, tz=pendulum_zone(tz), **options)
+    _require_plain(text, WHOLE_DATE.fullmatch(text) and options.keys() <= {"strict"})
+    return pendulum.parse(text, tz=_zone_if_any(tz), **options)
+
+
+def _require_plain(text: str, is_plain: object) -> None:
+    if not is_plain:
+        raise Unknowable(f"how {text[:50]!r} is read as a date")
 
 
 def _dateutil_parse(text: str, *others: Any, **options: Any) -> datetime:
-    if not WHOLE_DATE.fullmatch(text) or others or options:
-        raise Unknowable(f"how {text!r} is read as a date")
+    _require_plain(text, WHOLE_DATE.fullmatch(text) and not (others or options))
     return dateutil.parser.parse(text)
 
 
 def _pendulum_datetime(*args: Any, **named: Any) -> datetime:
     if len(args) > 7:
         raise Unknowable("a zone given by position")
-    tz = named.get("tz", "UTC")
-    return pendulum.datetime(*args, **named | {"tz": tz if tz is None else pendulum_zone(tz)})
+    return pendulum.datetime(*args, **named | {"tz": _zone_if_any(named.get("tz", "UTC"))})
 
 
 def _instance(at: Any, tz: object = "UTC") -> Any:
     if isinstance(at, pendulum.DateTime) or not isinstance(at, datetime):
         return pendulum.instance(at)
-    home: Any = zone_of(at) if at.tzinfo else tz and pendulum_zone(tz)
+    home = _zone_if_any(zone_of(at) if at.tzinfo else tz)
     return pendulum.instance(at.replace(tzinfo=None), home)
 
 
 def _from_format(text: str, fmt: str, tz: object = "UTC") -> datetime:
-    if not all(part in fmt for part in ("YYYY", "M", "D")) or len(fmt) > 50:
-        raise Unknowable(f"how {text!r} is read as a date")
-    home: Any = pendulum_zone(tz)
-    return pendulum.from_format(text, fmt, tz=home)
+    _require_plain(text, len(fmt) <= 50 and all(part in fmt for part in ("YYYY", "M", "D")))
+    return pendulum.from_format(text, fmt, tz=_zone_if_any(tz))
 
 
 def _from_timestamp(seconds: float, tz: object = "UTC") -> datetime:
@@ -127,7 +133,7 @@ DATE_FUNCTIONS: dict[str, Callable[[State, Call], Value]] = {
     "dateutil.parser.isoparse": pure(dateutil.parser.isoparse),
     "dateutil.parser.parse": pure(_dateutil_parse),
     "dateutil.relativedelta.relativedelta": pure(relativedelta.relativedelta),
-    "dateutil.tz.gettz": pure(lambda name="": DateutilZone(name)),
+    "dateutil.tz.gettz": pure(dateutil_zone),
     "dateutil.tz.tzoffset": pure(
         lambda name, offset: timezone(timedelta(0, offset) if type(offset) is int else offset)
     ),
@@ -151,7 +157,7 @@ DATE_FUNCTIONS: dict[str, Callable[[State, Call], Value]] = {
     "pendulum.tomorrow": _clock(partial(_midnight, 1), QUARTER),
     "pendulum.yesterday": _clock(partial(_midnight, -1), QUARTER),
     "pytz.timezone": pure(lambda zone: PytzZone(zone)),
-    "zoneinfo.ZoneInfo": pure(lambda key: zone(key)),
+    "zoneinfo.ZoneInfo": pure(standard_zone),
     "airflow.days_ago": _clock(_days_ago, DAY),
     "airflow.timezone.datetime": _default_zone(
         lambda home, *args, **named: datetime(*args, **{"tzinfo": home, **named})
@@ -211,8 +217,6 @@ def date_attribute(state: State, value: Value, name: str) -> Value:
 def _in_zone(at: Any, name: str, tz: Any = None) -> Any:
     if name != "astimezone":
         return at.in_timezone(pendulum_zone(tz))
-    if isinstance(at, pendulum.DateTime) and not isinstance(tz, pendulum.Timezone):
-        raise Unknowable("a pendulum date in another library's zone")
     return (at if at.tzinfo else at.replace(tzinfo=UTC)).astimezone(tz or UTC)
 
 
@@ -222,5 +226,5 @@ def _call_method(value: Any, name: str, /, *args: Any, **named: Any) -> Any:
     if name in ("strftime", "format") and re.search(r"%[-_0^#]*(s|\d)", str(args)):
         raise Unknowable("a format that depends on the computer")
     if "tz" in named:
-        named["tz"] = pendulum_zone(named["tz"])
+        named["tz"] = _zone_if_any(named["tz"])
     return getattr(value, name)(*args, **named)

@@ -1,6 +1,6 @@
 """DAGs and tasks as the file declares them, before any version's rules are applied."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -111,8 +111,14 @@ class DagObject(Model):
         return Opaque(state.line, f"the DAG's {name}", tasks, harmless=True)
 
     def assign(self, state: State, name: str, value: Value) -> None:
-        if name not in COSMETIC:
+        if name == "catchup" and value is False and name not in self.arguments:
+            state.store(self.arguments, name, value)
+            self.arguments.origins[name] = state.origin("False")
+        elif name not in COSMETIC:
             super().assign(state, name, value)
+
+    def copy(self, state: State, copy_part: Callable[[Value], Value]) -> Opaque:
+        return state.may_make_dags(state.unknown("a copy of a DAG"))
 
     def escape(self, state: State, cause: Opaque) -> None:
         self.altered = self.altered or cause
@@ -156,6 +162,7 @@ class TaskObject(Model):
     dag: DagObject | None = None
     # Code or arguments that are not seen, and that may give it more outlets.
     unseen: Opaque | None = None
+    doubt: Opaque | None = None  # Why the file may not make this task at all.
     label = "a task"
 
     def join(self, dag: DagObject) -> None:
@@ -211,7 +218,7 @@ def make_task(state: State, keywords: Dict) -> TaskObject:
         own = name in keywords
         if (value := keywords[name] if own else _inherited(layers, name)) is not None:
             arguments[name] = state.doubt if state.doubt and own else frozen(state, value)
-    task = TaskObject(state.line, arguments, unseen=keywords.rest)
+    task = TaskObject(state.line, arguments, unseen=keywords.rest, doubt=state.doubt)
     if dag:
         task.join(dag)
     return task

@@ -1,5 +1,6 @@
 """What a dotted name from Python, Airflow or any other package stands for."""
 
+import re
 from functools import lru_cache, partial
 
 from dagclock.reader.libraries.constructed import construct
@@ -18,7 +19,7 @@ HARMLESS = frozenset(
     uuid warnings yaml zoneinfo""".split()  # noqa: SIM905
 )
 EXCEPT_FOR = tuple(
-    f"builtins.{name}" for name in ("delattr", "dict.", "filter", "list.", "map", "object.", "vars")
+    f"builtins.{name}" for name in ("delattr", "dict.", "filter", "list.", "map", "object.")
 )
 
 CONSTANTS: dict[str, Value] = {**DATE_CONSTANTS, "typing.TYPE_CHECKING": False}
@@ -38,16 +39,28 @@ CONSTRUCTED = {
     for name in (*HOMES, "Asset.ref")
     if name.startswith(("Asset", "Dataset")) or name.endswith("Timetable")
 }
+# The ways in which a file asks which Airflow it runs on.
+VERSION = re.compile(
+    r"airflow\.(__version__|version\.version"
+    r"|providers\.[\w.]+\.version_compat\.AIRFLOW_V_(?P<least>\d(_\d\d?)+)_PLUS)"
+)
 
 
 def look_up(state: State, name: str) -> Value:
     key, behaviour, harmless = _entry(name)
     if key in CONSTANTS:
         return CONSTANTS[key]
+    if asked := VERSION.fullmatch(name):
+        release, least = state.version.release, asked["least"]
+        return _numbers(release) >= _numbers(least) if least else release
     if (last := name.rpartition(".")[2]) in state.plugins and not behaviour:
         behaviour = partial(construct, last, "")
     what = f"{name}, which is not in this file"
     return Imported(state.line, what, (), harmless, name, key, behaviour)
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)]
 
 
 @lru_cache(maxsize=4096)

@@ -4,9 +4,10 @@ import builtins
 import itertools
 import posixpath
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from pathlib import PurePosixPath
 
+from dagclock.reader.language.calls import hand_over, invoke
 from dagclock.reader.language.classes import Descriptor, as_dataclass
 from dagclock.reader.language.functions import Function, Partial
 from dagclock.reader.machine.compute import apply, compute, pure, truth
@@ -85,9 +86,21 @@ def _over_items(function: Callable[..., Value]) -> Behaviour:
         if len(call.args) != 1:
             return apply(state, function, call)
         items = items_of(state, call.args[0])
+        if isinstance(key := call.keywords.get("key"), Function):
+            hand_over(state, key, call)
         return apply(state, function, call.with_args(listed(items, items.rest)))
 
     return behave
+
+
+def _reduce(state: State, function: Value, values: Value, *start: Value) -> Value:
+    items = items_of(state, values)
+    if items.rest or isinstance(items, Set) or not (start or items):
+        return (items.rest or state.unknown("reduce(...)")).derive(*items, *start)
+    return reduce(
+        lambda *pair: invoke(state, function, Call([*pair], Dict(), state.origin())),
+        [*start, *items],
+    )
 
 
 def _is_instance(state: State, value: Value, kinds: Value) -> Value:
@@ -155,6 +168,7 @@ PYTHON_FUNCTIONS: dict[str, Behaviour] = {
     "functools.cache": _unchanged,
     "functools.lru_cache": _unchanged,
     "functools.partial": _partial,
+    "functools.reduce": simple(_reduce, 2, 3),
     "functools.wraps": simple(_wraps, 1),
     "itertools.chain": _in_step(itertools.chain),
     "itertools.product": _in_step(itertools.product),

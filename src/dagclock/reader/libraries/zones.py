@@ -1,6 +1,9 @@
 """Time zones as each library makes them, where that changes what Airflow does."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
+from importlib.resources import files
+from zoneinfo import ZoneInfo
 
 import pendulum
 
@@ -49,33 +52,24 @@ class PytzZone(tzinfo):
         return f"PytzZone({self.key!r}, {self._offset!r})"
 
 
-class DateutilZone(tzinfo):
-    """A dateutil zone has no name, so Airflow keeps only its offset on the start date."""
+@cache
+def standard_zone(key: str) -> ZoneInfo:
+    """`zoneinfo.ZoneInfo`, which Airflow takes in a date but not in a timetable."""
+    zone(key)  # For its error, which suggests a spelling.
+    with files("tzdata").joinpath(f"zoneinfo/{key}").open("rb") as rules:
+        return ZoneInfo.from_file(rules, key)
 
-    def __init__(self, name: str) -> None:
-        if name not in zone_names():
-            raise Unknowable(f"what dateutil makes of the zone {name!r}")
-        self._rules = zone(name)
 
-    def utcoffset(self, wall: datetime | None) -> timedelta | None:
-        if wall is None:
-            return None
-        naive = datetime.combine(wall.date(), wall.time())
-        first, second = (self._rules.utcoffset(naive.replace(fold=f)) for f in (0, 1))
-        missing = (first or timedelta()) < (second or timedelta())
-        return second if missing or wall.fold else first
+def dateutil_zone(name: str = "") -> tzinfo:
+    """`dateutil.tz.gettz`. From older releases Airflow gets no name, and so keeps one offset."""
+    if name != "UTC":
+        raise Unknowable(f"the release of dateutil that makes the zone {name!r}")
+    return UTC
 
-    def fromutc(self, at: datetime) -> datetime:
-        return self._rules.fromutc(at.replace(tzinfo=self._rules)).replace(tzinfo=self)
 
-    def dst(self, wall: datetime | None) -> timedelta | None:
-        return self._rules.dst(wall)
-
-    def tzname(self, wall: datetime | None) -> str | None:
-        return self._rules.tzname(wall) if wall else None
-
-    def __repr__(self) -> str:
-        return f"DateutilZone({self._rules.key!r})"
+def has_lost_zone(at: object) -> bool:
+    """Airflow asks a pendulum date for its zone, and is told of none but pendulum's own."""
+    return isinstance(at, pendulum.DateTime) and at.timezone is None
 
 
 def pendulum_zone(given: object) -> tzinfo:

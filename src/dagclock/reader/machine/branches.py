@@ -1,5 +1,6 @@
 """Going down several paths and keeping only what they agree on."""
 
+import builtins
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -37,6 +38,25 @@ class Snapshot(NamedTuple):
         else:
             self.container.extend(self.contents)
         self.container.rest = self.rest
+
+    def knows_more(self) -> bool:
+        """Whether the container has since become less well known."""
+        now = self.container
+        if now.rest and not self.rest:
+            return True
+        if isinstance(now, List):
+            return len(now) < len(self.contents)
+        # A variable that is new could not have been used before.
+        gained = not isinstance(now, Names) and len(now) > len(self.contents)
+        return gained or any(
+            _vagueness(now.get(key)) > _vagueness(value) for key, value in self.contents.items()
+        )
+
+
+def _vagueness(value: Value) -> int:
+    return (
+        0 if isinstance(value, Imported) else isinstance(value, Opaque) + isinstance(value, Perhaps)
+    )
 
 
 def same(one: Value, other: Value) -> bool:
@@ -76,11 +96,10 @@ def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> 
         values = [end.contents[key] for end in ends if key in end.contents]
         value = agree(values, cause)
         if len(values) < len(ends) or any(isinstance(each, Perhaps) for each in values):
-            # A variable that one path lacks is only ever used on the others.
-            usable = isinstance(value, Model | Imported) or (
-                first_is_likely and key in ends[0].contents
-            )
-            if not (isinstance(container, Names) and usable):
+            # A variable that one path lacks, and that hides nothing, is only used on the others.
+            is_variable = type(container) is Names and key not in vars(builtins)
+            likely = first_is_likely and key in ends[0].contents
+            if not (is_variable and (likely or isinstance(value, Model | Imported))):
                 value = Perhaps(cause.line, cause.what, changeable(values))
         merged[key] = value
     Snapshot(container, merged, rest).restore()

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dagclock.reader.machine.compute import compute, first_unknown
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import (
-    SCALARS,
     Call,
     Dict,
     Imported,
@@ -18,11 +17,13 @@ from dagclock.reader.machine.values import (
     Set,
     Stream,
     Value,
+    View,
     changeable,
 )
 
 MUTATORS = frozenset(
     """add append clear discard extend insert pop popitem remove reverse setdefault sort update
+    difference_update intersection_update symmetric_difference_update
     __setitem__ __delitem__ __ior__ __iadd__""".split()  # noqa: SIM905
 )
 
@@ -38,18 +39,25 @@ def items_of(state: State, value: Value) -> List:
     if isinstance(value, Opaque):
         return listed((), value.derive())
     if isinstance(value, Dict):
-        return _view(state, value, lambda key, _: key)
+        value = _view(state, value, VIEWS["keys"])
+    if isinstance(value, Model):
+        return value.items(state)
     if not isinstance(value, str | tuple | range | List):
-        return listed((), Opaque(state.line, "the items of an object", changeable([value])))
+        return listed((), state.unknown(f"the items of a {type(value).__name__}"))
     if isinstance(value, range):
         first_unknown(state, value)
     else:
         state.spend(len(value))
     items = listed(value, getattr(value, "rest", None), Set if isinstance(value, Set) else List)
     if isinstance(value, Stream):
-        state.touch(value)
-        value.clear()
+        forget(state, value, state.unknown("an iterator that has been used"))
     return items
+
+
+def same_items(state: State, one: List, other: List) -> bool:
+    state.spend(len(one) // 512)
+    alike = len(one) == len(other) and one.rest is other.rest
+    return alike and all(map(operator.is_, one, other))
 
 
 def frozen(state: State, value: Value) -> Value:
@@ -61,15 +69,15 @@ def _view(state: State, table: Dict, pick: Callable[[Value, Value], Value]) -> L
     state.spend(len(table))
     sure = [pick(key, value) for key, value in table.items() if not isinstance(value, Perhaps)]
     doubt = table.doubt
-    return listed(sure, doubt and doubt.derive(*table.values()))
+    return listed(sure, doubt and doubt.derive(*table.values()), View)
 
 
 def as_set(state: State, items: List) -> List:
     if first_unknown(state, tuple(item for item in items if not isinstance(item, Model))):
         return listed((), state.unknown("a set").derive(*items), Set)
-    unique = {
-        id(item) if isinstance(item, Model | List | Dict) else repr(item): item for item in items
-    }
+    unique: dict[object, Value] = {}
+    for item in items:
+        unique.setdefault(item if isinstance(item, str | int | float | Model) else repr(item), item)
     return listed(unique.values(), items.rest, Set)
 
 
@@ -88,7 +96,7 @@ def blur(state: State, value: Value, cause: Opaque) -> None:
         if not isinstance(held, tuple):
             forget(state, held, cause)
         for item in inner:
-            if not (isinstance(held, Names) and isinstance(item, Model)):
+            if not (isinstance(held, Names) and isinstance(item, Model)) or item.holds_data:
                 blur(state, item, cause)
     if outermost:
         state.blurred.clear()
@@ -221,9 +229,7 @@ def copied(state: State, value: Value, *, deep: bool) -> Value:
         state.spend(len(value))
         items = map(inner, value)
         return listed(items, value.rest, type(value)) if isinstance(value, List) else tuple(items)
-    if isinstance(value, Opaque):
-        return value.derive()
-    return value if deep or isinstance(value, SCALARS) else state.unknown("a copy of an object")
+    return value.copy(state, inner) if isinstance(value, Model) else value
 
 
 def call_method(state: State, container: Dict | List, name: str, call: Call) -> Value:
@@ -235,7 +241,9 @@ def call_method(state: State, container: Dict | List, name: str, call: Call) -> 
             update(state, container, merged(state, *args, call.keywords))
             return None
         if name in VIEWS:
-            return _view(state, container, VIEWS[name])
+            container.views += (view := _view(state, container, VIEWS[name]),)
+            state.spend(len(container.views) // 128)
+            return view
         if name in ("get", "pop", "setdefault") and args and not _unknown_key(state, args[0]):
             return _look_up(state, container, name, *args[:2])
     elif type(container) is List and len(args) == 1 and name in ("append", "extend"):

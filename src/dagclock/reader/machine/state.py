@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dagclock.errors import LimitExceeded
 from dagclock.reader.machine.branches import Container, Snapshot, merge
-from dagclock.reader.machine.values import Dict, Opaque, Origin, Value
+from dagclock.reader.machine.values import SERIAL, Dict, Opaque, Origin, Value
 from dagclock.reader.results import Cause, Rejection, Unknown
 from dagclock.reader.source import Source
 from dagclock.versions import VERSIONS, Version
@@ -58,6 +58,7 @@ class State:
     # Counts the steps that might have raised an exception unknown to the reader.
     risks: int = 0
     caught: Kinds = ()
+    stored: list[tuple[Dict, Value]] = field(default_factory=list)  # Within `try` blocks.
     _journals: list[dict[int, Snapshot]] = field(default_factory=list)
 
     open_dags: list["DagObject"] = field(default_factory=list)
@@ -83,10 +84,9 @@ class State:
         self.clock_step = min(step, self.clock_step or step)
         return self._now
 
-    @property
-    def origin(self) -> Origin:
-        """For a call that is not written in the file."""
-        return Origin(ast.Name("a function", lineno=0, end_lineno=1), self.source, self.line)
+    def origin(self, code: str = "a function") -> Origin:
+        """For a call or an argument that is not written in the file."""
+        return Origin(ast.Name(code, lineno=0, end_lineno=1), self.source, self.line)
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -98,6 +98,10 @@ class State:
 
     def unknown(self, what: str) -> Opaque:
         return Opaque(self.line, what)
+
+    def may_make_dags(self, cause: Opaque) -> Opaque:
+        self.unknowns.append(cause.decides("whether there are more DAGs"))
+        return cause
 
     def fail(
         self,
@@ -141,6 +145,11 @@ class State:
 
     def touch(self, container: Container) -> None:
         """Call this before any change to a container, so that a branch can be undone."""
+        if isinstance(container, Dict) and container.views:
+            for view in container.views:
+                view.rest = self.unknown("a view of a dict that has changed").derive(container)
+                view.clear()
+            container.views = ()
         if self._journals and id(container) not in self._journals[-1]:
             self.spend(len(container) // 4)
             self._journals[-1][id(container)] = Snapshot.of(container)
@@ -148,6 +157,8 @@ class State:
     def store(self, table: Dict, key: Value, value: Value) -> None:
         self.touch(table)
         table[key] = value
+        if self.caught:
+            self.stored.append((table, key))
 
     def fork(
         self, cause: Opaque, paths: Iterable[Callable[[], T]], *, first_is_likely: bool = False
@@ -182,6 +193,25 @@ class State:
             outcomes = [end.get(key, start) for end in ends]
             merge(outcomes, cause, first_is_likely=first_is_likely)
         return results
+
+    def until_settled(self, one_round: Callable[[], T]) -> T:
+        """Repeat a round of a loop of unknown length until it teaches nothing about the next.
+
+        Only the DAGs of the last round are kept. It stands for any number of rounds.
+        """
+        first_new, dags_before = next(SERIAL), len(self.dags)
+        while True:
+            del self.dags[dags_before:]
+            self._journals.append({})
+            try:
+                result = one_round()
+            finally:
+                starts = self._journals.pop()
+                for key, start in starts.items() if self._journals else ():
+                    self._journals[-1].setdefault(key, start)
+            older = (start for start in starts.values() if start.container.serial < first_new)
+            if not any(start.knows_more() for start in older):
+                return result
 
     def maybe(self, cause: Opaque, path: Callable[[], T]) -> T | None:
         """Take a path that the file may or may not take."""

@@ -8,6 +8,7 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta, tzinfo
+from itertools import count
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from dagclock.reader.machine.state import State
 
 Value = Any
+# Numbers lists and dicts in the order in which they are made.
+SERIAL = count()
 # Immutable, and safe to hand to Python's own operators.
 SCALARS = (
     *(str, int, float, bytes, type(None), range, slice, PurePath),
@@ -73,9 +76,17 @@ class List(list[Value]):
 
     rest: Opaque | None = None
 
+    def __init__(self, items: Iterable[Value] = ()) -> None:
+        self += items
+        self.serial = next(SERIAL)
+
 
 class Set(List):
     """Its order is not to be relied on."""
+
+
+class View(List):
+    """The keys, values or items of a dict."""
 
 
 class Stream(List):
@@ -90,6 +101,8 @@ class Dict(dict[Value, Value]):
     def __init__(self, *items: Any) -> None:
         super().__init__(*items)
         self.origins: dict[Value, Origin] = {}
+        self.views: tuple[List, ...] = ()  # What `keys()` and its like have returned.
+        self.serial = next(SERIAL)
 
     def find(self, key: Value, default: Value = None) -> Value:
         return self.get(key, self.rest or default)
@@ -102,6 +115,10 @@ class Dict(dict[Value, Value]):
 
 class Names(Dict):
     """The variables of a module, class or function."""
+
+
+class Attributes(Names):
+    """Those of a class or an instance. One that is not here may be inherited."""
 
 
 @dataclass
@@ -145,6 +162,7 @@ class Model:
 
     label = "an object"
     runs_code = False  # Calling it runs code from the file.
+    holds_data = False  # Code that gets hold of its owner may change it too.
 
     @property
     def truth(self) -> bool | Opaque:
@@ -158,6 +176,15 @@ class Model:
 
     def call(self, state: "State", call: Call) -> Value:
         return call.result()
+
+    def items(self, state: "State") -> List:
+        """What a loop over this object sees."""
+        unknown = List()
+        unknown.rest = Opaque(state.line, f"the items of {self.label}", (self,))
+        return unknown
+
+    def copy(self, state: "State", copy_part: Callable[[Value], Value]) -> Value:
+        return self
 
     def escape(self, state: "State", cause: Opaque) -> None:
         """Code that the reader cannot see has got hold of this object."""
@@ -190,7 +217,8 @@ class Scope:
         return self.parent.module if self.parent else self
 
     def inner(self, *, is_class: bool = False) -> "Scope":
-        return Scope(self.source, self.parent if self.is_class else self, is_class)
+        names = Attributes() if is_class else Names()
+        return Scope(self.source, self.parent if self.is_class else self, is_class, names=names)
 
 
 def changeable(values: Iterable[Value]) -> tuple[Value, ...]:

@@ -55,7 +55,7 @@ def condition_from(value: Value, dialect: Dialect, line: int) -> Condition:
         parts = tuple(condition_from(_asset_like(item, line), dialect, line) for item in value)
         return parts[0] if len(parts) == 1 else Combination(parts, needs_all=True)
     value = _asset_like(value, line)
-    if value.kind.endswith(("All", "Any")):
+    if value.is_combination:
         parts = tuple(condition_from(_asset_like(item, line), dialect, line) for item in value.args)
         return Combination(parts, needs_all=value.kind.endswith("All"))
     if value.kind.endswith(("Alias", "ref")):

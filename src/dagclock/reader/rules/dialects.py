@@ -20,9 +20,15 @@ class Dialect:
     positional_dag_arguments: int
     # Arguments that must have one of these types.
     argument_types: Mapping[str, tuple[type, ...]]
+    # Arguments that may also be anything false, whatever its type.
+    may_be_empty: frozenset[str]
     default_schedule: timedelta | None
     every_schedule_needs_start_date: bool
     dag_adopts_default_start_date: bool
+    # A cron has no default zone to fall back on if a pendulum start_date names none.
+    needs_pendulum_zone: bool
+    # A list of assets may hold an expression with `&` or `|`.
+    lists_hold_conditions: bool
     bare_dag_decorator: bool
     has_run_immediately: bool
     assets_have_names: bool
@@ -41,12 +47,12 @@ SHARED_ARGUMENTS = _words(
     dag_display_name"""
 )
 NONE = type(None)
+COUNTS = ("max_active_runs", "max_active_tasks", "max_consecutive_failed_dag_runs")
 SHARED_TYPES: dict[str, tuple[type, ...]] = {
     "description": (str, NONE),
     "doc_md": (str, NONE),
     "dagrun_timeout": (timedelta, NONE),
-    "max_active_runs": (int, NONE),
-    "max_active_tasks": (int, NONE),
+    "is_paused_upon_creation": (bool, NONE),
 }
 
 DIALECTS = {
@@ -65,15 +71,14 @@ DIALECTS = {
         ),
         positional_dag_arguments=len(POSITIONAL),
         argument_types=SHARED_TYPES
-        | {
-            "catchup": (bool, NONE),
-            "default_args": (dict, NONE),
-            "is_paused_upon_creation": (bool, NONE),
-            "max_consecutive_failed_dag_runs": (int,),
-        },
+        | dict.fromkeys(COUNTS, (int,))
+        | {"catchup": (bool,), "default_args": (dict,), "tags": (list,)},
+        may_be_empty=_words("default_args tags"),
         default_schedule=timedelta(days=1),
         every_schedule_needs_start_date=True,
         dag_adopts_default_start_date=False,
+        needs_pendulum_zone=False,
+        lists_hold_conditions=False,
         bare_dag_decorator=False,
         has_run_immediately=False,
         assets_have_names=False,
@@ -104,10 +109,14 @@ DIALECTS = {
         ),
         positional_dag_arguments=1,
         argument_types=SHARED_TYPES
-        | {"default_args": (dict,), "max_consecutive_failed_dag_runs": (int, NONE)},
+        | dict.fromkeys(COUNTS, (int, NONE))
+        | {"catchup": (bool, NONE), "default_args": (dict,)},
+        may_be_empty=frozenset(),
         default_schedule=None,
         every_schedule_needs_start_date=False,
         dag_adopts_default_start_date=True,
+        needs_pendulum_zone=True,
+        lists_hold_conditions=True,
         bare_dag_decorator=True,
         has_run_immediately=True,
         assets_have_names=True,

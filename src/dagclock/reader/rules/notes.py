@@ -1,8 +1,7 @@
 """What stands in the way of reading one DAG on one version."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.reader.libraries.constructed import Constructed
@@ -27,11 +26,12 @@ def known(value: Value, line: int) -> Value:
     """`value`, unless it or the length of it is unknown."""
     if isinstance(value, Opaque):
         raise NotKnown(value)
-    unknown = value.unknown if isinstance(value, Constructed) else None
-    if unknown := value.rest if isinstance(value, List) else unknown:
-        raise NotKnown(unknown)
-    if isinstance(value, Model) and not isinstance(value, Constructed):
-        raise NotKnown(Opaque(line, value.label))
+    if isinstance(value, List) and value.rest:
+        raise NotKnown(value.rest)
+    if isinstance(value, Model):
+        unknown = value.unknown if isinstance(value, Constructed) else Opaque(line, value.label)
+        if unknown:
+            raise NotKnown(unknown)
     return value
 
 
@@ -59,17 +59,34 @@ class Notes:
 
     def apart(self) -> "Notes":
         """Notes that share these rejections, and keep their unknowns to themselves."""
-        return replace(self, unknowns=[])
+        return Notes(self.version, self.plugins, [], self.fatal, self.invalid)
 
-    @contextmanager
-    def about(self, subject: str, line: int, cause: Cause = "other") -> Iterator[None]:
-        """Notes why the block could not finish, and carries on after it."""
-        try:
-            yield
-        except NotKnown as problem:
-            self.unknowns.append(problem.cause.decides(subject))
-        except Unknowable as problem:
-            self.unknowns.append(Unknown(line, f"{subject} cannot be read: {problem}"))
-        except InvalidSchedule as problem:
-            failures = self.invalid if isinstance(problem, Invalid) else self.fatal
-            failures.append(Rejection(line, str(problem), cause))
+    def about(self, subject: str, line: int, cause: Cause = "other") -> "Noting":
+        """For a `with` block: notes why it could not finish, and carries on after it."""
+        return Noting(self, subject, line, cause)
+
+
+@dataclass(slots=True)
+class Noting:
+    """A class, because a generator costs several times as much, and every argument needs one."""
+
+    notes: Notes
+    subject: str
+    line: int
+    cause: Cause
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, problem: BaseException | None, _trace: object) -> bool:
+        notes = self.notes
+        if isinstance(problem, NotKnown):
+            notes.unknowns.append(problem.cause.decides(self.subject))
+        elif isinstance(problem, Unknowable):
+            notes.unknowns.append(Unknown(self.line, f"{self.subject} cannot be read: {problem}"))
+        elif isinstance(problem, InvalidSchedule):
+            failures = notes.invalid if isinstance(problem, Invalid) else notes.fatal
+            failures.append(Rejection(self.line, str(problem), self.cause))
+        else:
+            return False
+        return True

@@ -10,7 +10,7 @@ from dagclock.errors import InvalidSchedule
 from dagclock.reader.libraries.constructed import Constructed
 from dagclock.reader.libraries.declarations import SCHEDULE_NAMES, DagObject, TaskObject
 from dagclock.reader.machine.compute import truth
-from dagclock.reader.machine.values import List, Model, Opaque, Perhaps, Value
+from dagclock.reader.machine.values import List, Model, Opaque, Perhaps, Set, Value
 from dagclock.reader.results import Reading, Rejection, Unknown
 from dagclock.reader.rules.conditions import condition_from, watched
 from dagclock.reader.rules.dialects import DIALECTS
@@ -45,6 +45,8 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     _check_arguments(dag, notes)
 
     def option(name: str, default: Value, notes: Notes = notes) -> Value:
+        if name not in given and not given.rest:
+            return default
         with notes.about(name, line := dag.line_of(name)):
             value = known(given.find(name), line)
             return default if value is None else value
@@ -125,9 +127,13 @@ def _check_arguments(dag: DagObject, notes: Notes) -> None:
                 misspelt(dag.line_of(name), reason + advice)
             else:
                 notes.fatal.append(Rejection(dag.line_of(name), reason))
-        elif not isinstance(value, (kinds, Opaque, Model)):
+        elif not (_fits(value, kinds) or (name in dialect.may_be_empty and not value)):
             reason = f"{name} cannot be {spelled(value)} in {airflow}"
             notes.fatal.append(Rejection(dag.line_of(name), reason))
+
+
+def _fits(value: Value, kinds: type | tuple[type, ...]) -> bool:
+    return isinstance(set() if isinstance(value, Set) else value, (kinds, Opaque, Model))
 
 
 def _dag_id(dag: DagObject, notes: Notes) -> str:

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import pendulum
 
-from dagclock.dag import Task
+from dagclock.dag import Dag, Task
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.instants import YEARS, to_utc, zone
 from dagclock.reader.libraries.dates import parse_date
 from dagclock.reader.libraries.declarations import DagObject
-from dagclock.reader.libraries.zones import zone_of
-from dagclock.reader.machine.values import Dict, Value
+from dagclock.reader.libraries.zones import has_lost_zone, zone_of
+from dagclock.reader.machine.values import Dict, Model, Opaque, Value
 from dagclock.reader.rules.conditions import is_condition
-from dagclock.reader.rules.notes import Notes, known, spelled
+from dagclock.reader.rules.notes import Invalid, Notes, known, spelled
+from dagclock.timetables import NullTimetable, TimeRestriction
+
+NOT_CRONS = ("@once", "@continuous")
 
 
 class Period(NamedTuple):
@@ -40,19 +43,25 @@ def _zone_and_start(
     given = known(dag.arguments.find("start_date"), line)
     if given and _bounds_nothing(dag, given):
         return home, None
-    start = _instant("start_date", given, home, line)
     adopts = notes.dialect.dag_adopts_default_start_date
+    default = dag.first_defaults.find("start_date")
+    has_cron = isinstance(cron := dag.arguments.get("schedule"), str) and cron not in NOT_CRONS
+    if notes.dialect.needs_pendulum_zone and has_cron and has_lost_zone(given or default):
+        raise Invalid("start_date is a pendulum date without a pendulum zone; give it a tz")
+    if not isinstance(default, datetime | str | Opaque | Model | None):
+        raise InvalidSchedule(f"start_date must be a datetime, not {spelled(default)}")
+    start = _instant("start_date", given, home, line)
     zoned = given
     # Airflow 2 also looks to default_args for the zone if the DAG's own date has none.
     if not given or not (adopts or given.tzinfo):
-        default = known(dag.first_defaults.find("start_date"), line)
-        zoned = _parsed(default, home) or given
+        zoned = _parsed(known(default, line), home) or given
         inherited = _instant("start_date", zoned, home, line)
         if "start_date" not in dag.arguments if adopts else isinstance(default, str):
             start = inherited
-    elif not adopts and isinstance(dag.first_defaults.find("start_date"), str):
+    elif not adopts and isinstance(default, str):
         raise InvalidSchedule("the start_date in default_args must be a datetime, like the DAG's")
-    return zone_of(zoned) if zoned and zoned.tzinfo else home, start
+    has_zone = zoned and zoned.tzinfo and not has_lost_zone(zoned)
+    return zone_of(zoned) if has_zone else home, start
 
 
 def _bounds_nothing(dag: DagObject, start: Value) -> bool:
@@ -81,6 +90,8 @@ def _instant(name: str, value: Value, home: tzinfo, line: int) -> datetime | Non
         return None
     if value.year not in YEARS:
         raise Unknowable(f"it is outside the years {YEARS[0]} to {YEARS[-1]}")
+    if has_lost_zone(value) and value.utcoffset():
+        raise Unknowable("it is a pendulum date in another library's zone")
     if value.tzinfo is None and home is not pendulum.UTC:
         value = pendulum.instance(datetime.combine(value.date(), value.time()), home)
     return to_utc(value)
@@ -106,8 +117,10 @@ def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Task]:
             return None
         subject = name if inherited else f"a task's {name}"
         with notes.about(subject, line := dag.line_of(name) if inherited else line):
-            if isinstance(value, str) and not inherited:
-                raise Unknowable("it is text, which only its operator can make sense of")
+            if not (readable or inherited):
+                raise Unknowable(
+                    f"only its operator can make sense of {spelled(known(value, line))}"
+                )
             return _instant(name, _parsed(value, period.timezone or home), home, line)
         return None
 
@@ -117,4 +130,17 @@ def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Task]:
         end = date("end_date", arguments.get("end_date"), line, matters=ends_matter)
         starts, ends = filter(None, (start, period.start)), filter(None, (end, period.end))
         tasks.append(Task(max(starts, default=None), min(ends, default=None)))
+    if not (dag.doubt or notes.unknowns):
+        _check_doubtful(tasks, [*(task.doubt for task in dag.tasks), *dag.hidden_tasks[:1]], notes)
     return tasks
+
+
+def _check_doubtful(tasks: list[Task], doubts: list[Opaque | None], notes: Notes) -> None:
+    """A task that may not exist is of no account, unless it would widen the DAG's dates."""
+    sure = [task for task, doubt in zip(tasks, doubts, strict=True) if not doubt]
+    if 0 < len(sure) < len(tasks) and _widest(sure) != _widest(tasks):
+        notes.unknowns.append(next(filter(None, doubts)).decides("the span of its tasks' dates"))
+
+
+def _widest(tasks: list[Task]) -> TimeRestriction:
+    return Dag(dag_id="", timetable=NullTimetable(), tasks=tuple(tasks), catchup=False).restriction

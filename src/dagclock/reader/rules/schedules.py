@@ -1,9 +1,10 @@
 """From the value of `schedule=` to a timetable, and to the assets that the DAG waits for."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from inspect import signature
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
 
 import pendulum
 from dateutil.relativedelta import relativedelta
@@ -31,6 +32,7 @@ from dagclock.timetables import (
     timetable_for,
 )
 
+T = TypeVar("T")
 NO_TIME = timedelta()
 
 
@@ -43,8 +45,11 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
     """Raises `InvalidSchedule` if Airflow refuses it, and `NotKnown` or `Unknowable` if unknown."""
     value = known(value, line)
     if is_condition(value):
-        condition = condition_from(value, notes.dialect, line)
-        return Schedule(NullTimetable(), condition if condition.assets else None)
+        schedule = _waiting_for(value, NullTimetable(), notes, line)
+        listed = value if isinstance(value, List | tuple) else ()
+        if not notes.dialect.lists_hold_conditions and any(each.is_combination for each in listed):
+            raise InvalidSchedule("a list of datasets cannot hold & or |; drop the list's brackets")
+        return schedule
     if isinstance(value, Constructed):
         return _Classes(notes, value).build()
     if not isinstance(value, str | timedelta | relativedelta | None):
@@ -53,7 +58,12 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
     return Schedule(_validated(lambda: timetable_for(plain, home, notes.version)))
 
 
-def _validated(make: Callable[[], Timetable]) -> Timetable:
+def _waiting_for(assets: Value, timetable: Timetable, notes: Notes, line: int) -> Schedule:
+    condition = condition_from(assets, notes.dialect, line)
+    return Schedule(timetable, condition if condition.assets else None)
+
+
+def _validated(make: Callable[[], T]) -> T:
     try:
         return make()
     except InvalidSchedule as problem:
@@ -79,9 +89,8 @@ class _Classes:
         made = self.made
         args = [known(value, made.line) for value in made.args]
         named = {
-            name: known(value, made.line)
+            name: value if name == "description" else known(value, made.line)
             for name, value in made.keywords.items()
-            if name != "description"
         }
         if not made.imported_as:
             return Schedule(self._plugin(args, dict(made.keywords)))
@@ -134,14 +143,11 @@ class _Classes:
         if isinstance(tz, str):
             tz = zone(tz)
         elif not isinstance(tz, pendulum.Timezone | pendulum.FixedTimezone):
-            kind = "the standard library's" if isinstance(tz, timezone) else spelled(tz)
+            kind = "the standard library's" if isinstance(tz, timezone | ZoneInfo) else spelled(tz)
             raise Invalid(f"a timetable's zone must be a name or a pendulum zone, not {kind}")
         if not isinstance(expression, str):
             raise InvalidSchedule(f"{spelled(expression)} is not a cron expression")
-        try:
-            return Cron(expression, tz)
-        except InvalidSchedule as problem:
-            raise Invalid(str(problem)) from None
+        return _validated(lambda: Cron(expression, tz))
 
     def CronDataIntervalTimetable(self, cron: Value, timezone: Value) -> Timetable:
         return IntervalTimetable(self._cron(cron, timezone), self.version)
@@ -203,8 +209,9 @@ class _Classes:
     def _event(self, date: Value) -> datetime:
         if not isinstance(date, datetime) or date.year not in YEARS:
             raise Unknowable(f"an event is {spelled(date)}, not a date and time that can be used")
-        # Airflow stores each as text, and reads one without an offset back as UTC.
-        return to_utc(date if date.tzinfo else date.replace(tzinfo=UTC))
+        if not date.tzinfo:
+            raise Invalid(f"the event {date} has no zone, so Airflow cannot compare it")
+        return to_utc(date)
 
     def AssetOrTimeSchedule(self, *, timetable: Value, assets: Value) -> Schedule:
         if not isinstance(timetable, Constructed) or timetable.is_asset:
@@ -212,8 +219,7 @@ class _Classes:
         inner = _Classes(self.notes, timetable).build()
         if inner.condition:
             raise Invalid(f"{self.made.kind} cannot hold another")
-        condition = condition_from(assets, self.notes.dialect, self.made.line)
-        return Schedule(inner.timetable, condition if condition.assets else None)
+        return _waiting_for(assets, inner.timetable, self.notes, self.made.line)
 
     def DatasetOrTimeSchedule(self, *, timetable: Value, datasets: Value) -> Schedule:
         return self.AssetOrTimeSchedule(timetable=timetable, assets=datasets)
