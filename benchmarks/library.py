@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
+from benchmarks.tables import print_table
 from dagclock import Airflow
 from dagclock.instants import zone
 from dagclock.timetables import Cron, IntervalTimetable, TriggerTimetable, cron_days, wall_clock
@@ -113,12 +114,6 @@ def call(python: Path | str, function: Callable, *arguments: int) -> list:
         env = airflow_env(Path(home)) | {"PYTHONPATH": str(ROOT / "src")}
         output = subprocess.check_output([python, "-c", code], cwd=ROOT, env=env)
     return json.loads(output.splitlines()[-1])
-
-
-def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("|", " | ".join(row), "|")
-    print()
 
 
 def main() -> None:

@@ -155,6 +155,22 @@ def test_what_became_of_a_run_missed_in_a_pause(catchup, codes, made):
     assert reason.next_at.isoformat() == "2025-01-04T09:00:00+00:00"
 
 
+def test_a_continuous_dag_has_no_holes():
+    airflow = Airflow(3, "2025-01-01 01:00")
+    airflow.deploy(source('"@continuous"', more="max_active_runs=1, catchup=True"))
+    airflow.runs_take("sales", HOUR)
+    airflow.unpause("sales")
+    airflow.run_until("2025-01-02")
+    assert airflow.why("sales", "2025-01-01 03:30").codes == ("max-active-runs",)
+
+
+def test_a_run_that_only_a_later_schedule_has_is_not_called_due():
+    edit = ("2025-01-05 10:00", "deploy", source())
+    reason = story("2025-01-02 00:00", [edit], schedule=None)()
+    assert reason.codes == ("no-schedule", "catchup-off")
+    assert "the run that a later edit places there" in reason.message
+
+
 def test_the_future_is_not_guessed():
     with pytest.raises(DagclockError, match="has only reached"):
         running(3).why("sales", "2025-06-01")

@@ -6,6 +6,7 @@ import pytest
 
 from dagclock import Airflow
 from dagclock.errors import LimitExceeded
+from dagclock.scheduler import guards
 from tests.scheduler.stories import running, source, times
 
 HOUR = timedelta(hours=1)
@@ -105,11 +106,36 @@ def test_a_schedule_on_which_airflow_loops_ends_with_the_cause(version, words):
     assert airflow.runs[-1].created_at.day == 3
 
 
-def test_a_cycle_of_instant_runs_is_refused():
-    airflow = running(3, schedule=f"[{ORDERS}]", outlets=STOCK)
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_cycle_of_instant_runs_is_refused(version):
+    airflow = running(version, "2025-01-02", schedule=f"[{ORDERS}]", outlets=STOCK)
     airflow.deploy(source(f"[{STOCK}]", "stock", outlets=ORDERS), unpause=True)
     with pytest.raises(LimitExceeded, match="a cycle of assets"):
         airflow.asset_event("s3://shop/orders")
+        airflow.run_until("2025-01-03")
+
+
+@pytest.mark.parametrize(
+    ("version", "schedule", "words"),
+    [
+        (2, "timedelta(days=2_000_000)", "runs off the calendar"),
+        (2, "relativedelta(weekday=0)", "to be zero"),
+        (3, "relativedelta(months=1, days=-30)", "so Airflow loops"),
+    ],
+)
+def test_a_span_that_airflow_cannot_follow_ends_with_the_cause(version, schedule, words):
+    airflow = Airflow(version, "2025-01-02", config={"create_cron_data_intervals": True})
+    text = source(schedule, more="catchup=False")
+    airflow.deploy(f"from dateutil.relativedelta import relativedelta\n{text}", unpause=True)
+    airflow.run_until("8000-01-01")
+    assert words in airflow.warnings[0]
+
+
+def test_a_run_that_is_put_off_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr(guards, "MAX_PUT_OFF", 20)
+    airflow = running(2, schedule="timedelta(minutes=1)", start="pendulum.now('UTC')")
+    with pytest.raises(LimitExceeded, match="each parse puts its next run off"):
+        airflow.run_until("2030-01-01")
 
 
 def test_continuous_instant_runs_are_refused():

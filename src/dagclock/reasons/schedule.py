@@ -40,7 +40,7 @@ def was_due(dag: Dag, last: DataInterval | None, at: datetime) -> bool:
 def fault(decision: Decision) -> Cause | None:
     """What went wrong when the scheduler asked for the next run, if anything did."""
     plan, dag = decision.plan, decision.dag
-    lasting = "" if dag.catchup else " until a later run falls due"
+    lasting = " until a later run falls due" if dag.timetable.ticks and not dag.catchup else ""
     if plan.stalled:
         info, holder = plan.taken[-1]
         if holder.run_type != "scheduled":
@@ -56,11 +56,11 @@ def fault(decision: Decision) -> Cause | None:
         )
     if not plan.error:
         return None
-    for ticks in dag.timetable.ticks:
+    for cron in _crons(dag):
         try:
-            ticks.after(decision.since)
+            cron.after(decision.since)
         except TimetableError:
-            return Cause("never-fires", f"The date in the cron {ticks} never comes.")
+            return Cause("never-fires", f"The date in the cron {cron} never comes.")
     code = "clock-change" if _change_near(dag, decision.since) else "timetable-error"
     return Cause(code, f"Airflow logs an error and schedules nothing{lasting}: {plan.error}.")
 
@@ -98,7 +98,7 @@ def plan_causes(state: DagState, decision: Decision, at: datetime) -> Iterator[C
 
 def cron_causes(dag: Dag, at: datetime, *, missed: bool = False) -> Iterator[Cause]:
     """The ways in which the cron may mean something else than its author thought."""
-    for cron in (ticks for ticks in dag.timetable.ticks if isinstance(ticks, Cron)):
+    for cron in _crons(dag):
         matches, reading = cron.wall_clock.matches, cron.reading(at)
         name, in_utc = zone_name(cron.timezone), at.astimezone(UTC).replace(tzinfo=None)
         if cron.wall_clock.either_day:
@@ -168,8 +168,12 @@ def _never(decision: Decision, at: datetime) -> Iterator[Cause]:
         yield Cause("never-fires", f"The timetable, {timetable.name}, asked for no further run.")
 
 
+def _crons(dag: Dag) -> list[Cron]:
+    return [ticks for ticks in dag.timetable.ticks if isinstance(ticks, Cron)]
+
+
 def _change_near(dag: Dag, at: datetime) -> datetime | None:
-    zones = (ticks.timezone for ticks in dag.timetable.ticks if isinstance(ticks, Cron))
+    zones = (cron.timezone for cron in _crons(dag))
     changes = (
         change for tz in zones for change in offset_changes(tz, at - 2 * NEARBY, at + NEARBY)
     )

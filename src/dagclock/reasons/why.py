@@ -66,7 +66,7 @@ def why_no_run(
             if decision and not decision.blocker:
                 causes = [cause for cause in causes if cause.code not in ROUTINE]
             causes.insert(0 if causes[:1] == [absent] else len(causes), skipped)
-    return Reason(dag_id, at, tuple(causes), copy(run), _next_at(state, at))
+    return Reason(dag_id, at, tuple(dict.fromkeys(causes)), copy(run), _next_at(state, at))
 
 
 def faults(scheduler: Scheduler) -> list[str]:
@@ -145,17 +145,22 @@ def _skipped(state: DagState, decision: Decision | None, at: datetime) -> Cause 
     known = decision or state.decisions[0]
     if decision and any(info.run_after == at for info, _ in decision.plan.taken):
         return None
-    if not (was_due(known.dag, known.last, at) or was_due(final.dag, None, at)):
+    if known.dag.timetable.periodic and was_due(known.dag, known.last, at):
+        run = "the run due then"
+    elif final.dag.timetable.periodic and was_due(final.dag, None, at):
+        is_edit = decision and final.dag is not known.dag and not known.dag.reparse
+        run = "the run that a later edit places there" if is_edit else "the run due then"
+    else:
         return None
     if final.dag.catchup and final.last:
         return Cause(
             "hole",
-            "The run due then lies behind the latest scheduled or backfill run, and catchup only "
-            "goes forward from that one. Only a backfill or a trigger will make it.",
+            f"{run.capitalize()} lies behind the latest scheduled or backfill run, and catchup "
+            "only goes forward from that one. Only a backfill or a trigger will make it.",
         )
     if known.dag.reparse:
         return None
-    return Cause("catchup-off", "Catchup is off, so the run due then was skipped for good.")
+    return Cause("catchup-off", f"Catchup is off, so {run} was skipped for good.")
 
 
 def _next_at(state: DagState, at: datetime) -> datetime | None:

@@ -7,8 +7,9 @@ from itertools import count
 from typing import Literal
 
 from dagclock.dag import Dag
-from dagclock.errors import DagclockError, LimitExceeded, Refused
+from dagclock.errors import DagclockError, Refused
 from dagclock.instants import MOMENT, spell
+from dagclock.limits import MAX_RUNS
 from dagclock.scheduler import guards, requests
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
 from dagclock.scheduler.planning import count_due, next_look, parsed_at, plan
@@ -18,8 +19,8 @@ from dagclock.scheduler.updates import Update, UpdateBoard
 from dagclock.versions import Version
 
 BACKFILL_RUNS_AT_ONCE = 10
-# After this many runs, and again after as many more, the size of the whole job is estimated.
-ESTIMATE_EVERY = 5_000
+# After this many runs, and each time that they double, the size of the whole job is estimated.
+FIRST_ESTIMATE = 2_000
 
 
 class Scheduler:
@@ -38,6 +39,7 @@ class Scheduler:
         self.is_up = True
         self._max_runs = max_runs
         self._heading_for = now
+        self._next_estimate = FIRST_ESTIMATE
         self._wakes: list[tuple[datetime, int, DagState]] = []
         self._order = count()
         self._unannounced: list[Update] = []
@@ -119,18 +121,12 @@ class Scheduler:
 
     def _settle(self, states: Iterable[DagState], *, on_time: bool = False) -> None:
         """Do all that is possible at this instant. Updates wait until their producers are done."""
-        for _ in range(2 * len(self.dags) + 2):
-            for state in states:
-                self._attend(state, on_time)
-            if not self._unannounced:
-                return
-            updates, self._unannounced, on_time = self._unannounced, [], False
-            states = dict.fromkeys(s for update in updates for s in self.board.announce(update))
-        names = ", ".join(sorted({update.asset.name for update in updates}))
-        raise LimitExceeded(
-            f"a cycle of assets (through {names}) triggers runs without end, since they take no "
-            "time; break the cycle, or give one of its DAGs a duration with runs_take"
-        )
+        for state in states:
+            self._attend(state, on_time)
+        while self._unannounced:
+            updates, self._unannounced = self._unannounced, []
+            for state in dict.fromkeys(s for u in updates for s in self.board.announce(u)):
+                self._attend(state, on_time=False)
 
     def _attend(self, state: DagState, on_time: bool) -> None:
         """Repeat Airflow's pass over one DAG until it has nothing more to do."""
@@ -158,6 +154,8 @@ class Scheduler:
             if plan(state, self.now - MOMENT).run == info:
                 return Plan(info)
             state.notes.append(Note(self.now, "plan-lost"))
+            state.times_put_off += 1
+            guards.check_not_put_off(state)
         return plan(state, self.now)
 
     def _blocker(self, state: DagState) -> Blocker | None:
@@ -183,7 +181,8 @@ class Scheduler:
     def _store(self, state: DagState, run: Run) -> None:
         state.add(run)
         self.runs.append(run)
-        if len(self.runs) % ESTIMATE_EVERY == 1 and len(self.runs) > 1 and not self._max_runs:
+        if len(self.runs) > self._next_estimate and not self._max_runs:
+            self._next_estimate = min(2 * self._next_estimate, MAX_RUNS)
             states = self.dags.values() if self.is_up else ()
             coming = sum(guards.fewest_runs(s, self.now, self._heading_for) for s in states)
             guards.check_run_count(len(self.runs) + coming)
@@ -224,16 +223,18 @@ class Scheduler:
             run.state, run.ended_at = work.state, self.now
             state.lane_of(run).running -= 1
             if run.has_tasks and state.dag.outlets:
-                self._update_outlets(state, run)
+                self._update_outlets(state, run, work)
             if run.state == "failed" and state.has_failed_too_often():
                 state.paused = state.paused or "failures"
         if state.backfill_is_open and not state.backfill_lane.active:
             state.backfill_is_open = False
 
-    def _update_outlets(self, state: DagState, run: Run) -> None:
+    def _update_outlets(self, state: DagState, run: Run, work: Work) -> None:
+        hops = state.hops + 1 if run.run_type == "asset_triggered" and not work.duration else 0
+        guards.check_no_cycle(state, hops, len(self.dags))
         for asset in (asset for task in state.tasks_for(run) for asset in task.outlets):
             if run.state == "success":
-                self._unannounced.append(Update(self.now, asset, run))
+                self._unannounced.append(Update(self.now, asset, run, hops))
             else:
                 self.board.withhold(asset, run, self.now)
 

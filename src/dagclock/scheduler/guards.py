@@ -8,6 +8,10 @@ from dagclock.scheduler.planning import count_due, plan
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import ContinuousTimetable
 
+# An "and" can let an update go round a cycle a few times, and then stop it.
+SPARE_HOPS = 100
+MAX_PUT_OFF = 10_000
+
 
 def check_run_count(count: int) -> None:
     if count > MAX_RUNS:
@@ -22,6 +26,25 @@ def check_takes_time(state: DagState) -> None:
         raise LimitExceeded(
             f"{state.dag.dag_id} is @continuous and its runs take no time, so they would never "
             "stop; give them a duration with runs_take before it is unpaused"
+        )
+
+
+def check_no_cycle(state: DagState, hops: int, dags: int) -> None:
+    """Call when a run ends a chain of `hops` asset-triggered runs that took no time."""
+    if hops > dags + SPARE_HOPS:
+        raise LimitExceeded(
+            f"a cycle of assets (through {', '.join(map(str, state.dag.outlets))}) triggers runs "
+            "without end, since they take no time; break the cycle, or give one of its DAGs a "
+            "duration with runs_take"
+        )
+
+
+def check_not_put_off(state: DagState) -> None:
+    """Call when a parse has moved a run that was about to be made."""
+    if state.dag.reparse and state.times_put_off > MAX_PUT_OFF:
+        raise LimitExceeded(
+            f"a date of {state.dag.dag_id} is taken from the clock, so each parse puts its next "
+            f"run off; a simulation is limited to {MAX_PUT_OFF:,} such delays"
         )
 
 

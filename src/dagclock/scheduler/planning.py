@@ -11,7 +11,7 @@ from dagclock.limits import MAX_RUNS
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import DagRunInfo, DataInterval, IntervalTimetable, Ticks
+from dagclock.timetables import Cron, DagRunInfo, DataInterval, IntervalTimetable, Ticks
 
 RETRY = timedelta(minutes=1)
 MAX_LISTED = 20_000
@@ -59,7 +59,10 @@ def _next_move(ticks: Ticks, dag: Dag, now: datetime) -> datetime | None:
         move = ticks.after(ticks.after(ticks.latest_closed_start(now, dag.restriction.earliest)))
     except TimetableError:
         move = now
-    return move if move > now else now + RETRY
+    if move > now:
+        return move
+    # A cron recovers once the clock change is past. A span that fails now always will.
+    return now + RETRY if isinstance(ticks, Cron) else None
 
 
 def count_due(dag: Dag, first: DagRunInfo, until: datetime) -> int:

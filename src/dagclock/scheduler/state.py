@@ -67,8 +67,10 @@ class DagState:
         self.updated: dict[Asset, datetime] = {}
         self.listening_since: dict[Asset, datetime] = {}
         self.last_asset_run: datetime | None = None
+        self.hops = 0  # Of the latest update that it heard.
 
         self.wake: datetime | None = None
+        self.times_put_off = 0
         self.decisions: list[Decision] = []
         self.notes: list[Note] = []
 

@@ -20,6 +20,7 @@ class Update(NamedTuple):
     at: datetime
     asset: Asset
     producer: Run | None  # None for an update through the API.
+    hops: int = 0  # How many asset-triggered runs in a row, each taking no time, led to it.
 
 
 class UpdateBoard:
@@ -42,9 +43,10 @@ class UpdateBoard:
 
     def announce(self, update: Update) -> list[DagState]:
         """Record an update. Returns the DAGs that heard it."""
-        at, asset, producer = update
+        at, asset, producer, hops = update
         self.history[asset].append(update)
         for state in self._listeners[asset]:
+            state.hops = hops
             if state.paused:
                 state.notes.append(Note(at, "update-during-pause", asset, producer))
             elif asset in state.updated:

@@ -8,8 +8,16 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from dagclock.errors import TimetableError
+from dagclock.instants import spell
 
 Span = timedelta | relativedelta
+
+
+def shift(at: datetime, span: Span) -> datetime:
+    try:
+        return at + span
+    except (OverflowError, ValueError):
+        raise TimetableError(f"{span!r} from {spell(at)} runs off the calendar") from None
 
 
 class DataInterval(NamedTuple):

@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from dagclock.errors import InvalidSchedule
-from dagclock.timetables.base import Span, Ticks
+from dagclock.errors import InvalidSchedule, TimetableError
+from dagclock.instants import spell
+from dagclock.timetables.base import Span, Ticks, shift
 from dagclock.versions import Version
 
 ANY_DATE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -26,10 +27,10 @@ class Delta(Ticks):
         self._follows_calendar = in_months and not version.months_round_as_30_days
 
     def after(self, at: datetime) -> datetime:
-        return at + self.span
+        return shift(at, self.span)
 
     def before(self, at: datetime) -> datetime:
-        return at - self.span
+        return shift(at, -self.span)
 
     def round_up(self, at: datetime) -> datetime:
         return at
@@ -40,12 +41,16 @@ class Delta(Ticks):
     def latest_closed_start(self, now: datetime, earliest: datetime | None) -> datetime:
         if self._follows_calendar:
             end = earliest or now
-            while self.after(end) <= now:
-                end = self.after(end)
+            while (following := self.after(end)) <= now:
+                if following <= end:
+                    raise TimetableError(f"{self} never gets past {spell(end)}, so Airflow loops")
+                end = following
             return self.before(end)
         # Airflow rounds down to a grid that starts in 1970, whatever the start_date is.
-        seconds = now.timestamp()
-        return self.before(datetime.fromtimestamp(seconds - seconds % self._grid_seconds(), UTC))
+        seconds, grid = now.timestamp(), self._grid_seconds()
+        if not grid:
+            raise TimetableError(f"Airflow takes the length of {self} to be zero")
+        return self.before(datetime.fromtimestamp(seconds - seconds % grid, UTC))
 
     def _grid_seconds(self) -> float:
         if isinstance(span := self.span, timedelta):

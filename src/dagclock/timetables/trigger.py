@@ -9,6 +9,7 @@ from dagclock.timetables.base import (
     Ticks,
     TimeRestriction,
     Timetable,
+    shift,
 )
 from dagclock.versions import Version
 
@@ -55,7 +56,7 @@ class TriggerTimetable(Timetable):
         tick = max(floors)
         if latest and tick > latest:
             return None
-        return DagRunInfo(tick, DataInterval(tick - self.interval, tick))
+        return DagRunInfo(tick, DataInterval(shift(tick, -self.interval), tick))
 
     def _first_tick(self, now: datetime) -> datetime:
         """Without a start_date: the tick just missed if it is recent enough, or else the next."""
@@ -67,7 +68,7 @@ class TriggerTimetable(Timetable):
         return missed if self.run_immediately is True or now - missed <= grace else coming
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
-        return DataInterval(logical_date - self.interval, logical_date)
+        return DataInterval(shift(logical_date, -self.interval), logical_date)
 
 
 class MultipleCronTriggerTimetable(Timetable):
