@@ -102,12 +102,16 @@ class Outlook:
         if not times:
             return None
         whole = all(each.past is not None for each in simulated)
+        begin, end = self.options.deployed if whole else self.options.now, max(times)
+        start = min(*times, begin)
+        if end > begin:  # The dates of an old backlog would squeeze all that happens into a sliver.
+            start = begin - min(end - begin, begin - start)
         figure = timeline(
             *(each.scheduler for each in simulated),
             dags=[next(iter(self.dag.forecasts.values())).dag.dag_id],
             zone=zone_name(self.options.zone),
-            start=min(*times, self.options.deployed if whole else self.options.now),
-            end=max(times),
+            start=start,
+            end=end,
         )
         lanes = [
             replace(lane, runs=runs, title=_title(each))

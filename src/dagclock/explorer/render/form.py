@@ -37,6 +37,22 @@ def form(slots: Mapping[str, str]) -> Html:
         return tag("div", Html(slots.get(name, "")), data_slot=name)
 
     modes = {"schedule": "Schedule", "file": "DAG file", "story": "Story"}
+    presets = (setter("schedule", preset, preset) for preset in PRESETS)
+    panel = tag(
+        "div.x-panel",
+        _only_in("schedule", _schedule(slot("fields"))),
+        _only_in("file", _source("A DAG file", name="source")),
+        _only_in("story", _story()),
+        slot("reading"),
+        _only_in("schedule", tag("div.x-chips.x-presets", presets), aria_label="Presets"),
+    )
+    answers = tag(
+        "div.x-answers",
+        tag("p.x-muted", "This is the last good result.", id="x-stale"),
+        slot("results"),
+        section("why", "Why no run at…?", _text("why", "A time in your zone", TIME), slot("why")),
+        slot("details"),
+    )
     return tag(
         "form.explorer",
         tag(
@@ -47,23 +63,7 @@ def form(slots: Mapping[str, str]) -> Html:
         ),
         tag("noscript", tag("p", "This is a fixed example. To change it, turn JavaScript on.")),
         tag("div.x-group", tag("p", id="x-problem", role="alert"), id="x-top"),
-        tag(
-            "div.x-panel",
-            _only_in("schedule", _schedule(slot("fields"))),
-            _only_in("file", tag("div.x-group", _source("source", "A DAG file", "name"))),
-            _only_in("story", _story()),
-            slot("reading"),
-            _settings(),
-        ),
-        tag("p.x-muted", "Below is the last result that could be worked out.", id="x-stale"),
-        slot("results"),
-        section(
-            "why",
-            "Why no run at…?",
-            tag("div.x-group.x-ask", _text("why", "An instant, in the zone shown", TIME)),
-            slot("why"),
-        ),
-        slot("details"),
+        tag("div.x-columns", panel, _settings(), answers),
         tag("input", type="hidden", name="count"),
         tag("input", type="hidden", name="dag"),
         tag("datalist", (tag("option", value=name) for name in sorted(zone_names())), id="x-zones"),
@@ -74,13 +74,13 @@ def form(slots: Mapping[str, str]) -> Html:
     )
 
 
-def _only_in(modes: str, *content: Child) -> Html:
+def _only_in(modes: str, *content: Child, **attributes: str) -> Html:
     is_off = EXAMPLE.mode not in modes.split()
-    return tag("fieldset", *content, data_modes=modes, hidden=is_off, disabled=is_off)
+    return tag("fieldset", *content, data_modes=modes, hidden=is_off, disabled=is_off, **attributes)
 
 
-def _label(words: str, control: Html, **attributes: str) -> Html:
-    return tag("label.x-control", tag("span", words), control, **attributes)
+def _label(words: str, control: Html) -> Html:
+    return tag("label.x-control", tag("span", words), control)
 
 
 def _text(name: str, label: str, placeholder: str, **attributes: str) -> Html:
@@ -89,10 +89,10 @@ def _text(name: str, label: str, placeholder: str, **attributes: str) -> Html:
     )
 
 
-def _source(name: str, label: str, key: str, **attributes: str) -> Html:
-    hint = "Paste a whole DAG file. It is read here in your browser, and never run."
-    box = tag("textarea", rows=12, wrap="off", placeholder=hint, **{key: name}, **_AS_TYPED)
-    return _label(label, box, **attributes)
+def _source(label: str, **attributes: str) -> Html:
+    hint = "Paste a whole DAG file. It is read, and never run."
+    box = tag("textarea", rows=12, wrap="off", placeholder=hint, **_AS_TYPED, **attributes)
+    return _label(label, box)
 
 
 def _choice(name: str, label: str, options: Mapping[str, str], kind: str = "x-choice") -> Html:
@@ -104,43 +104,43 @@ def _choice(name: str, label: str, options: Mapping[str, str], kind: str = "x-ch
     return tag(f"fieldset.x-control.{kind}", tag("legend", label), tag("div", buttons))
 
 
+def _select(label: str, options: Mapping[str, str], **attributes: str) -> Html:
+    choices = (tag("option", words, value=value) for value, words in options.items())
+    return _label(label, tag("select", choices, **attributes))
+
+
 def _schedule(fields: Html) -> Html:
-    presets = (setter("schedule", preset, preset) for preset in PRESETS)
     label = "A cron expression, a preset or a timedelta"
-    return tag(
-        "div.x-group.x-schedule",
-        _text("schedule", label, EXAMPLE.schedule, value=EXAMPLE.schedule),
-        tag("div.x-chips", presets, role="group", aria_label="Presets"),
-        fields,
-    )
+    box = _text("schedule", label, EXAMPLE.schedule, value=EXAMPLE.schedule)
+    return tag("div.x-group.x-schedule", box, fields)
 
 
 def _settings() -> Html:
-    most = "max_active_runs"
+    most, kept = "max_active_runs", "as in the file"
     return tag(
-        "div.x-group.x-settings",
+        "div.x-settings",
         _choice("version", "Airflow", {"": "Both", "2": "2", "3": "3"}),
         _only_in(
             "schedule",
-            _choice("catchup", "catchup", {"": "Off", "on": "On", "unset": "Unset"}),
-            _text("start", "start_date, in the DAG's zone", "when deployed"),
             _text("dag_zone", "The DAG's zone", "UTC", list="x-zones"),
+            _text("start", "start_date, in that zone", "when it is deployed"),
+            _select("catchup", {"": "False", "on": "True", "unset": "not set"}, name="catchup"),
             _text(most, most, "default", inputmode="numeric"),
         ),
         _only_in(
             "file",
-            _choice("catchup", "catchup", {"": "As in file", "off": "Off", "on": "On"}),
-            _text("start", "start_date, in the DAG's zone", "as in the file"),
-            _text(most, most, "as in the file", inputmode="numeric"),
+            _text("start", "start_date, in its own zone", kept),
+            _select("catchup", {"": kept, "off": "False", "on": "True"}, name="catchup"),
+            _text(most, most, kept, inputmode="numeric"),
         ),
+        _only_in("schedule file", _text("runs_take", "Each run takes", "no time; try 90m")),
+        _text("zone", "Your zone", "UTC", list="x-zones"),
         _only_in(
             "schedule file",
-            _text("runs_take", "Each run takes", "no time; try 90m"),
-            _text("now", "The present", "now"),
+            _text("now", "The present, in your zone", "now"),
             _text("unpaused", "Unpaused at", "the present"),
         ),
         _only_in("story", _text("until", "The story ends (UTC)", TIME)),
-        _text("zone", "Your zone", "UTC", list="x-zones"),
         _only_in(
             "story",
             _label(
@@ -148,8 +148,8 @@ def _settings() -> Html:
                 tag(
                     "textarea",
                     name="config",
-                    rows=1,
-                    placeholder="catchup_by_default = True",
+                    rows=3,
+                    placeholder="catchup_by_default=True",
                     **_AS_TYPED,
                 ),
             ),
@@ -158,30 +158,30 @@ def _settings() -> Html:
 
 
 def _story() -> Html:
-    def used_by(name: str) -> str:
-        return " ".join(action for action, names in CONTROLS.items() if name in names)
+    """`data-key` names an event's field, and `data-actions` the events that have it."""
 
-    def text(name: str, label: str, placeholder: str = "") -> Html:
-        control = tag("input", data_key=name, placeholder=placeholder, **_AS_TYPED)
-        return _label(label, control, data_actions=used_by(name))
+    def text(key: str, label: str, placeholder: str = "") -> Html:
+        return _label(label, tag("input", data_key=key, placeholder=placeholder, **_AS_TYPED))
 
-    def select(name: str, label: str, options: Mapping[str, str]) -> Html:
-        choices = (tag("option", words, value=value) for value, words in options.items())
-        return _label(label, tag("select", choices, data_key=name), data_actions=used_by(name))
-
+    controls = {
+        "at": text("at", "When (UTC)", TIME),
+        "do": _select("What happens", ACTIONS, data_key="do"),
+        "dag_id": text("dag_id", "DAG"),
+        "logical_date": text("logical_date", "Logical date", TIME),
+        "from": text("from", "From", TIME),
+        "to": text("to", "To", TIME),
+        "uri": text("uri", "Asset URI"),
+        "seconds": text("seconds", "Each takes", "90m"),
+        "state": _select("And", {"success": "succeeds", "failed": "fails"}, data_key="state"),
+        "source": _source("The file", data_key="source"),
+    }
     row = tag(
         "li.x-group",
-        text("at", "When (UTC)", TIME),
-        select("do", "What happens", ACTIONS),
-        text("dag_id", "DAG"),
-        text("logical_date", "Logical date"),
-        text("from", "From", TIME),
-        text("to", "To", TIME),
-        text("uri", "Asset URI"),
-        text("seconds", "Each takes", "90m"),
-        select("state", "And", {"success": "succeeds", "failed": "fails"}),
+        (
+            tag("div", control, data_actions=" ".join(a for a in CONTROLS if key in CONTROLS[a]))
+            for key, control in controls.items()
+        ),
         tag("button.x-remove", "\N{MULTIPLICATION SIGN}", type="button", aria_label="Remove event"),
-        _source("source", "The file", "data_key", data_actions=used_by("source")),
     )
     return join(
         tag("template", row, id="x-event"),

@@ -9,12 +9,13 @@ from dagclock.explain.phrases import capital, counted
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.outlook import Outlook, name_of
 from dagclock.explorer.render.html import Child, Html, join, tag
-from dagclock.explorer.render.parts import badge, by_version, card, chapter_link, section, setter
+from dagclock.explorer.render.parts import badge, card, chapter_link, sayings, section, setter
 from dagclock.explorer.render.runs import run_table
 from dagclock.reader import Unknown
 
 MOST_DAGS_JUDGED = 12  # Beyond this, only the chosen DAG's findings are worked out.
 MOST_DAGS_OFFERED = 1_000
+LONGEST_QUOTE = 100
 
 
 def field_cards(fields: Sequence[Field]) -> Html:
@@ -73,9 +74,13 @@ def _findings(outlook: Outlook) -> list[Finding]:
 
 def results(outlook: Outlook, lines_of: str | None) -> Html:
     """`lines_of` says which text the line numbers count in. With None, none are shown."""
+    lines = outlook.source.split("\n")
 
     def place(line: int) -> Child:
-        return tag("span.x-muted", f" line {line}{lines_of}") if lines_of is not None else None
+        if lines_of is None or not 0 < line <= len(lines):
+            return None
+        quoted = tag("code", lines[line - 1].strip()[:LONGEST_QUOTE])
+        return tag("span.x-place", f" line {line}{lines_of}: ", quoted)
 
     def unknowns(name: str, heading: str, items: Sequence[Unknown]) -> Child:
         cards = [
@@ -117,7 +122,7 @@ def _next_runs(outlook: Outlook) -> Html:
     return section(
         "runs",
         wording.NEXT_RUNS,
-        tag("div.x-unpausing", tag("h3", wording.UNPAUSING), by_version(said)),
+        tag("div.x-unpausing", tag("h3", wording.UNPAUSING), sayings(said)),
         Html(figure._repr_html_()) if figure else None,
         [
             run_table(columns, options.zone, dag.subject.display_zone, wording.NEXT_RUNS),
@@ -153,7 +158,7 @@ def _clock_changes(dag: Explanation) -> Child:
         tag(
             "li",
             tag("p.x-change", change.change.words),
-            by_version(wording.labelled(dag, {m: c.words for m, c in change.crossings.items()})),
+            sayings(wording.labelled(dag, {m: c.words for m, c in change.crossings.items()})),
         )
         for change in dag.clock_changes
     ]
@@ -171,8 +176,8 @@ def _timetables(dag: Explanation) -> Child:
         heading,
         tag(
             "p",
-            "Once a DAG is under way, both are due at the same times, but they date their runs "
-            "differently. Airflow 3 reads a plain cron as the first, and Airflow 2 as the second.",
+            "By default, Airflow 3 gives a plain cron the first of these, and Airflow 2 the "
+            "second. Here is how each would date the next runs of a DAG that is already under way.",
         ),
         run_table(columns, subject.question.reader_zone, subject.display_zone, heading),
         chapter_link(2),

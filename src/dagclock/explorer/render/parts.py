@@ -27,7 +27,8 @@ def card(kind: str, head: Child, *content: Child) -> Html:
     return tag(f"div.x-card.x-{kind}", tag("p.x-card-head", head), *content)
 
 
-def by_version(texts: Iterable[tuple[str, str]]) -> Html:
+def sayings(texts: Iterable[tuple[str, str]]) -> Html:
+    """Each text after the name of what it is about, if that is not blank."""
     return join(tag("p.x-said", name and tag("b", name, " "), tag("span", t)) for name, t in texts)
 
 

@@ -23,7 +23,7 @@ def run_table(
         tag(
             "tr",
             _due(due, zone, dag_zone),
-            (_cell(runs.get(heading, []), zone, heading) for heading in columns),
+            (_cell(runs.get(heading, []), zone) for heading in columns),
         )
         for due, runs in sorted(rows.items())
     )
@@ -48,9 +48,9 @@ def _due(due: datetime, zone: tzinfo, dag_zone: tzinfo) -> Html:
     )
 
 
-def _cell(runs: list[Run], zone: tzinfo, heading: str) -> Html:
+def _cell(runs: list[Run], zone: tzinfo) -> Html:
     content = [tag("div.x-run", _dates(run, zone)) for run in runs]
-    return tag("td", content or tag("span.x-muted", "\N{EN DASH}"), data_column=heading)
+    return tag("td", content or tag("span.x-muted", "\N{EN DASH}"))
 
 
 def _dates(run: Run, zone: tzinfo) -> Child:
@@ -61,10 +61,10 @@ def _dates(run: Run, zone: tzinfo) -> Child:
     if (interval := run.data_interval) and interval.start == interval.end:
         covers = "empty interval"
     elif interval:
-        covers = [short(interval.start, "from"), " → ", short(interval.end, "to")]
+        covers = ["covers ", short(interval.start, "from"), " → ", short(interval.end, "to")]
     late = run.started_at if run.started_at != run.run_after else None
     return [
         tag("span.x-ds", tag("small", "ds "), tag("span", run.ds or "undefined")),
         tag("small", covers),
-        tag("small.x-late", "starts ", _time(late, spell(late, zone), "started")) if late else None,
+        tag("small.x-late", "starts ", short(late, "started")) if late else None,
     ]

@@ -3,15 +3,18 @@
 from datetime import datetime, tzinfo
 
 from dagclock.airflow import Airflow
+from dagclock.dag import Dag
 from dagclock.explain.forecast import zone_of
 from dagclock.explain.phrases import capital
 from dagclock.explain.words import describe
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.render.html import Child, Html, join, tag
-from dagclock.explorer.render.parts import badge, card, section
+from dagclock.explorer.render.parts import badge, card, sayings, section
 from dagclock.explorer.state import Problem
 from dagclock.instants import spell, zone_name
+from dagclock.timetables import Cron
 from dagclock.views import timeline
+from dagclock.views.timeline import MAX_RUNS_DRAWN
 
 MOST_DAGS_DRAWN = 12
 
@@ -31,8 +34,8 @@ def _timeline(played: list[Airflow], zone: tzinfo) -> Child:
     schedulers = [airflow.scheduler for airflow in played if airflow.scheduler.dags]
     if not schedulers:
         return None
-    if any(len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MOST_LISTED for s in schedulers):
-        return tag("p.x-muted", "There are too many runs or DAGs to draw.")
+    if any(len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MAX_RUNS_DRAWN for s in schedulers):
+        return section("timeline", "Timeline", tag("p", "There are too many runs or DAGs to draw."))
     figure = timeline(*schedulers, zone=zone_name(zone))
     return section("timeline", "Timeline", Html(figure._repr_html_()))
 
@@ -48,19 +51,18 @@ def _outcome(airflow: Airflow | Problem, zone: tzinfo) -> Child:
     dags = [state.dag for state in airflow.scheduler.dags.values()][:MOST_DAGS_DRAWN]
     runs = airflow.runs.in_zone(zone_name(zone))
     return [
-        (
-            tag(
-                "p.x-said",
-                tag("b", dag.dag_id, " "),
-                tag("span", capital(describe(dag.timetable, dag.condition, zone_of(dag))), "."),
-            )
-            for dag in dags
-        ),
+        sayings((dag.dag_id, _in_words(dag)) for dag in dags),
         (_notice("error", "import error", f"{when(i)}: {why}") for i, why in airflow.import_errors),
         (_notice("warning", "refused", f"{when(i)}: {why}") for i, why in airflow.refused),
         (_notice("warning", "warning", warning) for warning in airflow.warnings),
         Html((runs.table(whole=True) if 0 < len(runs) <= MOST_LISTED else runs)._repr_html_()),
     ]
+
+
+def _in_words(dag: Dag) -> str:
+    zone = zone_of(dag)
+    in_zone = f" ({zone_name(zone)})" * any(isinstance(t, Cron) for t in dag.timetable.ticks)
+    return f"{capital(describe(dag.timetable, dag.condition, zone))}{in_zone}."
 
 
 def _notice(kind: str, title: str, message: str) -> Html:

@@ -28,8 +28,8 @@ export function arrange() {
   }
   for (const row of events.children) {
     const action = all("[data-key=do]", row)[0].value;
-    for (const label of all("[data-actions]", row)) {
-      label.hidden = !label.dataset.actions?.split(" ").includes(action);
+    for (const holder of all("[data-actions]", row)) {
+      holder.hidden = !holder.dataset.actions?.split(" ").includes(action);
     }
   }
   part("x-add").hidden = events.children.length >= Number(form.dataset.mostEvents);
@@ -38,7 +38,7 @@ export function arrange() {
 /** @param {Element} row */
 const readEvent = (row) =>
   Object.fromEntries(
-    all(":not([hidden]) > [data-key]", row).map((control) => [control.dataset.key, control.value]),
+    all("[data-actions]:not([hidden]) [data-key]", row).map((control) => [control.dataset.key, control.value]),
   );
 
 /** @returns {Fields} */
@@ -103,7 +103,8 @@ export function blame(problem) {
   }
   control?.setAttribute("aria-invalid", "true");
   control?.setAttribute("aria-describedby", alert.id);
-  const group = control?.closest(".x-group") ?? part("x-top");
-  if (alert.parentNode !== group) group.append(alert);
+  const group = control ? control.closest(".x-group") : part("x-top");
+  if (group) group.append(alert);
+  else control.closest(".x-control")?.after(alert);
   alert.textContent = problem?.message ?? "";
 }

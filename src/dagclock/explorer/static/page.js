@@ -47,7 +47,9 @@ async function update() {
     beginsStory = false;
     fill((await python.ask({ begin_story: earlier, browser: browser() })).fill ?? {});
   }
-  const reply = await python.ask({ show: read(), browser: browser() });
+  const state = read();
+  if (state.mode !== "story") earlier = state;
+  const reply = await python.ask({ show: state, browser: browser() });
   show(reply.slots ?? {});
   blame(refusal ?? reply.problem);
   form.dataset.result = reply.slots?.results === undefined ? "stale" : "fresh";
@@ -80,7 +82,6 @@ function edited(name) {
   touched.add(name);
   arrange();
   const state = read();
-  if (state.mode !== "story") earlier = state;
   beginsStory ||= name === "mode" && state.mode === "story" && state.events === "[]";
   refresh();
 }
