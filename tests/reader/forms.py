@@ -168,6 +168,12 @@ DATES = {
         starts("2025-06-14T00:00"),
     ),
     "the dawn of time": Form(job("schedule=None, start_date=datetime.min"), NEVER),
+    "the dawn of time, without catchup": Form(
+        job('schedule="@daily", start_date=datetime.min, catchup=False'), {"earliest": None}
+    ),
+    "the dawn of time, with catchup": Form(
+        job('schedule="@daily", start_date=datetime.min, catchup=True'), Unread("outside the years")
+    ),
     "a date without a time": Form(start("date(2025, 1, 1)"), Rejected("must be a datetime")),
     "text": Form(start('"2025-01-01"'), Rejected("must be a datetime")),
     "no such day": Form(start("datetime(2025, 2, 30)"), Rejected("day is out of range")),
@@ -528,6 +534,11 @@ DISCOVERY = {
     "bare @dag": Form("@dag\ndef a(): pass\na()", Rejected("brackets"), ["a"]),
     "only as a script": Form('if __name__ == "__main__":\n    x = DAG("a", schedule=None)', []),
     "in a branch": Form(f'if {UNSET}:\n    x = DAG("a", schedule=None)', Unread("is made")),
+    "in a try block": Form(
+        'try:\n    import json\n    x = DAG("a", schedule=None, doc_md=json.dumps(1))\n'
+        "except ImportError: pass",
+        ["a"],
+    ),
     "after an early return": Form(
         f'def make():\n    if not {UNSET}: return\n    with DAG("a"): pass\nmake()',
         Unread("is made"),

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
@@ -55,6 +56,8 @@ def parse_file(path: Path) -> Source:
     try:
         text = decode_source(content)
     except (SyntaxError, ValueError, LookupError) as problem:
+        if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise DagclockError("it is saved as UTF-16, which Python cannot read") from None
         cause = "it is binary" if b"\0" in content else f"its encoding is wrong ({problem})"
         raise DagclockError(f"{cause}, so it is not Python source") from None
     return parse(text, path.absolute())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dagclock.reader.machine.values import (
     SCALARS,
+    SERIAL,
     Dict,
     Imported,
     List,
@@ -57,6 +58,17 @@ def _vagueness(value: Value) -> int:
     return (
         0 if isinstance(value, Imported) else isinstance(value, Opaque) + isinstance(value, Perhaps)
     )
+
+
+class Journal(dict[int, Snapshot]):
+    """How each container stood before a path changed it, by its serial number."""
+
+    def __init__(self) -> None:
+        # What the path itself makes, no other path can see.
+        self.first_own = next(SERIAL)
+
+    def lacks(self, container: Container) -> bool:
+        return container.serial < self.first_own and container.serial not in self
 
 
 def same(one: Value, other: Value) -> bool:

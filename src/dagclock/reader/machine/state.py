@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from dagclock.errors import LimitExceeded
-from dagclock.reader.machine.branches import Container, Snapshot, merge
+from dagclock.reader.machine.branches import Container, Journal, Snapshot, merge
 from dagclock.reader.machine.values import SERIAL, Dict, Opaque, Origin, Value
 from dagclock.reader.results import Cause, Rejection, Unknown
 from dagclock.reader.source import Source
@@ -59,7 +59,7 @@ class State:
     risks: int = 0
     caught: Kinds = ()
     stored: list[tuple[Dict, Value]] = field(default_factory=list)  # Within `try` blocks.
-    _journals: list[dict[int, Snapshot]] = field(default_factory=list)
+    _journals: list[Journal] = field(default_factory=list)
 
     open_dags: list["DagObject"] = field(default_factory=list)
     group_defaults: list[Value] = field(default_factory=list)
@@ -142,6 +142,8 @@ class State:
             yield
         finally:
             self._journals = journals
+            for journal in journals:
+                journal.first_own = next(SERIAL)
 
     def touch(self, container: Container) -> None:
         """Call this before any change to a container, so that a branch can be undone."""
@@ -150,9 +152,9 @@ class State:
                 view.rest = self.unknown("a view of a dict that has changed").derive(container)
                 view.clear()
             container.views = ()
-        if self._journals and id(container) not in self._journals[-1]:
+        if self._journals and self._journals[-1].lacks(container):
             self.spend(len(container) // 4)
-            self._journals[-1][id(container)] = Snapshot.of(container)
+            self._journals[-1][container.serial] = Snapshot.of(container)
 
     def store(self, table: Dict, key: Value, value: Value) -> None:
         self.touch(table)
@@ -171,8 +173,7 @@ class State:
         raised = None
         for index, path in enumerate(paths):
             self.doubt = outer if first_is_likely and not index else outer or cause
-            journal: dict[int, Snapshot] = {}
-            self._journals.append(journal)
+            self._journals.append(journal := Journal())
             try:
                 results.append(path())
                 ends.append({key: Snapshot.of(start.container) for key, start in journal.items()})
@@ -199,18 +200,19 @@ class State:
 
         Only the DAGs of the last round are kept. It stands for any number of rounds.
         """
-        first_new, dags_before = next(SERIAL), len(self.dags)
+        dags_before = len(self.dags)
         while True:
             del self.dags[dags_before:]
-            self._journals.append({})
+            self._journals.append(starts := Journal())
             try:
                 result = one_round()
             finally:
-                starts = self._journals.pop()
-                for key, start in starts.items() if self._journals else ():
-                    self._journals[-1].setdefault(key, start)
-            older = (start for start in starts.values() if start.container.serial < first_new)
-            if not any(start.knows_more() for start in older):
+                self._journals.pop()
+                for outer in self._journals[-1:]:
+                    outer |= {
+                        k: start for k, start in starts.items() if outer.lacks(start.container)
+                    }
+            if not any(start.knows_more() for start in starts.values()):
                 return result
 
     def maybe(self, cause: Opaque, path: Callable[[], T]) -> T | None:

@@ -1,6 +1,6 @@
 """A DAG's zone, and the start and end dates of it and of its tasks."""
 
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 import pendulum
@@ -15,8 +15,6 @@ from dagclock.reader.machine.values import Dict, Model, Opaque, Value
 from dagclock.reader.rules.conditions import is_condition
 from dagclock.reader.rules.notes import Invalid, Notes, known, spelled
 from dagclock.timetables import NullTimetable, TimeRestriction
-
-NOT_CRONS = ("@once", "@continuous")
 
 
 class Period(NamedTuple):
@@ -45,7 +43,7 @@ def _zone_and_start(
         return home, None
     adopts = notes.dialect.dag_adopts_default_start_date
     default = dag.first_defaults.find("start_date")
-    has_cron = isinstance(cron := dag.arguments.get("schedule"), str) and cron not in NOT_CRONS
+    has_cron = _is_cron(dag.arguments.get("schedule"))
     if notes.dialect.needs_pendulum_zone and has_cron and has_lost_zone(given or default):
         raise Invalid("start_date is a pendulum date without a pendulum zone; give it a tz")
     if not isinstance(default, datetime | str | Opaque | Model | None):
@@ -66,9 +64,15 @@ def _zone_and_start(
 
 def _bounds_nothing(dag: DagObject, start: Value) -> bool:
     """`datetime.min` is a common start for a DAG that no timetable counts from."""
-    schedule = dag.arguments.get(dag.schedule_name, "by default")
-    long_ago = isinstance(start, datetime) and start.year < YEARS[0]
-    return long_ago and (schedule is None or is_condition(schedule))
+    if not isinstance(start, datetime) or start.year >= YEARS[0] or start.utcoffset():
+        return False
+    schedule = dag.arguments.get(dag.schedule_name, timedelta(days=1))
+    skips_the_past = _is_cron(schedule) and dag.arguments.get("catchup") is False
+    return schedule is None or is_condition(schedule) or skips_the_past
+
+
+def _is_cron(schedule: Value) -> bool:
+    return isinstance(schedule, str) and schedule not in ("@once", "@continuous")
 
 
 def _parsed(value: Value, home: tzinfo) -> Value:
