@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
@@ -17,6 +17,7 @@ from time import process_time
 from benchmarks.tables import print_table
 from dagclock import Airflow
 from dagclock.instants import zone
+from dagclock.scenario import play
 from dagclock.timetables import Cron, IntervalTimetable, TriggerTimetable, cron_days, wall_clock
 from dagclock.versions import VERSIONS
 
@@ -32,6 +33,7 @@ SCHEDULES = (
 )
 REPEATS = 3
 SIMULATIONS = ((1, 10_000), (1, 100_000), (200, 10_000), (200, 100_000))
+COMMANDS = ((1, 10), (200, 100_000))
 
 
 def cold_seconds(job: Callable[[], object]) -> float:
@@ -83,26 +85,46 @@ def time_listing(major: int) -> list[list]:
     ]
 
 
-def time_simulation(dags: int, runs: int) -> list[float]:
-    """Seconds, and the whole process's peak memory in MB. Each run takes a minute."""
+def scenario(dags: int, runs: int) -> dict:
+    """DAGs that run every five minutes, for a minute, until they have made `runs` in all."""
     source = (
         "from datetime import datetime\nfrom airflow.sdk import DAG, task\n"
         "with DAG('dag_{}', schedule='*/5 * * * *', start_date=datetime(2025, 1, 1)):\n"
         "    task(print)()\n"
     )
-    began = process_time()
     airflow = Airflow(3, START)
     for number in range(dags):
         airflow.deploy(source.format(number))
         airflow.runs_take(f"dag_{number}", timedelta(minutes=1))
         airflow.unpause(f"dag_{number}")
-    airflow.run_until(START + (runs // dags - 1) * timedelta(minutes=5))
-    assert len(airflow.runs) == runs
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return [process_time() - began, peak / (1e6 if sys.platform == "darwin" else 1e3)]
+    until = START + (runs // dags - 1) * timedelta(minutes=5)
+    return airflow.scenario | {"until": until.isoformat()}
 
 
-def call(python: Path | str, function: Callable, *arguments: int) -> list:
+def time_simulation(dags: int, runs: int) -> list[float]:
+    """Seconds, and the whole process's peak memory in MB."""
+    story = scenario(dags, runs)
+    began = process_time()
+    assert len(play(story).runs) == runs
+    return [process_time() - began, peak_mb(resource.RUSAGE_SELF)]
+
+
+def time_command(dags: int, runs: int, *options: str) -> list[float]:
+    """The same for `dagclock simulate`, from its start to its last line of output."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "story.json")
+        file.write_text(json.dumps(scenario(dags, runs)))
+        command = [Path(sys.executable).with_name("dagclock"), "simulate", file, *options]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return [usage.ru_utime + usage.ru_stime, peak_mb(resource.RUSAGE_CHILDREN)]
+
+
+def peak_mb(who: int) -> float:
+    return resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def call(python: Path | str, function: Callable, *arguments: int | str) -> list:
     """What a function of this file returns in a new process."""
     from tests.airflow.environments import ROOT, airflow_env
 
@@ -140,6 +162,13 @@ def main() -> None:
         figures = f"{seconds:.2f}", f"{1e6 * seconds / runs:.0f}", f"{memory:.0f}"
         rows.append([str(dags), f"{runs:,}", *figures])
     print_table(["DAGs", "Runs", "Seconds", "µs a run", "Peak MB"], rows)
+    print("`dagclock simulate`\n")
+    rows = []
+    for (dags, runs), options in product(COMMANDS, [(), ("--json",)]):
+        seconds, memory = call(sys.executable, time_command, dags, runs, *options)
+        output = "JSON" if options else "Text"
+        rows.append([str(dags), f"{runs:,}", output, f"{seconds:.2f}", f"{memory:.0f}"])
+    print_table(["DAGs", "Runs", "Output", "Seconds", "Peak MB"], rows)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,8 @@ def _print_json(airflow: Airflow) -> None:
 def _print_text(path: Path, airflow: Airflow) -> None:
     runs = Runs(airflow.scheduler.runs)
     click.echo(f"{path}: Airflow {airflow.version.release}")
-    click.echo(runs.table(whole=True) if runs else runs)
+    for line in runs.table(whole=True).lines() if runs else [runs]:
+        click.echo(line)
     for index, reason in airflow.refused:
         click.echo(f"{event_name(index)} ({airflow.events[index]['do']}) was refused: {reason}")
     for index, reason in airflow.import_errors:

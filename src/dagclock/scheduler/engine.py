@@ -243,20 +243,9 @@ class Scheduler:
         now, blocker = self.now, self._blocker(state)
         lane = state.own_lane if state.own_lane.queue else state.backfill_lane
         hold = self._hold(state, lane) if lane.queue else None
-        if state.decisions and state.decisions[-1].since == now:
-            state.decisions.pop()
-        state.decisions.append(
-            Decision(
-                now,
-                state.dag,
-                state.last,
-                planned,
-                blocker,
-                state.paused,
-                hold and (hold, lane.queue[0].run),
-                tuple(state.updated),
-            )
-        )
+        held = hold and (hold, lane.queue[0].run)
+        facts = state.dag, state.last, planned, blocker, state.paused, held, tuple(state.updated)
+        state.record(Decision(now, *facts))
         heaps = state.working, state.awaiting_date, state.own_lane.queue
         times = [heap[0].at for heap in heaps if heap and heap[0].at > now]
         if not blocker and (look := next_look(state.dag, planned, now)) and look > now:

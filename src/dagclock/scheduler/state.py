@@ -89,6 +89,14 @@ class DagState:
                 self.last = run.data_interval
         self.enqueue(run)
 
+    def record(self, decision: Decision) -> None:
+        """Keep the last decision of each instant, unless it only repeats the one before."""
+        decisions = self.decisions
+        if decisions and decisions[-1].since == decision.since:
+            decisions.pop()
+        if not decisions or decision.plan.taken or decisions[-1][1:] != decision[1:]:
+            decisions.append(decision)
+
     def enqueue(self, run: Run) -> None:
         self.push(self.lane_of(run).queue, self.date_of(run), run, self.work)
 

@@ -1,6 +1,6 @@
 """Runs as a table, in HTML and in plain text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
@@ -38,10 +38,14 @@ class Table:
     caption: str
 
     def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> Iterator[str]:
         full = [self.headings, *(row for row in self.rows if len(row) == len(self.headings))]
         widths = [max(map(len, column)) for column in zip(*full, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (full[0], *self.rows)]
-        return "\n".join([*lines, self.caption])
+        for row in (self.headings, *self.rows):
+            yield "  ".join(map(str.ljust, row, widths)).rstrip()
+        yield self.caption
 
     def _repr_html_(self) -> str:
         def cells(row: list[str]) -> str:
