@@ -105,7 +105,7 @@ class Drawing:
             y = top + STRIP + pitch * (row + 0.5)
             self._run(run, y, lane.now, pitch)
             if labelled:
-                self._beside(left, right, y, self._label(run, by_day))
+                self._label(run, left, right, y, by_day)
         self.height = bottom
 
     def _run(self, run: Run, y: float, now: datetime, pitch: int) -> None:
@@ -127,20 +127,29 @@ class Drawing:
         if run.state == "failed" and run.ended_at:
             self._mark("failed", run.ended_at, y)
 
-    def _label(self, run: Run, by_day: bool) -> str:
+    def _label(self, run: Run, left: float, right: float, y: float, by_day: bool) -> None:
+        """Beside the run or, where that has no room, inside its interval or above its line."""
+        words, x = self._words(run, by_day), self.axis.x
+        start, end = map(x, run.data_interval) if run.data_interval else (0, 0)
+        if right <= 100 - ROOM_FOR_LABEL or left >= ROOM_FOR_LABEL:
+            self._beside(left, right, y, words)
+        elif end - start >= ROOM_FOR_LABEL / 2:
+            self._text(start, y + 4, words, more='dx="6"')
+        else:
+            self._text(left, y - 4, words, more='dx="8"')
+
+    def _words(self, run: Run, by_day: bool) -> str:
         if not run.logical_date:
             return "no ds"
         local = run.logical_date.astimezone(self.axis.tz)
         return f"ds {run.ds}" if by_day else f"{MONTHS[local.month - 1]} {local.day} {local:%H:%M}"
 
     def _beside(self, left: float, right: float, y: float, words: str, gap: int = 10) -> None:
-        """Write where there is room: after a span, before it, or failing that on it."""
+        """Write where there is room: after a span, or else before it."""
         if right <= 100 - ROOM_FOR_LABEL:
             self._text(right, y + 4, words, more=f'dx="{gap}"')
-        elif left >= ROOM_FOR_LABEL:
-            self._text(left, y + 4, words, "end", more=f'dx="-{gap}"')
         else:
-            self._text((left + right) / 2, y - 3, words, "middle")
+            self._text(left, y + 4, words, "end", more=f'dx="-{gap}"')
 
     def _mark(self, name: str, at: datetime, y: float, scale: float = 1) -> None:
         if at in self.axis:
