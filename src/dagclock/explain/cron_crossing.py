@@ -1,6 +1,7 @@
 """What a change of the clocks does to a cron, found by running the scheduler across it."""
 
 from calendar import isleap
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -82,16 +83,15 @@ class CronCrossing:
         following = min(cron.after(change.at + margin) for cron in self.crons)
         self.last = following + 2 * margin if every_hour else following
         start = max(cron.before(cron.before(self.first)) for cron in self.crons)
-        start = min(start, self.first)
+        self.start = min(start, self.first)
 
+        # The DAG's own dates count only where they cut into this stretch.
         earliest, latest, catchup = dag.restriction
-        self.earliest = earliest if earliest and earliest > start else None
+        self.earliest = max(earliest or self.start, self.start)
         self.latest = latest if latest and latest < self.last else None
-        self.is_whole = not (self.earliest or self.latest)
-        self.start = self.earliest or start
-        self.dag = replace(
-            plain_dag(dag.timetable, self.start, catchup=catchup), end_date=self.latest
-        )
+        self.is_whole = self.earliest == self.start and not self.latest
+        plain = plain_dag(dag.timetable, self.earliest, catchup=catchup)
+        self.dag = replace(plain, end_date=self.latest)
 
     def result(self) -> Crossing:
         timetable = self.dag.timetable
@@ -106,7 +106,7 @@ class CronCrossing:
         return _CROSSINGS[key]
 
     def _simulate(self) -> Crossing:
-        if self.start > self.last or (self.latest and self.latest < self.start):
+        if self.earliest > self.last or (self.latest and self.latest < self.start):
             return Crossing((LEFT_OUT,))
         scheduler = self._started()
         scheduler.run_until(self.last)
@@ -122,7 +122,7 @@ class CronCrossing:
             end = trouble[0].since if is_stuck else end
             sentence = f"At {spell(trouble[0].since, self.zone)}: {cause.sentence}"
             failure.append(Effect("stop" if is_stuck else "loop", sentence))
-        made = {run.run_after for run in runs if self.first <= run.run_after <= end}
+        made = Counter(run.run_after for run in runs if self.first <= run.run_after <= end)
         effects = (*self._compare(made, end), *failure)
         calm = Effect("none", "Runs keep their time on the clock.") if runs else LEFT_OUT
         return Crossing(effects or (calm,), runs)
@@ -132,14 +132,17 @@ class CronCrossing:
         scheduler.set_up(True)
         return scheduler
 
-    def _compare(self, made: set[datetime], end: datetime) -> Iterator[Effect]:
+    def _compare(self, made: Counter[datetime], end: datetime) -> Iterator[Effect]:
+        def counts(due: datetime) -> bool:
+            return due in made or self._is_within_dates(due)
+
         readings = {}
         for wall in self._readings(end):
             instants = _instants(wall, self.zone)
-            if any(map(self._is_within_dates, instants or [self._moved(wall)])):
-                readings[wall] = list(filter(self._is_within_dates, instants))
+            if any(map(counts, instants or [self._moved(wall)])):
+                readings[wall] = list(filter(counts, instants))
         expected = {at for instants in readings.values() for at in instants}
-        extra = made - expected
+        extra = made - Counter(expected)
         found: dict[Kind, list[str]] = {}
         for wall, instants in sorted(readings.items()):
             ran = [at for at in instants if at in made]
@@ -154,23 +157,23 @@ class CronCrossing:
             else:
                 kind, words = "once", spell(ran[0], self.zone)
             found.setdefault(kind, []).append(words)
-        if extra:
-            found["extra"] = [spell(at, self.zone) for at in sorted(extra)]
+        if unasked := sorted(extra.elements()):
+            found["extra"] = [spell(at, self.zone) for at in unasked]
         for kind, items in found.items():
             runs = counted(len(items), "run")
             sentence = SENTENCES[kind].format(items=some_of(items), runs=runs, day=self.change.day)
             yield Effect(kind, sentence)
 
     def _in_the_gap(
-        self, wall: datetime, extra: set[datetime], expected: set[datetime]
+        self, wall: datetime, extra: Counter[datetime], expected: set[datetime]
     ) -> tuple[Kind, str]:
         """What became of a reading that the clocks skip. Takes its run out of `extra`."""
         moved = self._moved(wall)
         if moved in expected:
             return "missing", f"{wall:%H:%M}"
-        if moved not in extra:
+        if not extra[moved]:
             return "lost", f"{spell_reading(wall)} (a time that the clocks skip)"
-        extra.remove(moved)
+        extra[moved] -= 1
         words = f"{spell_reading(wall)} to {reading(moved, self.zone):%H:%M}"
         return "moved" if self._survives_a_parse(moved) else "race", words
 
@@ -183,7 +186,7 @@ class CronCrossing:
             return True
         is_interval = isinstance(self.dag.timetable, IntervalTimetable)
         dated = self.crons[0].before(due) if is_interval else due
-        return self.start <= dated <= (self.latest or dated)
+        return self.earliest <= dated <= (self.latest or dated)
 
     def _survives_a_parse(self, due: datetime) -> bool:
         """Whether the run is still made if the file is parsed before the scheduler gets to it."""

@@ -14,7 +14,7 @@ from dagclock.explain.simulation import installed, run_to_next
 from dagclock.instants import MOMENT, spell
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Run
-from dagclock.scheduler.planning import MAX_LISTED, count_due
+from dagclock.scheduler.backlog import MAX_LISTED, count_due
 from dagclock.timetables import ContinuousTimetable, Cron, EventsTimetable, NullTimetable
 from dagclock.versions import Version
 
@@ -103,14 +103,15 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
         backlog = count_due(dag, first, stall.first - MOMENT) + made_there
     try:
         scheduler.set_up(True)
-        if not run_to_next(scheduler, dag.dag_id, wanted, MOST_PRODUCER_RUNS):
-            raise Unknowable(
-                f"when it runs, as its producers make over {MOST_PRODUCER_RUNS:,} runs on the way"
-            )
+        run_to_next(scheduler, dag.dag_id, wanted, most)
     except LimitExceeded:
         raise Unknowable(
             "how fast its cycle of assets turns, since each run starts another"
         ) from None
+    if len(state.runs) < wanted and len(scheduler.runs) >= most:
+        raise Unknowable(
+            f"when it runs, as its producers make over {MOST_PRODUCER_RUNS:,} runs on the way"
+        )
     runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
     problem = fault(state.decisions[-1]) if len(runs) < wanted else None
     tick, trouble = first and first.run_after, problem and problem.sentence

@@ -1,5 +1,6 @@
 """The runs of each version side by side, one row for each time at which a run is due."""
 
+from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,8 +14,10 @@ class Row(NamedTuple):
 
 
 def side_by_side(explanation: Explanation) -> list[Row]:
-    rows: dict[datetime, dict[int, Run]] = {}
+    rows: dict[tuple[datetime, int], dict[int, Run]] = {}
     for major, runs in explanation.runs.items():
+        seen = Counter[datetime]()  # Two runs of one version can be due at the same instant.
         for run in runs or ():
-            rows.setdefault(run.run_after, {})[major] = run
-    return [Row(due, runs) for due, runs in sorted(rows.items())]
+            seen[run.run_after] += 1
+            rows.setdefault((run.run_after, seen[run.run_after]), {})[major] = run
+    return [Row(due, runs) for (due, _), runs in sorted(rows.items())]
