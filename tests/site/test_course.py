@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from dagclock.book import check_book
+from dagclock.book.cells import split_cells
 from dagclock.book.quiz import split_quiz
 from dagclock.book.source import ROLE, split_role
 from dagclock.book.words.vocabulary import MONTHS, WEEKDAYS
@@ -85,3 +86,21 @@ def test_each_chapter_has_its_heading_goals_questions_and_an_exercise(report):
         assert has["quiz"] >= 2 or number in (10, 14), page
         assert has["exercise"] >= 1, page
         assert f"# {number}. {title}" in (ROOT / f"{page}.md").read_text().splitlines()
+
+
+def test_the_code_that_a_reader_sees_fits_the_column():
+    hidden = {"remove-cell", "remove-input"}
+    too_long = [
+        f"{page.name}: {line}"
+        for page in sorted((ROOT / "book").glob("*.md"))
+        for cell in split_cells(page.read_text()).cells
+        if cell.cell_type == "code" and hidden.isdisjoint(cell.metadata.get("tags", []))
+        for line in cell.source.splitlines()
+        if len(line) > 80
+    ]
+    assert too_long == []
+
+
+def test_every_dag_file_and_plugin_is_used():
+    text = "".join(page.read_text() for page in (ROOT / "book").glob("*.md"))
+    assert [file for file in (ROOT / "book").glob("*/*.py") if file.stem not in text] == []
