@@ -129,7 +129,14 @@ def spring_in_new_york(airflow, folder):
     airflow.run_until("2025-03-11")
 
 
-STORIES = (clearing, refusals, backfills, assets, plugin, spring_in_new_york)
+def cron_with_a_year(airflow, folder):
+    for kind in ("Trigger", "DataInterval"):
+        timetable = f"Cron{kind}Timetable('0 0 1 2,3 * 0 2025', timezone='UTC')"
+        deploy(airflow, kind, timetable, "catchup=False")
+    airflow.run_until("2025-03-02")
+
+
+STORIES = (clearing, refusals, backfills, assets, plugin, spring_in_new_york, cron_with_a_year)
 NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
 
 

@@ -171,6 +171,19 @@ def test_a_run_that_only_a_later_schedule_has_is_not_called_due():
     assert "the run that a later edit places there" in reason.message
 
 
+def test_a_misplaced_schedule_is_named_though_airflow_2_runs_daily():
+    airflow = Airflow(2, "2025-01-02")
+    text = source(more='default_args={"schedule_interval": "@hourly"}')
+    airflow.deploy(text.replace('schedule="@daily", ', ""), unpause=True)
+    airflow.run_until("2025-01-03")
+    assert airflow.why("sales", "2025-01-02 05:00").codes == ("misplaced-argument", "interval-open")
+
+
+def test_a_misplaced_catchup_is_named():
+    tell = story("2025-01-02 00:00", now="2025-01-05 09:00", more='default_args={"catchup": True}')
+    assert {"catchup-off", "misplaced-argument"} <= set(tell().codes)
+
+
 def test_the_future_is_not_guessed():
     with pytest.raises(DagclockError, match="has only reached"):
         running(3).why("sales", "2025-06-01")

@@ -138,6 +138,23 @@ def test_a_run_that_is_put_off_without_end_is_refused(monkeypatch):
         airflow.run_until("2030-01-01")
 
 
+@pytest.mark.parametrize("intervals", [True, False])
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize(
+    ("cron", "start", "now"),
+    [
+        ("0 * * * 6", "2024, 9, 7, 22, 30, tz='America/Santiago'", "2024-09-21 21:30"),
+        ("0 * * * 1", "2025, 1, 1, tz='America/New_York'", "2026-01-01"),
+    ],
+)
+def test_a_backlog_is_counted_right_across_a_clock_change(cron, start, now, version, intervals):
+    airflow = Airflow(version, now, config={"create_cron_data_intervals": intervals})
+    airflow.deploy(source(repr(cron), start=f"pendulum.datetime({start})", more="catchup=True"))
+    counted = airflow.backlog("sales")
+    airflow.unpause("sales")
+    assert counted == len(airflow.runs) > 0
+
+
 def test_continuous_instant_runs_are_refused():
     with pytest.raises(LimitExceeded, match="@continuous and its runs take no time"):
         running(3, "2025-01-02", schedule='"@continuous"', more="max_active_runs=1")

@@ -8,8 +8,8 @@ from dagclock.dag import Dag
 from dagclock.errors import TimetableError
 from dagclock.instants import MOMENT, offset_changes, spell, zone_name
 from dagclock.reasons.reason import Cause
+from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.decisions import Decision
-from dagclock.scheduler.planning import count_due
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import (
     Cron,
@@ -78,6 +78,8 @@ def plan_causes(state: DagState, decision: Decision, at: datetime) -> Iterator[C
     if problem := fault(decision):
         yield problem
         return
+    if any(name.startswith("schedule") or name == "timetable" for name in dag.misplaced):
+        yield Cause("misplaced-argument", "The schedule is in default_args, where it is ignored.")
     if dag.reparse and plan.run:
         yield Cause(
             "start-date-moves",
@@ -148,10 +150,6 @@ def _never(decision: Decision, at: datetime) -> Iterator[Cause]:
     if isinstance(timetable, NullTimetable):
         if dag.condition:
             return
-        if any(name.startswith("schedule") or name == "timetable" for name in dag.misplaced):
-            yield Cause(
-                "misplaced-argument", "The schedule is in default_args, where it is ignored."
-            )
         yield Cause("no-schedule", "The DAG has no schedule, so it runs only when it is triggered.")
         return
     endless = dag.restriction._replace(latest=None)

@@ -23,6 +23,7 @@ PAUSED = {
         "max_consecutive_failed_dag_runs.",
     ),
 }
+MISPLACED_CATCHUP = Cause("misplaced-argument", "catchup is in default_args, where it is ignored.")
 ROUTINE = ("not-due", "interval-open", "start-date-future")
 HOLDS = {
     "scheduler-down": "the scheduler was down",
@@ -66,6 +67,8 @@ def why_no_run(
             if decision and not decision.blocker:
                 causes = [cause for cause in causes if cause.code not in ROUTINE]
             causes.insert(0 if causes[:1] == [absent] else len(causes), skipped)
+            if skipped.code == "catchup-off" and "catchup" in state.dag.misplaced:
+                causes.append(MISPLACED_CATCHUP)
     return Reason(dag_id, at, tuple(dict.fromkeys(causes)), copy(run), _next_at(state, at))
 
 

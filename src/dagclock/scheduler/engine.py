@@ -11,8 +11,9 @@ from dagclock.errors import DagclockError, Refused
 from dagclock.instants import MOMENT, spell
 from dagclock.limits import MAX_RUNS
 from dagclock.scheduler import guards, requests
+from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
-from dagclock.scheduler.planning import count_due, next_look, parsed_at, plan
+from dagclock.scheduler.planning import next_look, parsed_at, plan
 from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState, Lane, Work
 from dagclock.scheduler.updates import Update, UpdateBoard

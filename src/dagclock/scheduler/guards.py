@@ -4,7 +4,8 @@ from datetime import datetime
 
 from dagclock.errors import LimitExceeded
 from dagclock.limits import MAX_RUNS
-from dagclock.scheduler.planning import count_due, plan
+from dagclock.scheduler.backlog import count_due
+from dagclock.scheduler.planning import plan
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import ContinuousTimetable
 

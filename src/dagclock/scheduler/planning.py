@@ -1,20 +1,17 @@
 """Asks a DAG's timetable for the next run, the way Airflow's parser and scheduler do."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice
 
 from dagclock.dag import Dag
 from dagclock.errors import TimetableError
-from dagclock.limits import MAX_RUNS
+from dagclock.instants import MOMENT
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import Cron, DagRunInfo, DataInterval, IntervalTimetable, Ticks
+from dagclock.timetables import Cron, DagRunInfo, Ticks
 
-RETRY = timedelta(minutes=1)
-MAX_LISTED = 20_000
+SECOND, RETRY = timedelta(seconds=1), timedelta(minutes=1)
 
 
 def parsed_at(dag: Dag, now: datetime) -> Dag:
@@ -52,48 +49,16 @@ def next_look(dag: Dag, planned: Plan, now: datetime) -> datetime | None:
 
 def _next_move(ticks: Ticks, dag: Dag, now: datetime) -> datetime | None:
     try:
-        ticks.before(now), ticks.after(now)
+        coming = ticks.after(now - MOMENT)
     except TimetableError:
         return None  # A date such as February 30, which no later parse will find.
     try:
-        move = ticks.after(ticks.after(ticks.latest_closed_start(now, dag.restriction.earliest)))
+        ticks.before(ticks.before(now))
     except TimetableError:
-        move = now
-    if move > now:
-        return move
+        return coming if coming > now else now + SECOND  # The cron's years have only just begun.
+    with suppress(TimetableError):
+        move = ticks.after(ticks.after(ticks.latest_closed_start(now, dag.restriction.earliest)))
+        if move > now:
+            return move
     # A cron recovers once the clock change is past. A span that fails now always will.
     return now + RETRY if isinstance(ticks, Cron) else None
-
-
-def count_due(dag: Dag, first: DagRunInfo, until: datetime) -> int:
-    """How many runs catchup makes from `first` to `until`, without listing them if it can.
-
-    Several crons may share ticks, so past `MAX_LISTED` theirs is a lower bound.
-    """
-    timetable, latest = dag.timetable, dag.restriction.latest
-    if not timetable.periodic:
-        return int(first.run_after <= until)
-    counts = [ticks.count(ticks.round_up(first.run_after), until) for ticks in timetable.ticks]
-    if latest:
-        # end_date bounds the start of an interval, but the tick of a trigger.
-        bounded = (
-            first.logical_date if isinstance(timetable, IntervalTimetable) else first.run_after
-        )
-        counts = [
-            min(count, ticks.count(ticks.round_up(bounded), latest))
-            for count, ticks in zip(counts, timetable.ticks, strict=True)
-        ]
-    if len(counts) == 1 or max(counts, default=0) > MAX_LISTED:
-        return max(counts)
-    return sum(1 for _ in islice(_runs_from(dag, first, until), MAX_RUNS + 1))
-
-
-def _runs_from(dag: Dag, first: DagRunInfo, until: datetime) -> Iterator[DagRunInfo]:
-    restriction = dag.restriction._replace(catchup=True)
-    info: DagRunInfo | None = first
-    last: DataInterval | None = None
-    with suppress(TimetableError):
-        while info and info.run_after <= until and not (last and info.data_interval <= last):
-            yield info
-            last = info.data_interval
-            info = dag.timetable.next_run(last, restriction, until)

@@ -11,6 +11,7 @@ from dagclock.timetables.base import Ticks
 
 # No clock change disturbs a tick that is further from it than this.
 DISTURBED = timedelta(hours=3)
+LONGEST_LEAP = timedelta(days=365)  # So that the search for clock changes stays short.
 ZERO = timedelta()
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 
@@ -72,23 +73,26 @@ class Cron(Ticks):
 
     def count(self, first: datetime, last: datetime) -> int:
         total, tick = 0, first
-        changes = offset_changes(self.timezone, first - DISTURBED, last + DISTURBED)
         with suppress(TimetableError):
-            # Count on the clock face while the offset holds, and step through each change.
-            for change in (*changes, last + DISTURBED):
-                if tick < (calm := min(change - DISTURBED, last)):
-                    skipped, tick = self._skip(tick, calm)
-                    total += skipped
-                while tick <= min(change + DISTURBED, last):
-                    total += 1
-                    tick = self.after(tick)
+            while tick <= last:
+                steps, tick = self.leap(tick, last)
+                total += steps + 1
+                tick = self.after(tick)
         return total
 
-    def _skip(self, tick: datetime, calm: datetime) -> tuple[int, datetime]:
-        """How many steps lead to the last tick up to `calm`, and that tick, at one offset."""
+    def leap(self, tick: datetime, limit: datetime) -> tuple[int, datetime]:
+        """The furthest tick up to `limit` that no clock change bears on, after how many steps."""
+        try:
+            since = self.before(tick) - DISTURBED
+        except TimetableError:
+            return 0, tick
+        limit = min(limit, tick + LONGEST_LEAP) if self.timezone.utcoffset(None) is None else limit
+        changes = offset_changes(self.timezone, since, limit + DISTURBED)
+        calm = changes[0] - DISTURBED if changes else limit
         start, end = self.reading(tick), self.reading(calm)
-        steps = self.wall_clock.count(start + MOMENT, end)
-        return steps, (tick + (self.wall_clock.before(end + MOMENT) - start) if steps else tick)
+        if calm <= tick or not (steps := self.wall_clock.count(start + MOMENT, end)):
+            return 0, tick
+        return steps, tick + (self.wall_clock.before(end + MOMENT) - start)
 
     def __str__(self) -> str:
         return repr(self.expression)
