@@ -1,5 +1,7 @@
 """The `dagclock` command. Each subcommand is a module that exports `command`."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +10,7 @@ import click
 from dagclock.errors import DagclockError
 
 COMMANDS = ("explain", "why", "simulate", "check", "build", "serve")
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class RefusedInput(click.ClickException):
@@ -16,6 +19,12 @@ class RefusedInput(click.ClickException):
 
 class LazyGroup(click.Group):
     """Imports only the subcommand that is asked for, so that the first answer comes quickly."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Most of what a command makes is kept to its end, so looking for garbage is wasted time.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from dagclock.instants import MOMENT, WEEKDAYS, offset_changes, zone_name
-from dagclock.scheduler import Run
 
 HORIZON = relativedelta(months=13)
 
@@ -22,10 +21,9 @@ class Effect(NamedTuple):
 
 
 class Crossing(NamedTuple):
-    """One version's way across one change, and the runs that it made there."""
+    """One version's way across one change."""
 
     effects: tuple[Effect, ...]
-    runs: tuple[Run, ...] = ()
 
     @property
     def is_stuck(self) -> bool:

@@ -102,4 +102,4 @@ def _cross_delta(forecast: Forecast, delta: Delta, change: Change) -> Crossing:
     if not moved:
         return _nothing("The clocks have changed back by the next run.")
     sentence = f"A timedelta ignores the clock, so runs come {_by(moved)} by it. {pair}"
-    return Crossing((Effect("drift", sentence),), tuple(runs[-2:]))
+    return Crossing((Effect("drift", sentence),))

@@ -32,6 +32,7 @@ SENTENCES: dict[Kind, str] = {
     "lost": "The schedule loses {runs}: {items}.",
     "extra": "The schedule gains {runs} that the cron does not ask for: {items}.",
 }
+CALM = Effect("none", "Runs keep their time on the clock.")
 LEFT_OUT = Effect("none", "The DAG has no runs around it.")
 
 # The DAGs of one folder tend to share a few schedules.
@@ -94,6 +95,8 @@ class CronCrossing:
         self.dag = replace(plain, end_date=self.latest)
 
     def result(self) -> Crossing:
+        if self.is_whole and not any(map(self._may_be_disturbed, self.crons)):
+            return Crossing((CALM,))
         timetable = self.dag.timetable
         parts = getattr(timetable, "parts", (timetable,))
         shape = tuple((str(part.ticks[0]), getattr(part, "interval", None)) for part in parts)
@@ -104,6 +107,11 @@ class CronCrossing:
                 _CROSSINGS.clear()
             _CROSSINGS[key] = self._simulate()
         return _CROSSINGS[key]
+
+    def _may_be_disturbed(self, cron: Cron) -> bool:
+        wall, reach = reading(self.change.at, self.zone), abs(self.change.shift)
+        clock = cron.wall_clock
+        return clock.every_hour or clock.after(wall - reach - MOMENT) <= wall + reach
 
     def _simulate(self) -> Crossing:
         if self.earliest > self.last or (self.latest and self.latest < self.start):
@@ -124,8 +132,7 @@ class CronCrossing:
             failure.append(Effect("stop" if is_stuck else "loop", sentence))
         made = Counter(run.run_after for run in runs if self.first <= run.run_after <= end)
         effects = (*self._compare(made, end), *failure)
-        calm = Effect("none", "Runs keep their time on the clock.") if runs else LEFT_OUT
-        return Crossing(effects or (calm,), runs)
+        return Crossing(effects or (CALM if runs else LEFT_OUT,))
 
     def _started(self) -> Scheduler:
         scheduler = installed([self.dag], self.version, self.start)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from functools import cached_property
 
 from dagclock.dag import Dag
 from dagclock.errors import LimitExceeded, Unknowable
@@ -11,10 +12,10 @@ from dagclock.explain.cron_crossing import DAY, CronCrossing, stalls
 from dagclock.explain.phrases import counted
 from dagclock.explain.question import Question
 from dagclock.explain.simulation import installed, run_to_next
-from dagclock.instants import MOMENT, spell
+from dagclock.instants import spell
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Run
-from dagclock.scheduler.backlog import MAX_LISTED, count_due
+from dagclock.scheduler.backlog import MAX_LISTED
 from dagclock.timetables import ContinuousTimetable, Cron, EventsTimetable, NullTimetable
 from dagclock.versions import Version
 
@@ -40,12 +41,17 @@ class Forecast:
     backlog: int  # How many runs are due at once. They are counted, not made.
     fault: str | None  # Why the scheduler stopped making runs, if something went wrong.
     tick: datetime | None  # When its first scheduled run is due.
-    stall: CronCrossing | None  # The clock change, past or coming, at which catchup gets stuck.
     producers: tuple[Dag, ...] = ()  # The DAGs whose updates reach it.
 
     @property
     def zone(self) -> tzinfo:
         return zone_of(self.dag)
+
+    @cached_property
+    def stall(self) -> CronCrossing | None:
+        """The clock change, past or coming, at which catchup gets stuck."""
+        start = self.dag.restriction.earliest or self.now
+        return next(stalls(self.dag, self.version, start - DAY, self.now + HORIZON), None)
 
     @property
     def backlog_words(self) -> str:
@@ -96,11 +102,7 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
                 f"({counted(behind, 'run')}), which depends on how long those take"
             )
     state, backlog = scheduler.state(dag.dag_id), scheduler.backlog(dag.dag_id)
-    first, start = state.decisions[-1].plan.run, dag.restriction.earliest
-    stall = next(stalls(dag, version, start - DAY, now + HORIZON), None) if start else None
-    if first and stall and stall.first <= now:
-        made_there = sum(run.created_at <= now for run in stall.result().runs)
-        backlog = count_due(dag, first, stall.first - MOMENT) + made_there
+    first = state.decisions[-1].plan.run
     try:
         scheduler.set_up(True)
         run_to_next(scheduler, dag.dag_id, wanted, most)
@@ -115,4 +117,4 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
     runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
     problem = fault(state.decisions[-1]) if len(runs) < wanted else None
     tick, trouble = first and first.run_after, problem and problem.sentence
-    return Forecast(dag, version, now, runs, backlog, trouble, tick, stall, tuple(producers))
+    return Forecast(dag, version, now, runs, backlog, trouble, tick, tuple(producers))

@@ -95,7 +95,8 @@ def _landing(state: DagState, goal: datetime) -> datetime | None:
     if isinstance(ticks, Cron):
         for change in offset_changes(ticks.timezone, busiest[2 * RUN_UP] - MARGIN, goal + MARGIN):
             landing = min(landing, ticks.before(ticks.before(change - MARGIN)))
-    return landing if landing > planned.run_after else None
+    covered = planned.run_after - planned.logical_date
+    return landing if landing - covered > planned.run_after else None
 
 
 def _ticks_before(ticks: Ticks, first: datetime, goal: datetime, most: int) -> list[datetime]:

@@ -153,7 +153,7 @@ class Explanation:
             "unpause": {str(major): f and _unpause_json(f) for major, f in forecasts.items()},
             "clock_changes": [change.as_json() for change in self.clock_changes],
             "timetables": {
-                name: [{key: run.as_json()[key] for key in DATES} for run in runs]
+                name: [{key: run[key] for key in DATES} for run in map(Run.as_json, runs)]
                 for name, runs in self.timetables.items()
             },
             "findings": [finding.as_json() for finding in self.findings],

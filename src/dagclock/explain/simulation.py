@@ -35,7 +35,7 @@ def installed(
     scheduler.set_up(False)
     scheduler.deploy(list(dags))
     for dag in dags:
-        scheduler.set_paused(dag.dag_id, False)
+        scheduler.state(dag.dag_id).paused = None  # It takes effect when the scheduler comes up.
         is_continuous = isinstance(dag.timetable, ContinuousTimetable)
         scheduler.runs_take(dag.dag_id, runs_take or ENDLESS * is_continuous)
     return scheduler
@@ -127,5 +127,9 @@ def starting_at(dag: Dag, start: datetime) -> Dag:
 
         return replace(moved, reparse=reparse)
     start = max(start, dag.restriction.earliest or start)
-    tasks = tuple(replace(t, start_date=max(start, t.start_date or start)) for t in dag.tasks)
+    # A task is not held to the new start, since a run can be dated earlier than it is due.
+    tasks = tuple(
+        task if task.start_date and task.start_date > start else replace(task, start_date=None)
+        for task in dag.tasks
+    )
     return replace(dag, start_date=start, tasks=tasks)

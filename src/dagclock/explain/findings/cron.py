@@ -81,13 +81,12 @@ def misleading(subject: Subject) -> Iterator[Finding]:
                 "Check the day against the month. L stands for any month's last day.",
             )
             continue
-        for remark in _remarks(cron.expression, cron.reading(now)):
+        for remark in _remarks(cron.wall_clock, cron.reading(now)):
             yield Finding(remark.code, remark.severity, line, remark.message, remark.remedy)
 
 
 @lru_cache(maxsize=1024)
-def _remarks(expression: str, now: datetime) -> list[Remark]:
-    clock = parse(expression)
+def _remarks(clock: WallClock, now: datetime) -> list[Remark]:
     remarks: list[Remark] = []
     for check in (_either_day, _uneven_steps, _short_months, _sixth_field):
         with suppress(TimetableError):  # A cron with a year field runs out of dates.
