@@ -4,10 +4,12 @@ Events fall on odd seconds, away from ticks and from each other, since at one in
 has races and the simulator promises nothing.
 """
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from random import Random
 
 from dagclock import Airflow
+from dagclock.errors import LimitExceeded
 from dagclock.instants import offset_changes, zone
 from dagclock.recording import recording
 from tests.airflow.random_dags import DAY, HOUR, SCHEDULES, URIS, RandomDags
@@ -39,9 +41,12 @@ CASTS = (
 
 
 def random_simulation(major: int, seed: int, configs: tuple[dict, ...] = CONFIGS) -> dict:
-    with recording() as simulations:
-        Story(major, Random(f"{major} {seed}"), configs).tell()
-    return simulations[0].as_json()
+    random = Random(f"{major} {seed}")
+    while True:
+        # On Airflow too, a continuous DAG whose runs take no time never stops. Draw again.
+        with suppress(LimitExceeded), recording() as simulations:
+            Story(major, random, configs).tell()
+            return simulations[0].as_json()
 
 
 class Story(RandomDags):

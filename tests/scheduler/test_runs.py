@@ -155,6 +155,23 @@ def test_a_backlog_is_counted_right_across_a_clock_change(cron, start, now, vers
     assert counted == len(airflow.runs) > 0
 
 
+def test_continuous_runs_without_tasks_are_refused():
+    airflow = Airflow(2, "2025-01-02")
+    text = source('"@continuous"', more="max_active_runs=1")
+    airflow.deploy(text.replace("task_id=", "start_date=pendulum.datetime(2026, 1, 1), task_id="))
+    airflow.runs_take("sales", HOUR)
+    with pytest.raises(LimitExceeded, match="its runs get no tasks"):
+        airflow.unpause("sales")
+
+
+@pytest.mark.parametrize(("version", "runs", "warnings"), [(2, 4, 0), (3, 1, 1)])
+def test_continuous_from_a_future_start_date_stalls_only_airflow_3(version, runs, warnings):
+    airflow = running(version, schedule='"@continuous"', more="max_active_runs=1")
+    airflow.runs_take("sales", HOUR)
+    airflow.run_until("2025-01-01 03:30")
+    assert (len(airflow.runs), len(airflow.warnings)) == (runs, warnings)
+
+
 def test_continuous_instant_runs_are_refused():
     with pytest.raises(LimitExceeded, match="@continuous and its runs take no time"):
         running(3, "2025-01-02", schedule='"@continuous"', more="max_active_runs=1")

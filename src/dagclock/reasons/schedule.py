@@ -12,6 +12,7 @@ from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.decisions import Decision
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import (
+    ContinuousTimetable,
     Cron,
     DagRunInfo,
     DataInterval,
@@ -43,6 +44,8 @@ def fault(decision: Decision) -> Cause | None:
     lasting = " until a later run falls due" if dag.timetable.ticks and not dag.catchup else ""
     if plan.stalled:
         info, holder = plan.taken[-1]
+        if isinstance(dag.timetable, ContinuousTimetable) and info.logical_date == decision.since:
+            return None  # A moment later it asks for another date.
         if holder.run_type != "scheduled":
             return Cause(
                 "stalled",

@@ -175,8 +175,9 @@ class Scheduler:
         if ready and state.own_lane.active + state.backfill_lane.active < dag.max_active_runs:
             return self.board.make_run(state, self.now)
         if planned.run and planned.run.run_after <= self.now:
-            guards.check_takes_time(state)
-            return requests.timetabled_run(state, planned.run, "scheduled", self.now)
+            run = requests.timetabled_run(state, planned.run, "scheduled", self.now)
+            guards.check_takes_time(state, run)
+            return run
         return None
 
     def _store(self, state: DagState, run: Run) -> None:

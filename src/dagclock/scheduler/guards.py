@@ -6,6 +6,7 @@ from dagclock.errors import LimitExceeded
 from dagclock.limits import MAX_RUNS
 from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.planning import plan
+from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import ContinuousTimetable
 
@@ -21,12 +22,18 @@ def check_run_count(count: int) -> None:
         )
 
 
-def check_takes_time(state: DagState) -> None:
-    """Call before a scheduled run is made."""
-    if isinstance(state.dag.timetable, ContinuousTimetable) and not state.work.duration:
+def check_takes_time(state: DagState, run: Run) -> None:
+    """Call before a scheduled run is stored."""
+    if not isinstance(state.dag.timetable, ContinuousTimetable):
+        return
+    if not state.work.duration:
         raise LimitExceeded(
-            f"{state.dag.dag_id} is @continuous and its runs take no time, so they would never "
-            "stop; give them a duration with runs_take before it is unpaused"
+            f"{run.dag_id} is @continuous and its runs take no time, so they would never stop; "
+            "give them a duration with runs_take before it is unpaused"
+        )
+    if run.logical_date == run.created_at and not state.tasks_for(run):
+        raise LimitExceeded(
+            f"{run.dag_id} is @continuous and its runs get no tasks, so they would never stop"
         )
 
 
