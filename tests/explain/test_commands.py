@@ -194,10 +194,10 @@ def test_a_folder_has_one_line_for_each_dag_and_then_the_findings():
     write("dags/more/c.py", source(dag_id="behind", catchup=True))
     lines = [" ".join(line.split()) for line in explain("dags").stdout.splitlines()]
     assert lines[1:5] == [
-        "DAG Schedule Airflow 2 Airflow 3",
-        "sound 0 6 * * * 1 run now 1 run now",
-        "never 0 0 30 2 * never never",
-        "behind 0 6 * * * 730 runs now 731 runs now",
+        "DAG Airflow 2 Airflow 3 Schedule",
+        "sound 1 run now 1 run now 0 6 * * *",
+        "never never never 0 0 30 2 *",
+        "behind 730 runs now 731 runs now 0 6 * * *",
     ]
     assert lines[-6:] == [
         "dags/more/b.py:10: error never-fires (never)",

@@ -15,7 +15,7 @@ from dagclock.versions import Version
 
 # A note that comes more often than this is counted, not repeated.
 MOST_REPEATS = 3
-NARROWEST = 10
+NARROWEST, WIDEST_ID = 12, 50
 GAP = "  "
 
 
@@ -56,27 +56,23 @@ def _show_lines(terminal: Terminal, report: Report) -> None:
     question = report.question
     used = [v for v in question.versions if any(v in dag.subject.importing for dag in report.dags)]
     versions = used or list(question.versions)
-    headings = ["DAG", "Schedule", *(f"Airflow {version.major}" for version in versions)]
+    headings = ["DAG", *(f"Airflow {version.major}" for version in versions), "Schedule"]
     rows = [headings]
     for dag in report.dags:
-        name = dag.dag_id or f"? ({Path(dag.file or '').name})"
+        name = dag.dag_id or (f"? ({Path(dag.file).name})" if dag.file else "-")
         first_runs = (_first_run(dag, version) for version in versions)
-        rows.append([plain(name), plain(dag.schedule or "(not given)"), *first_runs])
-    widest_id, widest_schedule, *widths = (
-        max(map(len, cells)) for cells in zip(*rows, strict=True)
-    )
-    # The id and the schedule share what room is left. Only the schedule is ever cut short.
-    room = terminal.console.width - sum(widths) - len(GAP) * len(widths)
-    room = min(room, widest_id + len(GAP) + widest_schedule)
-    id_width = min(widest_id, max(room - len(GAP) - widest_schedule, room * 3 // 5))
+        rows.append([plain(name), *first_runs, plain(dag.schedule or "(not given)")])
+    widest_id, *widths, _ = (max(map(len, cells)) for cells in zip(*rows, strict=True))
+    # A very long id pushes its own row along. Only the schedule is ever cut short.
+    room = terminal.console.width - sum(widths) - len(GAP) * (len(widths) + 1) - NARROWEST
+    widths.insert(0, min(widest_id, room, WIDEST_ID))
     terminal.line((f"The first run after unpausing, in {zone_name(question.reader_zone)}", "dim"))
     for row in rows:
-        name, schedule, *cells = row
-        name = name.ljust(id_width) + GAP
-        if len(schedule) > (width := max(room - len(name), NARROWEST)):
+        *cells, schedule = row
+        text = GAP.join(map(str.ljust, cells, widths)) + GAP
+        if len(schedule) > (width := max(terminal.console.width - len(text), NARROWEST)):
             schedule = f"{schedule[: width - 3]}..."
-        text = GAP.join([(name + schedule).ljust(room), *map(str.ljust, cells, widths)])
-        terminal.line((text.rstrip(), "bold" if row is headings else ""))
+        terminal.line((text + schedule, "bold" if row is headings else ""))
     for version in question.versions:
         if version not in versions:
             terminal.line((f"Airflow {version.major} imports none of them.", "dim"))

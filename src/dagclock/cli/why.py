@@ -10,6 +10,7 @@ from dagclock.cli.options import airflow_option, json_option, reader_zone, versi
 from dagclock.cli.terminal import Terminal, plain
 from dagclock.errors import DagclockError
 from dagclock.explain import wording
+from dagclock.explain.phrases import some_of
 from dagclock.explain.why import Answer, Answers, why_in_file, why_in_scenario
 from dagclock.instants import instant, spell
 from dagclock.limits import read_limited
@@ -43,11 +44,11 @@ def command(
     with located("--at"):
         when = instant(at, zone)
     try:
-        result = _ask(file, when, airflow)
+        result = _ask(file, when, airflow, dag_id)
     except DagclockError as problem:
         raise DagclockError(plain(f"{file}: {problem}")) from None
     if dag_id:
-        known = ", ".join(sorted({answer.dag_id or "?" for answer in result.answers}))
+        known = some_of(sorted({answer.dag_id or "?" for answer in result.answers}))
         result.answers = [answer for answer in result.answers if answer.dag_id == dag_id]
         if not result.answers:
             raise DagclockError(plain(f"--dag: {file} has no DAG {dag_id!r}; it has {known}"))
@@ -57,10 +58,10 @@ def command(
         _show(result, zone)
 
 
-def _ask(file: Path, at: datetime, airflow: str | None) -> Answers:
+def _ask(file: Path, at: datetime, airflow: str | None, dag_id: str | None) -> Answers:
     if file.suffix.lower() == ".py":
         versions = versions_named(airflow)
-        return why_in_file(read_file(file, versions, at), versions, at)
+        return why_in_file(read_file(file, versions, at), versions, at, dag_id)
     scenario = read_scenario(read_limited(file))
     return why_in_scenario(play(scenario | ({"airflow": int(airflow)} if airflow else {})), at)
 

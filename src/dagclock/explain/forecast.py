@@ -19,8 +19,6 @@ from dagclock.scheduler.backlog import MAX_LISTED
 from dagclock.timetables import ContinuousTimetable, Cron, EventsTimetable, NullTimetable
 from dagclock.versions import Version
 
-# Findings look at this many runs, however few are listed.
-RUNS_STUDIED = 2
 MOST_PRODUCER_RUNS = 20_000
 
 
@@ -75,8 +73,8 @@ class Forecast:
             return "One run starts at once, and each later one when the one before has ended."
         if self.backlog > 1:
             return (
-                f"Catchup makes {self.backlog_words}, beginning with the one due at {due}, and at "
-                f"most {dag.max_active_runs} at a time."
+                f"{'Catchup' if dag.catchup else 'Airflow'} makes {self.backlog_words}, beginning "
+                f"with the one due at {due}, and at most {dag.max_active_runs} at a time."
             )
         if self.runs[0].run_after == self.now:
             return "One run starts at once."
@@ -91,7 +89,7 @@ class Forecast:
 def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forecast:
     """For the first of `dags`; the others update its assets. May raise `Unknowable`."""
     (dag, *producers), now = dags, question.now
-    wanted = max(question.count, RUNS_STUDIED)
+    wanted = max(question.count, 1)  # The findings look at the first run, even if none is listed.
     # One more than wanted, because the run at which the scheduler stops never ends.
     most = wanted + 1 + MOST_PRODUCER_RUNS * bool(producers)
     scheduler = installed(dags, version, now, question.runs_take, most)
@@ -114,6 +112,8 @@ def forecast(dags: Sequence[Dag], version: Version, question: Question) -> Forec
         raise Unknowable(
             f"when it runs, as its producers make over {MOST_PRODUCER_RUNS:,} runs on the way"
         )
+    if not dag.catchup:  # Usually the one that was counted, but a clock change can add another.
+        backlog = sum(run.run_type == "scheduled" and run.created_at == now for run in state.runs)
     runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
     problem = fault(state.decisions[-1]) if len(runs) < wanted else None
     tick, trouble = first and first.run_after, problem and problem.sentence

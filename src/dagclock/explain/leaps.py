@@ -110,5 +110,7 @@ def _ticks_before(ticks: Ticks, first: datetime, goal: datetime, most: int) -> l
     found: list[datetime] = []
     while tick > first and len(found) < most:
         found.append(tick)
-        tick = ticks.before(tick)
+        # Going back from a tick that a clock change has moved leads to that tick again.
+        earlier = ticks.before(tick)
+        tick = earlier if earlier < tick else ticks.before(tick - MARGIN)
     return found

@@ -13,8 +13,9 @@ from dagclock.scheduler.state import DagState
 from dagclock.timetables import ContinuousTimetable, Timetable
 from dagclock.versions import Version
 
-# A start_date that follows the clock can put each run off for ever. Give up after this many tries.
-MOST_PUT_OFF = 30
+# A start_date that follows the clock can put each run off for ever. This many tries see a monthly
+# schedule through every length of month.
+MOST_PUT_OFF = 13
 # A timetable that fails at a clock change is asked again each minute until it recovers.
 MOST_RETRIES = 3_000
 ENDLESS = timedelta(days=365 * 900)

@@ -117,12 +117,15 @@ def why_in_simulation(scheduler: Scheduler, dag_id: str, at: datetime) -> Answer
     return result
 
 
-def why_in_file(file: DagFile, versions: Iterable[Version], at: datetime) -> Answers:
-    """For each DAG of a file that was read with `at` as the present."""
+def why_in_file(
+    file: DagFile, versions: Iterable[Version], at: datetime, only: str | None = None
+) -> Answers:
+    """For each DAG, or `only` one, of a file that was read with `at` as the present."""
     result = Answers(at, [], list(ASSUMED_OF_A_FILE), list(LIVE_ONLY))
+    asked = [found for found in file.dags if only and found.dag_id == only] or file.dags
     for version in versions:
         major = version.major
-        result.answers += (_about(found, file, version, result) for found in file.dags)
+        result.answers += (_about(found, file, version, result) for found in asked)
         for unseen in file.unseen:
             cause = Cause("not-deployed", f"Airflow does not see the DAG ({unseen}).")
             result.answers.append(Answer(major, None, Reason("", at, (cause,))))

@@ -37,9 +37,9 @@ def manual_run_stalls(subject: Subject, forecast: Forecast) -> Iterator[Finding]
     dag, version = forecast.dag, forecast.version
     if not (dag.catchup and isinstance(dag.timetable, IntervalTimetable)) or dag.reparse:
         return
-    if not version.resumes_from_run_in_the_way or len(forecast.runs) < 2:
+    if not version.resumes_from_run_in_the_way or not forecast.runs:
         return
-    date = forecast.runs[1].logical_date
+    date = forecast.runs[0].data_interval_end  # That of the second run.
     scheduler = installed([dag], version, forecast.now, max_runs=4)
     with suppress(Refused):
         scheduler.trigger(dag.dag_id, date)
