@@ -210,6 +210,14 @@ def test_a_folder_has_one_line_for_each_dag_and_then_the_findings():
     ]
 
 
+def test_a_finding_that_many_dags_share_is_worded_once():
+    for name in "ab":
+        write(f"dags/{name}.py", source('"0 0 30 2 *"', dag_id=name))
+    text = explain("dags").stdout
+    assert re.findall(r"dags/(.)\.py:10: error never-fires", text) == ["a", "b"]
+    assert text.count("No date to come") == 1
+
+
 def test_a_folder_leaves_out_what_airflow_ignores_and_reads_nothing_twice():
     for name in ("kept", "old/job", "draft_1", ".hidden/job", "env/lib/job"):
         write(f"dags/{name}.py", source(dag_id="job"))

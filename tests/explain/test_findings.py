@@ -321,6 +321,14 @@ CASES = [
         [PRODUCER, waiting("s3://lake/Sales")],
         [PRODUCER, waiting("s3://lake/sales")],
     ),
+    Case(
+        "note asset-not-produced",
+        "schedule",
+        "with watchers",
+        source('[Asset("queue", watchers=[AssetWatcher("new", trigger)])]').replace(
+            "from airflow import DAG, Dataset", "from airflow.sdk import DAG, Asset, AssetWatcher"
+        ),
+    ),
 ]
 
 

@@ -11,14 +11,15 @@ def place(file: str | None, line: int | None) -> str:
     return f"{file}:{line}" if file and line else file or ""
 
 
-def show_finding(terminal: Terminal, placed: Placed) -> None:
-    file, dag_id, finding = placed
-    terminal.line(
-        (f"  {place(file, finding.line)}: " if file else "  ", ""),
-        (finding.severity, COLOURS[finding.severity]),
-        (f" {finding.code}", "bold"),
-        (f" ({dag_id})" if dag_id else "", "dim"),
-    )
+def show_finding(terminal: Terminal, *places: Placed) -> None:
+    """Each place where one finding comes, and then its words."""
+    for file, dag_id, finding in places:
+        terminal.line(
+            (f"  {place(file, finding.line)}: " if file else "  ", ""),
+            (finding.severity, COLOURS[finding.severity]),
+            (f" {finding.code}", "bold"),
+            (f" ({dag_id})" if dag_id else "", "dim"),
+        )
     terminal.paragraph(finding.message, indent=4)
     terminal.paragraph(finding.remedy, indent=4, label=("Remedy: ", "green"))
     terminal.paragraph(chapter(finding.chapter), indent=4, style="dim")

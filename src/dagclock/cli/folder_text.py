@@ -1,13 +1,15 @@
 """Many DAGs in brief, for a terminal: one line each, and then the findings."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.terminal import Terminal, plain
 from dagclock.explain import Explanation, Report
-from dagclock.explain.findings import CHAPTER_OF, SEVERITIES
+from dagclock.explain.findings import CHAPTER_OF, SEVERITIES, Finding
 from dagclock.explain.phrases import counted
+from dagclock.explain.report import Placed
 from dagclock.explain.wording import chapter
 from dagclock.instants import zone_name
 from dagclock.timetables import NullTimetable
@@ -38,10 +40,13 @@ def show_folder(terminal: Terminal, report: Report) -> None:
         terminal.paragraph(about, indent=4, style="dim")
         terminal.line()
     # The gravest come last, next to the prompt.
+    alike: dict[Finding, list[Placed]] = {}
     for placed in sorted(findings, key=lambda p: -SEVERITIES.index(p.finding.severity)):
         if placed.finding.severity != "note" or placed.finding.code not in folded:
-            show_finding(terminal, placed)
-            terminal.line()
+            alike.setdefault(replace(placed.finding, line=0), []).append(placed)
+    for places in alike.values():
+        show_finding(terminal, *places)
+        terminal.line()
     tally = Counter(placed.finding.severity for placed in findings)
     totals = [counted(tally[severity], severity) for severity in SEVERITIES]
     totals += [f"{len(unknowns):,} unknown"] * bool(unknowns)
@@ -70,9 +75,9 @@ def _show_lines(terminal: Terminal, report: Report) -> None:
     for row in rows:
         *cells, schedule = row
         text = GAP.join(map(str.ljust, cells, widths)) + GAP
-        if len(schedule) > (width := max(terminal.console.width - len(text), NARROWEST)):
-            schedule = f"{schedule[: width - 3]}..."
-        terminal.line((text + schedule, "bold" if row is headings else ""))
+        if len(schedule) > (width := terminal.console.width - len(text)):
+            schedule = f"{schedule[: width - 3]}..." if width > 3 else ""
+        terminal.line(((text + schedule).rstrip(), "bold" if row is headings else ""))
     for version in question.versions:
         if version not in versions:
             terminal.line((f"Airflow {version.major} imports none of them.", "dim"))
