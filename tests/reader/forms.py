@@ -591,6 +591,9 @@ FLOW = {
         f"try:\n    import yaml\n    CRON = {SIX}\nexcept ImportError:\n    CRON = None",
         Unread("try block"),
     ),
+    "a failure that a handler may avoid": choosing(
+        f'CRON = {SIX}\ntry: os.environ["UNSET"]\nexcept KeyError: pass\nelse: raise ValueError'
+    ),
     "a known exception": choosing(
         f'try:\n    CRON = {{}}["a"]\nexcept KeyError:\n    CRON = {SIX}'
     ),
@@ -691,11 +694,18 @@ CHANGES = {
         f'seen = []\nfor x in {THRICE}:\n    if seen: d["a"] = {SIX}\n    seen.append(x)'
     ),
     "in a comprehension": changing(f'[d.update(a=d["b"], b={SIX}) for _ in {THRICE}]'),
+    "in an unknown loop that makes new dicts": changing(
+        f'for _ in {THRICE}:\n    d["a"] = {SIX}\n    d = {{**d}}'
+    ),
     "halfway through a try block": changing(
         f'try:\n    d["a"] = {SIX}; {FAILS}; d["a"] = None\nexcept KeyError: pass'
     ),
     "by what a handler sees": changing(
         f"ok = False\ntry:\n    ok = True; {FAILS}\nexcept KeyError:\n    if ok: CRON = {SIX}"
+    ),
+    "on a path that raises": changing(
+        f"l = []\ntry:\n    if {UNSET}: l.append({SIX}); raise KeyError\n"
+        "except KeyError: CRON = l[0] if l else None"
     ),
     "in a finally block": changing(
         f'try:\n    try: {{}}["a"]\n    finally: CRON = {SIX}\nexcept KeyError: pass'

@@ -96,7 +96,7 @@ def _import_all(state: State, scope: Scope, module: Value) -> None:
         _check_airflow_has(state, origin)
         cause = state.unknown(f"what 'from {origin} import *' brings")
         if module.harmless:
-            state.touch(scope.names)
+            state.touch(scope.names, ())
             scope.names.rest = cause
         else:
             forget(state, scope.names, cause)

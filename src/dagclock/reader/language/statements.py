@@ -1,7 +1,7 @@
 """Running statements, down both sides of any branch that cannot be decided."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from dagclock.reader.language.names import bind
 from dagclock.reader.language.operators import in_place
 from dagclock.reader.libraries.declarations import DagObject, Group
 from dagclock.reader.libraries.standard import builtin_exception
+from dagclock.reader.machine.attempts import attempt
 from dagclock.reader.machine.branches import agree
 from dagclock.reader.machine.containers import blur, delete_item, forget, items_of, same_items
 from dagclock.reader.machine.flow import ONWARD, Exits, Path, either, settled, then
@@ -218,7 +219,7 @@ def _with(state: State, scope: Scope, node: ast.With) -> Exits:
             if item.optional_vars:
                 assign(state, scope, item.optional_vars, value)
         body = partial(execute, state, scope, node.body)
-        return _attempt(state, body, [(swallowed, lambda: ONWARD)]) if swallowed else body()
+        return attempt(state, body, [(swallowed, lambda: ONWARD)]) if swallowed else body()
 
 
 def _try(state: State, scope: Scope, node: ast.Try) -> Exits:
@@ -230,7 +231,7 @@ def _try(state: State, scope: Scope, node: ast.Try) -> Exits:
     handlers = [(_kinds(state, scope, each.type), partial(handle, each)) for each in node.handlers]
     body, orelse = (partial(execute, state, scope, part) for part in (node.body, node.orelse))
     try:
-        exits = _attempt(state, body, handlers, orelse)
+        exits = attempt(state, body, handlers, orelse)
     except Raised:
         execute(state, scope, node.finalbody)
         raise
@@ -242,44 +243,6 @@ def _kinds(state: State, scope: Scope, node: ast.expr | None) -> Kinds:
     named = evaluate(state, scope, node) if node else Imported(0, "", name="builtins.BaseException")
     each = named if isinstance(named, tuple) else [named]
     return tuple(builtin_exception(kind) or ForeignError for kind in each)
-
-
-def _attempt(
-    state: State, body: Path, handlers: Sequence[tuple[Kinds, Path]], orelse: Path = lambda: ONWARD
-) -> Exits:
-    """The body is taken to succeed, but what a handler would do otherwise is in doubt."""
-    cause = state.unknown("whether a try block raises")
-    risks, risky, stored_before = state.risks, False, len(state.stored)
-    assigned: list[tuple[Dict, Value]] = []
-
-    def likely() -> Exits:
-        nonlocal risky, assigned
-        try:
-            with state.catching(tuple(kind for kinds, _ in handlers for kind in kinds)):
-                exits = body()
-        except Raised as raised:
-            risky, assigned = state.risks > risks, state.stored[stored_before:]
-            for kinds, handler in handlers:
-                if issubclass(raised.kind, kinds):
-                    return handler()
-            raise
-        risky, assigned = state.risks > risks, state.stored[stored_before:]
-        return then(state, exits, orelse)
-
-    def interrupted(handler: Path) -> Exits:
-        # The body may have stopped anywhere.
-        for table, key in assigned:
-            state.spend(1)
-            if key in table:
-                state.store(table, key, cause.derive(table[key]))
-        return handler()
-
-    def paths() -> Iterator[Path]:
-        yield likely
-        if risky:
-            yield from (partial(interrupted, handler) for _, handler in handlers)
-
-    return either(state, cause, paths(), first_is_likely=True)
 
 
 def _raise(state: State, scope: Scope, node: ast.Raise) -> None:

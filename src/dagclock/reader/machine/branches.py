@@ -40,24 +40,29 @@ class Snapshot(NamedTuple):
             self.container.extend(self.contents)
         self.container.rest = self.rest
 
-    def knows_more(self) -> bool:
-        """Whether the container has since become less well known."""
-        now = self.container
-        if now.rest and not self.rest:
-            return True
+    def knows_more(self, first_new: int) -> bool:
+        """Whether the container has since become less well known. Newer ones are of no account."""
+        now, before = self.container, self.contents
+        if now.serial >= first_new:
+            return False
         if isinstance(now, List):
-            return len(now) < len(self.contents)
-        # A variable that is new could not have been used before.
-        gained = not isinstance(now, Names) and len(now) > len(self.contents)
-        return gained or any(
-            _vagueness(now.get(key)) > _vagueness(value) for key, value in self.contents.items()
+            pairs, resized = [], len(now) != len(before)
+        else:
+            pairs = [(now.get(key), value) for key, value in before.items()]
+            # A variable that is new could not have been used before.
+            resized = type(now) is not Names and len(now) != len(before)
+        return resized or any(
+            _vagueness(new, first_new) > _vagueness(old, first_new)
+            for new, old in (*pairs, (now.rest, self.rest))
+            if new is not old
         )
 
 
-def _vagueness(value: Value) -> int:
-    return (
-        0 if isinstance(value, Imported) else isinstance(value, Opaque) + isinstance(value, Perhaps)
-    )
+def _vagueness(value: Value, first_new: int) -> int:
+    if not isinstance(value, Opaque) or isinstance(value, Imported):
+        return 0
+    may_be = [held for held in value.holds if getattr(held, "serial", first_new) < first_new]
+    return 1 + isinstance(value, Perhaps) + len(may_be)
 
 
 class Journal(dict[int, Snapshot]):

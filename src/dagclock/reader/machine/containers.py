@@ -167,7 +167,7 @@ def set_item(state: State, container: Value, key: Value, value: Value) -> None:
 
 def delete_item(state: State, container: Value, key: Value) -> None:
     if isinstance(container, Dict) and not _unknown_key(state, key):
-        state.touch(container)
+        state.touch(container, (key,))
         container.pop(key, None)
     else:
         blur(state, container, state.unknown("the removal of an item"))
@@ -183,7 +183,7 @@ def update(state: State, table: Dict, other: Value) -> None:
         other.rest = other.rest or pairs.rest
     if other.rest and other is not table:
         forget(state, table, other.rest)
-    state.touch(table)
+    state.touch(table, tuple(other))
     state.spend(len(other) // 4)
     table.update(other)
     for key in other.keys() - other.origins.keys():

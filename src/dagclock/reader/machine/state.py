@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Kinds = tuple[type[BaseException], ...]
+Change = tuple[Container, tuple[Value, ...] | None]
 
 # A file may take this many steps, and one more for each of its characters.
 MAX_STEPS = 300_000
@@ -55,10 +56,13 @@ class State:
     blurred: set[int] = field(default_factory=set)  # Met so far by the `blur` in progress.
     # The branch, if any, on which it depends whether the present code runs at all.
     doubt: Opaque | None = None
+    # The present code is likely to run, but the file may also get by without it.
+    provisional: bool = False
     # Counts the steps that might have raised an exception unknown to the reader.
     risks: int = 0
     caught: Kinds = ()
-    stored: list[tuple[Dict, Value]] = field(default_factory=list)  # Within `try` blocks.
+    # Within `try` blocks: each container that was changed, with the keys if they are known.
+    changes: list[Change] = field(default_factory=list)
     _journals: list[Journal] = field(default_factory=list)
 
     open_dags: list["DagObject"] = field(default_factory=list)
@@ -114,7 +118,7 @@ class State:
         if issubclass(kind, self.caught):
             if majors is VERSIONS or self.version.major in majors:
                 raise Raised(kind, reason)
-        elif not self.doubt:
+        elif not (self.doubt or self.provisional):
             for major in majors:
                 failures = self.rejections.setdefault(major, {})
                 failures.setdefault(cause, Rejection(self.line, reason, cause))
@@ -122,7 +126,7 @@ class State:
 
     def throw(self, raised: Raised) -> None:
         """A `raise` in a branch ends that path: what follows takes it that the file imports."""
-        if self.doubt:
+        if self.doubt or self.provisional:
             raise raised
         self.fail(raised.kind, raised.reason)
 
@@ -135,6 +139,14 @@ class State:
             self.caught = outer
 
     @contextmanager
+    def provisionally(self, is_provisional: bool) -> Iterator[None]:
+        outer, self.provisional = self.provisional, self.provisional or is_provisional
+        try:
+            yield
+        finally:
+            self.provisional = outer
+
+    @contextmanager
     def outside_branches(self) -> Iterator[None]:
         """What is changed in here stays changed, whichever path is being tried."""
         journals, self._journals = self._journals, []
@@ -145,8 +157,10 @@ class State:
             for journal in journals:
                 journal.first_own = next(SERIAL)
 
-    def touch(self, container: Container) -> None:
+    def touch(self, container: Container, keys: tuple[Value, ...] | None = None) -> None:
         """Call this before any change to a container, so that a branch can be undone."""
+        if self.caught:
+            self.changes.append((container, keys))
         if isinstance(container, Dict) and container.views:
             for view in container.views:
                 view.rest = self.unknown("a view of a dict that has changed").derive(container)
@@ -157,10 +171,8 @@ class State:
             self._journals[-1][container.serial] = Snapshot.of(container)
 
     def store(self, table: Dict, key: Value, value: Value) -> None:
-        self.touch(table)
+        self.touch(table, (key,))
         table[key] = value
-        if self.caught:
-            self.stored.append((table, key))
 
     def fork(
         self, cause: Opaque, paths: Iterable[Callable[[], T]], *, first_is_likely: bool = False
@@ -174,25 +186,26 @@ class State:
         for index, path in enumerate(paths):
             self.doubt = outer if first_is_likely and not index else outer or cause
             self._journals.append(journal := Journal())
+            matters = True
             try:
                 results.append(path())
-                ends.append({key: Snapshot.of(start.container) for key, start in journal.items()})
             except Raised as problem:
-                raised = problem
+                # What it did is of no account, unless a handler further out will see it.
+                raised, matters = problem, issubclass(problem.kind, self.caught)
                 self.risks += 1
                 first_is_likely = first_is_likely and bool(index)
             finally:
                 self.doubt = outer
                 starts |= self._journals.pop()
-                for start in journal.values():
-                    start.restore()
+            if matters:
+                ends.append({key: Snapshot.of(start.container) for key, start in journal.items()})
+            for start in journal.values():
+                start.restore()
+        for key, start in starts.items() if ends else ():
+            self.touch(start.container, ())
+            merge([end.get(key, start) for end in ends], cause, first_is_likely=first_is_likely)
         if raised and not results:
             self.throw(raised)
-            return results
-        for key, start in starts.items():
-            self.touch(start.container)
-            outcomes = [end.get(key, start) for end in ends]
-            merge(outcomes, cause, first_is_likely=first_is_likely)
         return results
 
     def until_settled(self, one_round: Callable[[], T]) -> T:
@@ -200,7 +213,7 @@ class State:
 
         Only the DAGs of the last round are kept. It stands for any number of rounds.
         """
-        dags_before = len(self.dags)
+        first_new, dags_before = next(SERIAL), len(self.dags)
         while True:
             del self.dags[dags_before:]
             self._journals.append(starts := Journal())
@@ -212,7 +225,7 @@ class State:
                     outer |= {
                         k: start for k, start in starts.items() if outer.lacks(start.container)
                     }
-            if not any(start.knows_more() for start in starts.values()):
+            if not any(start.knows_more(first_new) for start in starts.values()):
                 return result
 
     def maybe(self, cause: Opaque, path: Callable[[], T]) -> T | None:

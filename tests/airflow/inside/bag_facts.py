@@ -1,0 +1,100 @@
+"""Load files with the real DagBag, and write down what the scheduler would be told of each DAG.
+
+Arguments: the present, where to write, and the folders to load.
+"""
+
+import json
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import time_machine
+from airflow import settings
+from airflow.models import Variable
+from airflow.serialization import serialized_objects
+from airflow.timetables.base import TimeRestriction
+
+from tests.reader.facts import least_sets, text
+
+from .database import Database
+from .installed import MAJOR, adapter
+
+Serialization = getattr(serialized_objects, "DagSerialization" if MAJOR == 3 else "SerializedDAG")
+ASSET_ONLY = ("AssetTriggeredTimetable", "DatasetTriggeredTimetable")
+
+
+def first_runs(timetable, earliest, latest):
+    restriction, last, runs = TimeRestriction(earliest, latest, catchup=True), None, []
+    while text(earliest) and timetable.periodic and len(runs) < 2:
+        info = timetable.next_dagrun_info(
+            last_automated_data_interval=last, restriction=restriction
+        )
+        if not info:
+            break
+        runs.append(text(info.run_after))
+        last = info.data_interval
+    return runs
+
+
+def needs(timetable):
+    def leaves(condition):
+        if hasattr(condition, "objects"):
+            return [leaf for part in condition.objects for leaf in leaves(part)]
+        return [condition] if hasattr(condition, "uri") else []
+
+    def is_met(condition, updated):
+        if not hasattr(condition, "objects"):
+            return condition in updated
+        combine = all if type(condition).__name__.endswith("All") else any
+        return combine(is_met(part, updated) for part in condition.objects)
+
+    whole = getattr(timetable, "asset_condition" if MAJOR == 3 else "dataset_condition")
+    return least_sets(leaves(whole), lambda updated: is_met(whole, updated))
+
+
+def facts_of(dag):
+    stored = Serialization.from_dict(json.loads(json.dumps(Serialization.to_dict(dag))))
+    earliest, latest, catchup = stored._time_restriction
+    timetable = getattr(stored.timetable, "timetable", stored.timetable)
+    name = type(timetable).__name__
+    outlets = [outlet for task in dag.tasks for outlet in task.outlets]
+    return {
+        "dag_id": dag.dag_id,
+        "timetable": "NullTimetable" if name in ASSET_ONLY else name,
+        "zone": (stored.timezone or settings.TIMEZONE).name,
+        "earliest": text(earliest),
+        "latest": text(latest),
+        "catchup": bool(catchup),
+        "max_active_runs": stored.max_active_runs,
+        "paused": stored.is_paused_upon_creation in (None, True),
+        "first": first_runs(timetable, earliest, latest),
+        "needs": needs(stored.timetable),
+        "outlets": sorted({outlet.uri for outlet in outlets if hasattr(outlet, "uri")}),
+    }
+
+
+def load(path):
+    settings.DAGS_FOLDER = str(path.parent)  # Airflow 3 drops an error in a file outside it.
+    bag = adapter.Installation.bag(path)
+    dags, errors = {}, [str(error) for error in bag.import_errors.values()]
+    for dag_id, dag in bag.dags.items():
+        if getattr(dag, "parent_dag", None):
+            continue
+        try:
+            dags[dag_id] = facts_of(dag)
+        except Exception as problem:
+            errors.append(repr(problem))
+    return {"dags": dags, "errors": errors}
+
+
+def main(now, output, *folders):
+    Database().empty()
+    # Airflow 3 would ask a running server. No variable is set.
+    Variable.get = lambda key, default_var=None: default_var
+    paths = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
+    with time_machine.travel(datetime.fromisoformat(now), tick=False):
+        Path(output).write_text(json.dumps({str(path): load(path) for path in paths}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
