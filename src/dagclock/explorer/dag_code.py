@@ -10,7 +10,7 @@ from dagclock.explorer.state import Problem, State, blaming
 from dagclock.reader import read_source
 from dagclock.variants import as_code, vary
 
-_UNIT = r" *(?:weeks|days|hours|minutes|seconds) *= *\d{1,9}(?:\.\d{1,6})? *"
+_UNIT = r" *(?:weeks|days|hours|minutes|seconds) *= *(?:0|[1-9]\d{0,8})(?:\.\d{1,6})? *"
 # Only these are written into the file as code. Any other text becomes a string.
 _CODE = re.compile(rf"None|timedelta\({_UNIT}(?:,{_UNIT})*\)", re.ASCII)
 # What comes along when a schedule is copied out of a DAG file.

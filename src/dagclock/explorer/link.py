@@ -12,8 +12,8 @@ from dagclock.limits import MAX_BYTES
 # People keep links. A change that would read an old one differently needs a new number.
 FORMAT = "1"
 MOST_UNPACKED = 4 * MAX_BYTES  # UTF-8 takes up to four bytes for a character.
-# The values of the controls that offer a choice.
-CHOICES = {"version": ("", "2", "3"), "catchup": ("", "on", "unset", "off")}
+_VERSIONS = ("", "2", "3")
+_CATCHUPS = {"schedule": ("", "on", "unset"), "file": ("", "on", "off"), "story": ("",)}
 
 
 def write_link(state: State) -> str:
@@ -48,10 +48,11 @@ def _read(fragment: str) -> State:
     if number != FORMAT:
         raise DagclockError("it was made by a later edition of this book")
     known = MODES.get(values.get("mode", State.mode), ())
-    is_choice = (values.get(field, "") in choices for field, choices in CHOICES.items())
-    if len(pairs) > len(values) + 1 or not set(values) <= set(known) or not all(is_choice):
+    if len(pairs) > len(values) + 1 or not set(values) <= set(known):
         raise DagclockError("it is damaged")
     state = State(**{k: _unpack(v) if k in BULKY else v for k, v in values.items()})
+    if state.version not in _VERSIONS or state.catchup not in _CATCHUPS[state.mode]:
+        raise DagclockError("it is damaged")
     check_sizes(state)
     read_events(state.events)
     return state

@@ -30,6 +30,7 @@ from dagclock.views.lanes import extent
 # Far fewer than the library allows, since someone is waiting.
 MOST_SIMULATED = 10_000
 MOST_PAST_DRAWN = 40
+LONGEST_DRAWN = timedelta(days=200 * 365)
 
 
 class Simulated(NamedTuple):
@@ -99,7 +100,7 @@ class Outlook:
             for run in runs
             for time in extent(run, each.scheduler.now)
         ]
-        if not times:
+        if not times or max(times) - min(*times, self.options.deployed) > LONGEST_DRAWN:
             return None
         whole = all(each.past is not None for each in simulated)
         begin, end = self.options.deployed if whole else self.options.now, max(times)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, fields
 from dagclock.errors import DagclockError
 from dagclock.limits import MAX_BYTES
 
-_SHARED = ("mode", "version", "zone", "why")
+_SHARED = ("version", "zone", "why")
 _FORECAST = ("start", "catchup", "max_active_runs", "now", "unpaused", "runs_take", "count")
 # The fields that each mode has.
 MODES = {
-    "schedule": ("schedule", "dag_zone", *_FORECAST, *_SHARED),
-    "file": ("source", "dag", *_FORECAST, *_SHARED),
-    "story": ("events", "until", "config", *_SHARED),
+    "schedule": ("mode", "schedule", "dag_zone", *_FORECAST, *_SHARED),
+    "file": ("mode", "source", "dag", *_FORECAST, *_SHARED),
+    "story": ("mode", "events", "until", "config", *_SHARED),
 }
 BULKY = ("source", "events")
 LONGEST_LINE = 2_000

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from dagclock.airflow import Airflow
-from dagclock.errors import DagclockError, InvalidSchedule
+from dagclock.errors import DagclockError, InvalidSchedule, Unknowable
 from dagclock.explorer import typed
 from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
 from dagclock.explorer.options import Options
@@ -76,11 +76,17 @@ def _play(
     for index, event in events:
         with blaming("at", index):
             airflow.run_until(event["at"])
-        if "dag_id" in event and event["dag_id"] not in airflow.scheduler.dags and unimported:
-            raise unimported
+        with blaming("dag_id", index):
+            if "dag_id" in event and event["dag_id"] not in airflow.scheduler.dags:
+                if unimported:
+                    raise unimported
+                airflow.scheduler.state(event["dag_id"])
         with blaming(CONTROLS[event["do"]][:3][-1], index):
             try:
                 airflow.apply(event)
+            except Unknowable as error:
+                cause = str(error).removeprefix("source: ")
+                raise Unknowable(f"only running the file would tell ({cause})") from None
             except InvalidSchedule as error:
                 cause = str(error).removeprefix("source: ")
                 unimported = Problem(f"the file fails to import: {cause}", "source", index)

@@ -52,7 +52,8 @@ def as_duration(seconds: float) -> str:
 def time(text: str, zone: tzinfo) -> datetime | None:
     """None if it is blank. Airflow's pages put a comma after the date, and its logs say UTC."""
     text = re.sub(r" UTC$", "Z", text.strip().replace(", ", " "))
-    return instants.instant(text, zone) if text else None
+    # The second reading checks the year in UTC too.
+    return instants.instant(instants.instant(text, zone).isoformat()) if text else None
 
 
 def as_time(instant: str) -> str:

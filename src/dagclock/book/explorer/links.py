@@ -80,8 +80,8 @@ def _reference(state: State, words: str) -> nodes.reference:
     return nodes.reference("", words, refuri=f"{_PAGE}.html#{write_link(state)}", internal=True)
 
 
-def _place() -> built_text:
-    return built_text(classes=["change-example", "screen-only"])
+def _place(*content: nodes.Node) -> built_text:
+    return built_text("", *content, classes=["change-example", "screen-only"])
 
 
 def _under_cell(app: Sphinx, cell: ShownCell) -> None:
@@ -103,7 +103,7 @@ def _link_the_rest(app: Sphinx, doctree: nodes.document) -> None:
         place += _links(offered, [s for s in rest if offered.places.get(s) is place], None)
     unseen = [s for s in rest if s not in offered.places]
     if foot := _links(offered, unseen, None, "Change the other simulations behind this page"):
-        doctree += _place() + foot
+        doctree += _place(*foot)
     for place in list(doctree.findall(built_text)):
         if "change-example" in place["classes"] and not place.children:
             place.parent.remove(place)

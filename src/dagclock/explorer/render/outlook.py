@@ -11,6 +11,7 @@ from dagclock.explorer.outlook import Outlook, name_of
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import badge, card, chapter_link, sayings, section, setter
 from dagclock.explorer.render.runs import run_table
+from dagclock.instants import spell
 from dagclock.reader import Unknown
 
 MOST_DAGS_JUDGED = 12  # Beyond this, only the chosen DAG's findings are worked out.
@@ -119,11 +120,13 @@ def _next_runs(outlook: Outlook) -> Html:
     times = {tuple(run.run_after for run in runs) for runs in columns.values()}
     notes = [f"\N{EN DASH} {wording.not_listed(options.count)}"] * (len(times) > 1)
     figure = outlook.timeline
+    since = f"From the present, {spell(options.now, options.zone)}" * outlook.is_running
     return section(
         "runs",
         wording.NEXT_RUNS,
-        tag("div.x-unpausing", tag("h3", wording.UNPAUSING), sayings(said)),
+        tag("div", tag("h3", wording.UNPAUSING), sayings(said)),
         Html(figure._repr_html_()) if figure else None,
+        tag("h3", since) if since and columns else None,
         [
             run_table(columns, options.zone, dag.subject.display_zone, wording.NEXT_RUNS),
             tag("div.x-foot", tag("p.x-muted", notes), _more(outlook)),

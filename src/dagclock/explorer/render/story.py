@@ -8,6 +8,7 @@ from dagclock.explain.forecast import zone_of
 from dagclock.explain.phrases import capital
 from dagclock.explain.words import describe
 from dagclock.explorer.options import MOST_LISTED
+from dagclock.explorer.outlook import LONGEST_DRAWN
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import badge, card, sayings, section
 from dagclock.explorer.state import Problem
@@ -34,8 +35,11 @@ def _timeline(played: list[Airflow], zone: tzinfo) -> Child:
     schedulers = [airflow.scheduler for airflow in played if airflow.scheduler.dags]
     if not schedulers:
         return None
-    if any(len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MAX_RUNS_DRAWN for s in schedulers):
-        return section("timeline", "Timeline", tag("p", "There are too many runs or DAGs to draw."))
+    longest = max(s.now - state.decisions[0].since for s in schedulers for state in s.dags.values())
+    if longest > LONGEST_DRAWN or any(
+        len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MAX_RUNS_DRAWN for s in schedulers
+    ):
+        return section("timeline", "Timeline", tag("p", "This story is too large to draw."))
     figure = timeline(*schedulers, zone=zone_name(zone))
     return section("timeline", "Timeline", Html(figure._repr_html_()))
 

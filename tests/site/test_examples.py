@@ -1,0 +1,57 @@
+"""The real book's "change this example" links."""
+
+import json
+import re
+from collections import defaultdict
+from html import unescape
+
+import pytest
+
+from dagclock.errors import Unknowable
+from dagclock.explorer.answer import answer
+from dagclock.explorer.link import read_link
+from dagclock.explorer.story import play_story
+from dagclock.scenario import play
+
+pytestmark = pytest.mark.xdist_group("course")
+
+
+def stop(major, events, now, runs):
+    return json.dumps([major, events, now, runs])
+
+
+def needs_a_plugin(scenario):
+    try:
+        play(scenario)
+    except Unknowable:
+        return True
+    return False
+
+
+def test_each_simulation_has_a_link_that_gives_the_books_runs(site, report):
+    linked = defaultdict(set)
+    for page in report.pages:
+        for link in re.findall(
+            r'href="explorer\.html#([^"]*=[^"]*)', (site / f"{page}.html").read_text()
+        ):
+            state = read_link(unescape(link))
+            assert answer(state).problem is None, page
+            for major, airflow in play_story(state).items() if state.mode == "story" else ():
+                runs = [run.as_json() for run in airflow.runs]
+                linked[page].add(stop(major, len(airflow.events), airflow.now.isoformat(), runs))
+
+    def is_linked(simulation):
+        major = simulation.data["scenario"]["airflow"]
+        return any(
+            stop(major, point["events"], point["now"], point["runs"]) in linked[simulation.page]
+            for point in simulation.data["checkpoints"]
+        )
+
+    assert [
+        (simulation.page, simulation.line)
+        for simulation in report.simulations
+        if simulation.data["scenario"]["events"]
+        and not is_linked(simulation)
+        and not needs_a_plugin(simulation.data["scenario"])
+    ] == []
+    assert linked
