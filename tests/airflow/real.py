@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from hashlib import sha256
-from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.airflow.environments import ROOT, airflow_env, python_for
 
 INSIDE = Path(__file__).with_name("inside")
-JOBS_FOR_A_PROCESS = 80  # Enough to repay the seconds that Airflow takes to start.
+# Costs are counted in runs and events, which each take Airflow about as long.
+MOST_FOR_A_PROCESS = 700
 # The ideal scheduler: it looks at everything in every pass, and sees a changed file at once.
 IDEAL = {
     "AIRFLOW__SCHEDULER__MAX_DAGRUNS_PER_LOOP_TO_SCHEDULE": "100000",
@@ -48,6 +48,7 @@ def replay(simulations: Sequence[dict], releases: Mapping[int, str] = {}) -> lis
     answers are kept in its environment, so only a new scenario takes time.
     """
     answers: list[Path] = []
+    costs: dict[Path, int] = {}
     batches: dict[tuple[Path, str], dict[Path, str]] = defaultdict(dict)
     for simulation in simulations:
         scenario = simulation["scenario"]
@@ -59,8 +60,10 @@ def replay(simulations: Sequence[dict], releases: Mapping[int, str] = {}) -> lis
         if not answers[-1].exists():
             config = json.dumps(scenario.get("config") or {}, sort_keys=True)
             batches[python, config][answers[-1]] = job
-    shares = [(*key, share) for key, jobs in batches.items() for share in _split(jobs)]
-    shares.sort(key=lambda share: -len(share[-1]))
+            last = simulation["checkpoints"][-1]
+            costs[answers[-1]] = len(last["runs"]) + last["events"]
+    shares = [(*key, share) for key, jobs in batches.items() for share in _split(jobs, costs)]
+    shares.sort(key=lambda share: -sum(map(costs.get, share[-1])))
     errors: dict[Path, str] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for failed in pool.map(lambda share: _play(*share), shares):
@@ -68,9 +71,11 @@ def replay(simulations: Sequence[dict], releases: Mapping[int, str] = {}) -> lis
     return [json.loads(errors.get(answer) or answer.read_text()) for answer in answers]
 
 
-def _split(jobs: dict[Path, str]) -> list[dict[Path, str]]:
-    parts = ceil(len(jobs) / JOBS_FOR_A_PROCESS)
-    return [dict(list(jobs.items())[part::parts]) for part in range(parts)]
+def _split(jobs: dict[Path, str], costs: Mapping[Path, int]) -> list[dict[Path, str]]:
+    """Shares of about equal cost, each enough to repay the start of a process."""
+    ordered = sorted(jobs.items(), key=lambda item: costs[item[0]])
+    parts = min(len(jobs), 1 + sum(map(costs.get, jobs)) // MOST_FOR_A_PROCESS)
+    return [dict(ordered[part::parts]) for part in range(parts)]
 
 
 def _play(python: Path, config: str, jobs: dict[Path, str]) -> dict[Path, str]:

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -136,7 +136,25 @@ def cron_with_a_year(airflow, folder):
     airflow.run_until("2025-03-02")
 
 
-STORIES = (clearing, refusals, backfills, assets, plugin, spring_in_new_york, cron_with_a_year)
+def outlets_edited_during_a_run(airflow, folder):
+    deploy(airflow, "consumer", "a | b")
+    deploy(airflow, "job", "None", outlets="a")
+    airflow.runs_take("job", 2 * HOUR)
+    airflow.trigger("job")
+    deploy(airflow, "job", "None", outlets="b")
+    airflow.run_until("2025-01-04")
+
+
+def continuous_from_a_future_date(airflow, folder):
+    deploy(airflow, "job", "'@continuous'", "max_active_runs=1", start_date=datetime(2025, 1, 4))
+    airflow.runs_take("job", HOUR)
+    airflow.run_until("2025-01-04T03:30")
+
+
+STORIES = (
+    *(clearing, refusals, backfills, assets, plugin, spring_in_new_york, cron_with_a_year),
+    *(outlets_edited_during_a_run, continuous_from_a_future_date),
+)
 NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
 
 

@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Literal
 
+from dagclock.assets import Asset
 from dagclock.dag import Dag
 from dagclock.errors import DagclockError, Refused
 from dagclock.instants import MOMENT, spell
@@ -221,24 +222,23 @@ class Scheduler:
 
     def _end_runs(self, state: DagState) -> None:
         while state.working and state.working[0].at <= self.now:
-            _, _, run, work = heappop(state.working)
+            _, _, run, work, outlets = heappop(state.working)
             run.state, run.ended_at = work.state, self.now
             state.lane_of(run).running -= 1
-            if run.has_tasks and state.dag.outlets:
-                self._update_outlets(state, run, work)
+            for asset in outlets:
+                self._update(asset, state, run, work)
             if run.state == "failed" and state.has_failed_too_often():
                 state.paused = state.paused or "failures"
         if state.backfill_is_open and not state.backfill_lane.active:
             state.backfill_is_open = False
 
-    def _update_outlets(self, state: DagState, run: Run, work: Work) -> None:
+    def _update(self, asset: Asset, state: DagState, run: Run, work: Work) -> None:
+        if run.state == "failed":
+            self.board.withhold(asset, run, self.now)
+            return
         hops = state.hops + 1 if run.run_type == "asset_triggered" and not work.duration else 0
-        guards.check_no_cycle(state, hops, len(self.dags))
-        for asset in (asset for task in state.tasks_for(run) for asset in task.outlets):
-            if run.state == "success":
-                self._unannounced.append(Update(self.now, asset, run, hops))
-            else:
-                self.board.withhold(asset, run, self.now)
+        guards.check_no_cycle(asset, hops, len(self.dags))
+        self._unannounced.append(Update(self.now, asset, run, hops))
 
     def _leave(self, state: DagState, planned: Plan) -> None:
         """Write down where the DAG stands, and set the clock to come back to it."""

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from dagclock.assets import Asset
 from dagclock.errors import LimitExceeded
 from dagclock.limits import MAX_RUNS
 from dagclock.scheduler.backlog import count_due
@@ -37,13 +38,12 @@ def check_takes_time(state: DagState, run: Run) -> None:
         )
 
 
-def check_no_cycle(state: DagState, hops: int, dags: int) -> None:
+def check_no_cycle(asset: Asset, hops: int, dags: int) -> None:
     """Call when a run ends a chain of `hops` asset-triggered runs that took no time."""
     if hops > dags + SPARE_HOPS:
         raise LimitExceeded(
-            f"a cycle of assets (through {', '.join(map(str, state.dag.outlets))}) triggers runs "
-            "without end, since they take no time; break the cycle, or give one of its DAGs a "
-            "duration with runs_take"
+            f"a cycle of assets (through {asset}) triggers runs without end, since they take no "
+            "time; break the cycle, or give one of its DAGs a duration with runs_take"
         )
 
 

@@ -30,6 +30,8 @@ class Entry(NamedTuple):
     order: int
     run: Run
     work: Work
+    # What its tasks will update. An edit of the DAG does not reach tasks that have begun.
+    outlets: tuple[Asset, ...] = ()
 
 
 @dataclass(slots=True)
@@ -101,7 +103,9 @@ class DagState:
         self.push(self.lane_of(run).queue, self.date_of(run), run, self.work)
 
     def begin_work(self, run: Run, work: Work, now: datetime) -> None:
-        self.push(self.working, now + work.duration, run, work)
+        tasks = self.tasks_for(run) if run.has_tasks and self.dag.outlets else ()
+        outlets = tuple([asset for task in tasks for asset in task.outlets])
+        heappush(self.working, Entry(now + work.duration, next(self._order), run, work, outlets))
 
     def push(self, heap: list[Entry], at: datetime, run: Run, work: Work) -> None:
         heappush(heap, Entry(at, next(self._order), run, work))

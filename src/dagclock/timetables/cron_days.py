@@ -4,6 +4,7 @@ from calendar import SATURDAY, SUNDAY, monthrange
 from collections.abc import Container
 from datetime import datetime
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 from croniter import croniter
 
@@ -55,6 +56,15 @@ class CronDays:
         if "*" in self._weekdays:
             return set(range(1, length + 1))
         return {day for weekday in self._weekdays for day in every(int(weekday))}
+
+
+def days_of(parsed: croniter) -> CronDays:
+    """One object for all crons that differ only in their times of day, so they share its caches."""
+    fields = parsed.expressions
+    return _known.setdefault((len(fields), *fields[2:5], *fields[6:]), CronDays(parsed))
+
+
+_known = WeakValueDictionary[tuple[object, ...], CronDays]()
 
 
 def _allows(values: Container[object], number: int) -> bool:

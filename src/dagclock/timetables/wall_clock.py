@@ -13,7 +13,7 @@ from functools import lru_cache
 from croniter import croniter
 
 from dagclock.errors import InvalidSchedule, TimetableError, Unknowable
-from dagclock.timetables.cron_days import CronDays, midnights
+from dagclock.timetables.cron_days import days_of, midnights
 
 # Airflow knows this preset and croniter does not. They agree on all the others.
 QUARTERLY = {"@quarterly": "0 0 1 */3 *"}
@@ -40,7 +40,7 @@ class WallClock:
         minutes, hours, *_ = values = parsed.expanded
         seconds = values[5] if len(values) > 5 else [0]
         self.every_hour = hours == ["*"]
-        self._days = CronDays(parsed)
+        self._days = days_of(parsed)
         self.either_day = self._days.either_day
         self.times = [
             timedelta(0, 3600 * hour + 60 * minute + second)

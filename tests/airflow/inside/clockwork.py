@@ -146,11 +146,11 @@ class Clockwork:
         return wake
 
     def _first_change(self, dag_id: str, limit: datetime) -> datetime:
-        """For a DAG that names no time to come back: when a parse first gives another answer."""
+        """For a DAG that names no time to come back: when a parse first plans another run."""
 
-        def answer(at: datetime) -> datetime | None:
+        def answer(at: datetime) -> str | None:
             self._parse([dag_id], at)
-            return self._due_times().get(dag_id)
+            return self.sql("SELECT next_dagrun FROM dag WHERE dag_id = ?", dag_id)[0][0]
 
         last, first = answer(limit), answer(self.now)
         if last == first:
