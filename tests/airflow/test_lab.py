@@ -17,6 +17,7 @@ from tests.airflow.environments import ROOT, airflow_env, python_for, release_of
 
 BOOK = ROOT / "book"
 LAB = (BOOK / "lab.md").read_text(encoding="utf-8")
+CAPTION = ":caption: You should see\n"
 PATIENCE = 300  # Seconds for any one step; a busy machine needs many times what a quiet one does.
 # The lab tells its reader to repeat these until Airflow has caught up.
 QUESTIONS = ("airflow dags list", "airflow dags next-execution")
@@ -38,8 +39,8 @@ def steps_of(page):
     for kind, text in re.findall(r"^```([^\n]+)\n(.*?)^```$", page, re.MULTILINE | re.DOTALL):
         if kind == "bash":
             steps.append(Step(text.strip()))
-        elif kind == "text":
-            steps[-1] = steps[-1]._replace(should_see=text)
+        elif text.startswith(CAPTION):
+            steps[-1] = steps[-1]._replace(should_see=text.removeprefix(CAPTION))
         elif kind.startswith("{literalinclude}"):
             path = kind.split()[1]
             steps.append(Step(f"cat > {path} <<'END'\n{(BOOK / path).read_text()}END"))
@@ -71,18 +72,22 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Terminal:
     """Runs each command in a new shell, with the variables and folder that the last one left."""
 
     def __init__(self, scratch):
-        self.scratch, self.output = scratch, ""
-        port = str(free_port())
+        self.scratch, self.output, self.port = scratch, "", free_port()
         self.env = airflow_env(scratch / "unused") | {
             "PWD": str(scratch),
             "NO_COLOR": "1",
             "PYTHONUNBUFFERED": "1",
-            "AIRFLOW__API__PORT": port,
-            "AIRFLOW__API__BASE_URL": f"http://127.0.0.1:{port}",
+            "AIRFLOW__API__PORT": str(self.port),
+            "AIRFLOW__API__BASE_URL": f"http://127.0.0.1:{self.port}",
             "AIRFLOW__CORE__PARALLELISM": "2",  # Each is a process.
         }
         del self.env["AIRFLOW__CORE__LOAD_EXAMPLES"]  # The lab must see to that itself.
@@ -114,6 +119,9 @@ class Terminal:
             self.run(step.command)
         elif step.command.startswith(QUESTIONS):
             wait_until(is_as_shown, describe)
+            if "queued" in step.should_see:
+                time.sleep(5)  # Every run is queued at first; this one must stay so.
+                assert is_as_shown(), describe()
         else:
             assert is_as_shown(), describe()
 
@@ -145,7 +153,7 @@ class Terminal:
 
         def is_ready():
             assert process.poll() is None, log.read_text()
-            return step.should_see.strip() in log.read_text()
+            return step.should_see.strip() in log.read_text() and is_listening(self.port)
 
         try:
             wait_until(is_ready, log.read_text)
@@ -209,7 +217,8 @@ def test_the_lab_goes_as_the_page_says(scratch):
 
 
 def test_every_output_on_the_page_is_compared():
-    assert sum(bool(step.should_see) for step in steps_of(LAB)) == LAB.count("```text") > 0
+    assert sum(bool(step.should_see) for step in steps_of(LAB)) == LAB.count(" text\n") > 0
+    assert "```text" not in LAB
 
 
 @pytest.mark.parametrize(
