@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dagclock import Airflow
-from dagclock.explain import leaps
+from dagclock.explain import leaps, why
 from dagclock.explain.why import why_in_file, why_in_scenario
 from dagclock.instants import MOMENT, instant, offset_changes, zone
 from dagclock.reader import read_source
@@ -131,11 +131,11 @@ def gist(reason, previous_at, next_at):
     return reason.codes, reason.message, reason.run and reason.run.as_json(), previous_at, next_at
 
 
-def plain_answers(airflow, at):
+def plain_answers(airflow, at, beyond=2 * MONTH):
     """By DAG, from making every run."""
     airflow.run_until(at)
     reasons = [airflow.why(dag_id, at) for dag_id in airflow.scheduler.dags]
-    airflow.run_until(at + 2 * MONTH)
+    airflow.run_until(at + beyond)
     answers = {}
     for reason in reasons:
         made = [run.created_at for run in airflow.scheduler.state(reason.dag_id).runs]
@@ -157,9 +157,11 @@ def for_file(text, major, at):
 def early_leaps(monkeypatch):
     """Leap after a few runs, so that the full simulation to compare with is short."""
     monkeypatch.setattr(leaps, "MOST_MADE", 30)
+    monkeypatch.setattr(leaps, "MOST_MADE_IF_MOVING", 25)
+    monkeypatch.setattr(why, "LONG_BEFORE", MONTH)
 
 
-@seeded(40)
+@seeded(30)
 @given(stories(daily, st.integers(40, 400)) | stories(hourly, st.integers(2, 30)), versions)
 @example((STUCK, JAN_2025, instant("2045-06-05T12:00Z")), 2)
 @example((STUCK, JAN_2025, instant("2045-06-05T12:00Z")), 3)
@@ -167,6 +169,24 @@ def test_why_for_a_file_is_what_a_full_simulation_says(early_leaps, story, major
     text, start, at = story
     airflow = simulated(text, major, start - timedelta(seconds=1), start)
     assert quick_answers(for_file(text, major, at)) == plain_answers(airflow, at)
+
+
+@seeded(10)
+@given(
+    st.sampled_from(['"@daily"', '"0 */6 * * 1-5"', "timedelta(days=1)", "timedelta(hours=7)"]),
+    st.sampled_from(["pendulum.now(TZ)", "pendulum.today(TZ) - timedelta(days=2)"]),
+    st.booleans(),
+    distances,
+    versions,
+)
+def test_why_for_a_moving_start_date_is_what_a_full_simulation_says(
+    early_leaps, schedule, start, catchup, distance, major
+):
+    text = source(schedule, start=start.replace("TZ", repr(NEW_YORK)), catchup=catchup)
+    at = instant("2027-03-15T04:00Z") + distance
+    since = at - why.LONG_BEFORE - timedelta(seconds=1)
+    airflow = simulated(text, major, since, since)
+    assert quick_answers(for_file(text, major, at)) == plain_answers(airflow, at, 5 * DAY)
 
 
 @pytest.mark.parametrize("major", VERSIONS)

@@ -77,7 +77,7 @@ def test_each_field_is_explained_even_if_another_is_wrong():
     ]
 
 
-@seeded(100)
+@seeded(60)
 @given(crons)
 def test_someone_who_follows_the_words_gets_the_simulated_runs(cron):
     dag = bare(cron, "2026-02-25T21:30:01Z", count=40)

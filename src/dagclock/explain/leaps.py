@@ -84,7 +84,7 @@ def _landing(state: DagState, goal: datetime) -> datetime | None:
     most = MOST_MADE_IF_MOVING if state.dag.reparse else MOST_MADE
     try:
         recent = [_ticks_before(t, planned.run_after, goal, most) for t in all_ticks]
-    except TimetableError:
+    except (TimetableError, OverflowError):
         return None
     busiest = max(recent, key=len)
     if len(busiest) < most or any(a - b <= duration for a, b in pairwise(busiest)):

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from dagclock.assets import Asset
 from dagclock.dag import Dag
-from dagclock.errors import Unknowable
+from dagclock.errors import TimetableError, Unknowable
 from dagclock.explain.changes import changes_ahead
 from dagclock.explain.clock_changes import ClockChange, cross
 from dagclock.explain.cron_words import rejected_cron
@@ -148,21 +148,21 @@ class Subject:
         name = self.zone and zone_name(self.zone)
         return [c for c in self.clock_changes if zone_name(c.change.zone) == name]
 
+    def outcome(self, dag: Dag, version: Version) -> Forecast | Unknown:
+        """The forecast for one reading of this DAG, among its neighbours, or what prevents one."""
+        try:
+            return forecast(upstream(dag, self._producers_on(version)), version, self.question)
+        except (Unknowable, TimetableError) as problem:
+            return Unknown(self.line_of("schedule"), str(problem))
+
     def _newest_first(self) -> Iterator[Reading]:
         versions = sorted(self.question.versions, key=lambda v: (v in self.importing, v.major))
         return map(self.reading, reversed(versions))
 
     @cached_property
     def _outcomes(self) -> dict[int, Forecast | Unknown]:
-        outcomes: dict[int, Forecast | Unknown] = {}
-        for version in self.question.versions:
-            if dag := self.reading(version).dag:
-                try:
-                    dags = upstream(dag, self._producers_on(version))
-                    outcomes[version.major] = forecast(dags, version, self.question)
-                except Unknowable as problem:
-                    outcomes[version.major] = Unknown(self.line_of("schedule"), str(problem))
-        return outcomes
+        dags = {version: self.reading(version).dag for version in self.question.versions}
+        return {version.major: self.outcome(dag, version) for version, dag in dags.items() if dag}
 
     def _producers_on(self, version: Version) -> Callable[[str], Sequence[Dag]]:
         def producers(uri: str) -> list[Dag]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dagclock.errors import TimetableError
 from dagclock.explain.findings.arguments import SCHEDULE_NAMES
 from dagclock.explain.findings.finding import Finding
-from dagclock.explain.forecast import Forecast, forecast
+from dagclock.explain.forecast import Forecast
 from dagclock.explain.subject import Subject
 from dagclock.instants import spell
 from dagclock.timetables import Cron, NullTimetable
@@ -62,7 +62,8 @@ def _after_upgrade(subject: Subject) -> Forecast | None:
     """Airflow 3's forecast, once any old spellings are brought up to date."""
     reading = subject.found.readings.get(AIRFLOW_3.major)
     if reading and reading.respelled and AIRFLOW_2.major in subject.forecasts:
-        return forecast([reading.respelled], AIRFLOW_3, subject.question)
+        outcome = subject.outcome(reading.respelled, AIRFLOW_3)
+        return outcome if isinstance(outcome, Forecast) else None
     return subject.forecasts.get(AIRFLOW_3.major)
 
 
