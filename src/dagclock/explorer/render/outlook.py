@@ -148,14 +148,14 @@ def _more(outlook: Outlook) -> Html:
 
 def details(outlook: Outlook) -> Html:
     """The clock changes, and the two cron timetables."""
-    if not (outlook.report.dags and outlook.dag.forecasts):
+    if not outlook.report.dags:
         return join()
     dag = outlook.dag_at_present
     return join(_clock_changes(dag), _timetables(dag))
 
 
 def _clock_changes(dag: Explanation) -> Child:
-    if not (dag.subject.timetable and dag.subject.timetable.ticks):
+    if not (dag.forecasts and dag.subject.timetable and dag.subject.timetable.ticks):
         return None
     changes = [
         tag(

@@ -36,10 +36,10 @@ export function arrange() {
 }
 
 /** @param {Element} row */
-const readEvent = (row) =>
-  Object.fromEntries(
-    all("[data-actions]:not([hidden]) [data-key]", row).map((control) => [control.dataset.key, control.value]),
-  );
+function readEvent(row) {
+  const controls = all("[data-actions]:not([hidden]) [data-key]", row).filter(({ value }) => value);
+  return Object.fromEntries(controls.map(({ dataset, value }) => [dataset.key, value]));
+}
 
 /** @returns {Fields} */
 export function read() {

@@ -31,6 +31,9 @@ addEventListener("message", async ({ data }) => {
   try {
     postMessage({ reply: respond(data) });
   } catch (error) {
-    postMessage({ failure: String(error).trim().split("\n").at(-1) });
+    // The browser's stack runs out before Python's own limit on recursion is reached.
+    const isTooDeep = /call stack|too much recursion/.test(String(error));
+    const cause = String(error).trim().split("\n").at(-1);
+    postMessage({ failure: isTooDeep ? "it is nested too deeply to read." : cause });
   }
 });

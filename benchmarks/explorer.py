@@ -1,0 +1,109 @@
+"""The explorer in Chromium: its download, its start, and the time from an edit to its result."""
+
+import json
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from benchmarks.tables import print_table
+from dagclock.explorer.link import write_link
+from dagclock.explorer.state import State
+from tests.explorer.serving import explorer_book, serving, settle
+from tools.chromium import chromium
+
+EDITS = 25
+SHARED = {"now": "2025-01-04T12:00Z", "zone": "Europe/Berlin"}
+# Each edit puts another number in place of MINUTE, so that no answer comes from a cache.
+FILE = """\
+import pendulum
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+with DAG("job", schedule="MINUTE 2 * * *", start_date=pendulum.datetime(2024, 1, 1, tz="CET")):
+"""
+# From the input event until the frame that shows the result has been drawn.
+TIME_EDIT = """async ([selector, text]) => {
+    const form = document.getElementById("explorer");
+    const control = form.querySelector(selector);
+    const began = performance.now();
+    control.value = text;
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+    await new Promise((done) =>
+        new MutationObserver(done).observe(form, { attributeFilter: ["aria-busy"] }));
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const problem = document.getElementById("x-problem").textContent;
+    if (problem) throw new Error(problem);
+    return performance.now() - began;
+}"""
+
+
+def dag_file(tasks: int) -> str:
+    lines = (f'    BashOperator(task_id="t{n}", bash_command="echo {n}")\n' for n in range(tasks))
+    return FILE + "".join(lines)
+
+
+def cases() -> list[tuple[str, State, str]]:
+    """A name, the state to begin from, and the text that is edited."""
+    events = [
+        {"at": "2024-01-01", "do": "deploy", "source": dag_file(1).replace("MINUTE", "0")},
+        {"at": "2024-01-03", "do": "unpause", "dag_id": "job"},
+    ]
+    story = State(mode="story", events=json.dumps(events), until="2024-01-20", **SHARED)
+    zoned = {"dag_zone": "America/New_York", **SHARED}
+    return [
+        ("A cron in UTC", State(**SHARED), "MINUTE 9 * * 1-5"),
+        ("A cron in a missing hour", State(**zoned), "MINUTE 2 * * *"),
+        (
+            "A ten-year backlog",
+            State(start="2015-01-01", catchup="on", **zoned),
+            "MINUTE-59 * * * *",
+        ),
+        ("A cron, 128 runs listed", State(count="128", **zoned), "MINUTE 9 * * 1-5"),
+        ("A file with 5 tasks", State(mode="file", **SHARED), dag_file(5)),
+        ("A file with 100 tasks", State(mode="file", **SHARED), dag_file(100)),
+        ("A file with 1,000 tasks", State(mode="file", **SHARED), dag_file(1000)),
+        ("A story of 19 days", story, dag_file(1)),
+    ]
+
+
+def main() -> None:
+    selectors = {
+        "schedule": "[name=schedule]",
+        "file": "[name=source]",
+        "story": "[data-key=source]",
+    }
+    with (
+        TemporaryDirectory() as folder,
+        serving(explorer_book(Path(folder)).site) as server,
+        chromium() as browser,
+    ):
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        began = perf_counter()
+        page.goto(server.url(), wait_until="domcontentloaded")
+        readable = perf_counter() - began
+        settle(page)
+        figures = f"{readable:.2f}", f"{perf_counter() - began:.1f}"
+        print("Opening the page from this computer, with an empty cache\n")
+        print_table(
+            ["First view, s", "Python's first answer, s", "Download with gzip, MB"],
+            [[*figures, f"{server.compressed_bytes() / 1e6:.2f}"]],
+        )
+        rows = []
+        for name, state, text in cases():
+            page.goto(f"{server.url()}#{write_link(state)}")
+            page.wait_for_timeout(200)
+            settle(page)
+            times = [
+                page.evaluate(TIME_EDIT, [selectors[state.mode], text.replace("MINUTE", str(n))])
+                for n in range(1, EDITS + 1)
+            ]
+            rows.append([name, f"{median(times):.0f}", f"{quantiles(times, n=10)[-1]:.0f}"])
+        print(
+            f"From an edit to its result on the screen, both versions of Airflow, {EDITS} edits\n"
+        )
+        print_table(["Input", "Median, ms", "90th percentile, ms"], rows)
+
+
+if __name__ == "__main__":
+    main()
