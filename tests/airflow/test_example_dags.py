@@ -12,7 +12,8 @@ from dagclock.versions import VERSIONS
 from tests.airflow.environments import python_for
 from tests.airflow.real import run_inside
 from tests.reader.facts import facts_of
-from tests.reader.forms import FORMS, NOW
+from tests.reader.forms import FORMS
+from tests.reader.sources import NOW
 
 # The reader takes every package and plugin to be installed, and these files lack one here.
 NOT_INSTALLED = re.compile(

@@ -5,8 +5,8 @@ from itertools import combinations, islice
 
 
 def text(at):
-    """Dates beyond those that the simulator counts in are no bound at all."""
-    if at is None or not 1900 <= at.year < 9000:
+    """Dates at or beyond the ends of those that the simulator counts in are no bound at all."""
+    if at is None or not 1900 < at.year < 9000:
         return None
     return datetime.fromtimestamp(at.timestamp(), UTC).isoformat()[:19].removesuffix(":00")
 
@@ -24,7 +24,7 @@ def least_sets(assets, is_met):
 
 def facts_of(dag):
     earliest, latest, catchup = dag.restriction
-    counts = earliest and dag.timetable.periodic
+    counts = text(earliest) and dag.timetable.periodic
     runs = islice(dag.timetable.runs_between(earliest, latest), 2) if counts else ()
     condition = dag.condition
     return {

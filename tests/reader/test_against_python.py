@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from dagclock.instants import instant
 from dagclock.reader import read_source
 from dagclock.versions import AIRFLOW_3
-from tests.reader.forms import NOW
+from tests.reader.sources import NOW
 
 SEEDS = range(200)
 START = """\

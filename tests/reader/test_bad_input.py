@@ -10,7 +10,7 @@ from dagclock.limits import MAX_BYTES
 from dagclock.reader import read_file, read_source
 from dagclock.versions import VERSIONS
 from tests.reader.facts import facts_of
-from tests.reader.forms import NOW, PRELUDE, schedule
+from tests.reader.sources import NOW, PRELUDE, schedule
 
 CLEAN = PRELUDE + "# Zürich\n" + schedule('f"0 {len(CITY)} * * *"', 'CITY = "Zürich"') + "\n"
 
@@ -144,6 +144,20 @@ def test_a_long_chain_of_tasks_is_not_costly(read):
 def test_a_name_that_refers_to_itself_is_undefined(read):
     file = read(PRELUDE + schedule("A", "A = B\nB = A"))
     assert file.rejections[3].reason == "the name 'B' is not defined"
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        (schedule("None", "{(1, {}): 2}"), "unhashable"),
+        (schedule("relativedelta(weekday=1.5)", "from dateutil.relativedelta import *"), "added"),
+        (schedule("A()", "class A(None): pass"), "schedule depends on"),
+        (schedule("A", "A = None\nwhile True:\n    if os: break\n    A = 1"), "depends on"),
+    ],
+)
+def test_nonsense_is_reported(read, code, words):
+    reading = read(PRELUDE + code).dags[0].readings[3]
+    assert words in str(reading.rejection or reading.unknowns)
 
 
 ACTIONS = [

@@ -9,7 +9,7 @@ from dagclock.instants import instant
 from dagclock.reader import Argument, Unknown, load_dags, read_file, read_source
 from dagclock.versions import AIRFLOW_3, VERSIONS
 from tests.reader.facts import facts_of
-from tests.reader.forms import NOW, PRELUDE, SIX, SIX_IN_3, UNSET, job, schedule, start
+from tests.reader.sources import NOW, PRELUDE, SIX, SIX_IN_3, UNSET, job, schedule, start
 
 FIRST_LINE = PRELUDE.count("\n") + 1
 SETS_CRON = f"CRON = {SIX}"
@@ -163,3 +163,10 @@ def test_a_start_date_from_the_clock_moves_with_it():
 def test_loading_raises_what_airflow_would_report():
     with pytest.raises(InvalidSchedule, match="not a valid cron"):
         load_dags(PRELUDE + schedule('"daily"'), AIRFLOW_3, instant(NOW))
+
+
+def test_the_dawn_of_time_is_a_start_in_the_past():
+    """With no start at all, Airflow 3 would not make the latest run that has been missed."""
+    source = PRELUDE + job('schedule="@daily", start_date=datetime.min, catchup=False')
+    (dag,) = load_dags(source, AIRFLOW_3, instant(NOW))
+    assert dag.restriction.earliest < instant(NOW)

@@ -4,7 +4,8 @@ from dagclock.instants import instant
 from dagclock.reader import read_source
 from dagclock.versions import VERSIONS
 from tests.reader.facts import facts_of
-from tests.reader.forms import FORMS, NOW, Rejected, Unread
+from tests.reader.forms import FORMS
+from tests.reader.sources import NOW, Rejected, Unread
 
 
 @pytest.mark.parametrize("major", VERSIONS)

@@ -25,7 +25,6 @@ from dagclock.reader.language.imports import folders_around
 from dagclock.reader.report import read
 from dagclock.reader.results import Argument, DagFile, FoundDag, Reading, Rejection, Unknown
 from dagclock.reader.rewrite import with_arguments
-from dagclock.reader.rules.conditions import normal_uri
 from dagclock.reader.source import parse, parse_file
 from dagclock.versions import Version
 
@@ -37,7 +36,6 @@ __all__ = [
     "Rejection",
     "Unknown",
     "load_dags",
-    "normal_uri",
     "read_file",
     "read_source",
     "with_arguments",

@@ -78,7 +78,9 @@ class Class(Model):
     def is_plain(self) -> bool:
         known = (*TRANSPARENT_BASES, "typing.NamedTuple")
         bases = [base for base in self.bases if getattr(base, "key", None) not in known]
-        inherits_plainly = not bases or (bases == [self.parent] and bases[0].is_plain)
+        inherits_plainly = not bases or bool(
+            len(bases) == 1 and self.parent and self.parent.is_plain
+        )
         return inherits_plainly and not HOOKS & self.names.keys()
 
     def has_descriptor(self, name: str) -> bool:

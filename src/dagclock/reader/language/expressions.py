@@ -10,6 +10,7 @@ from dagclock.reader.language.calls import invoke
 from dagclock.reader.language.functions import Definition, Function
 from dagclock.reader.language.names import Module, ModuleName, bind, load
 from dagclock.reader.language.operators import binary, compare, negate
+from dagclock.reader.libraries.lookup import require
 from dagclock.reader.machine.branches import agree
 from dagclock.reader.machine.compute import ARITHMETIC, compute, formatted, text_method, truth
 from dagclock.reader.machine.containers import (
@@ -35,6 +36,7 @@ from dagclock.reader.machine.values import (
     Stream,
     Value,
 )
+from dagclock.reader.rules.dialects import versions_without
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -63,6 +65,7 @@ def decide(state: State, scope: Scope, test: ast.expr) -> bool | Opaque:
 def _verdict(state: State, value: Value) -> bool | Opaque:
     state.branches_after_clock |= state.clock_step is not None
     known = truth(value)
+    state.risks += isinstance(known, Imported)
     return branch_on(known, state.line) if isinstance(known, Opaque) else known
 
 
@@ -244,6 +247,14 @@ def _field(state: State, scope: Scope, node: ast.FormattedValue) -> Value:
     return formatted(state, evaluate(state, scope, node.value), node.conversion, spec)
 
 
+def _attribute(state: State, scope: Scope, node: ast.Attribute) -> Value:
+    owner = evaluate(state, scope, node.value)
+    # A name that was missing at its import has been reported there.
+    if isinstance(owner, Imported) and not versions_without(owner.name):
+        require(state, f"{owner.name}.{node.attr}", AttributeError)
+    return get_attribute(state, owner, node.attr)
+
+
 def _subscript(state: State, scope: Scope, node: ast.Subscript) -> Value:
     container, key = evaluate(state, scope, node.value), evaluate(state, scope, node.slice)
     if isinstance(container, Imported):
@@ -308,9 +319,7 @@ def _comprehension(state: State, outer: Scope, node: Comprehension) -> Value:
 
 HANDLERS: dict[type[ast.expr], Callable[[State, Scope, Any], Value]] = {
     ast.Name: lambda state, scope, node: load(state, scope, node.id),
-    ast.Attribute: lambda state, scope, node: get_attribute(
-        state, evaluate(state, scope, node.value), node.attr
-    ),
+    ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Lambda: lambda state, scope, node: define(
         state, scope, node, lambda inner: evaluate(state, inner, node.body)

@@ -11,11 +11,10 @@ from pathlib import Path
 from dagclock.errors import DagclockError, LimitExceeded
 from dagclock.reader.language.attributes import get_attribute
 from dagclock.reader.language.names import Module, bind
-from dagclock.reader.libraries.lookup import HARMLESS, look_up, public_names
+from dagclock.reader.libraries.lookup import HARMLESS, look_up, public_names, require
 from dagclock.reader.machine.containers import forget
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import Imported, Opaque, Scope, Value
-from dagclock.reader.rules.dialects import DIALECTS, versions_without
 from dagclock.reader.source import Source, parse_file
 
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
@@ -51,7 +50,7 @@ def folders_around(home: Path, root: Path | None) -> tuple[Path, ...]:
 
 def import_modules(state: State, scope: Scope, node: ast.Import, execute: Execute) -> None:
     for alias in node.names:
-        _check_airflow_has(state, alias.name)
+        require(state, alias.name)
         module = _module(state, alias.name, execute)
         top = alias.name.partition(".")[0]
         bind(
@@ -77,7 +76,7 @@ def import_names(state: State, scope: Scope, node: ast.ImportFrom, execute: Exec
             _import_all(state, scope, module)
             continue
         if not node.level:
-            _check_airflow_has(state, f"{name}.{alias.name}")
+            require(state, f"{name}.{alias.name}")
         value = get_attribute(state, module, alias.name)
         state.risks += isinstance(value, Opaque) and not value.harmless
         bind(state, scope, alias.asname or alias.name, value)
@@ -93,7 +92,7 @@ def _import_all(state: State, scope: Scope, module: Value) -> None:
         names = [name for name in wanted if isinstance(name, str)] if readable else []
     else:
         origin = module.name if isinstance(module, Imported) else "a module"
-        _check_airflow_has(state, origin)
+        require(state, origin)
         cause = state.unknown(f"what 'from {origin} import *' brings")
         if module.harmless:
             state.touch(scope.names, ())
@@ -103,12 +102,6 @@ def _import_all(state: State, scope: Scope, module: Value) -> None:
         names = public_names(origin)
     for name in names:
         bind(state, scope, name, get_attribute(state, module, name))
-
-
-def _check_airflow_has(state: State, name: str) -> None:
-    if name.startswith("airflow.") and (majors := versions_without(name)):
-        which = "Airflow" if len(majors) == len(DIALECTS) else f"Airflow {majors[0]}"
-        state.fail(ModuleNotFoundError, f"{which} has no {name}", "spelling", majors)
 
 
 def _module(state: State, name: str, execute: Execute) -> Value:

@@ -10,7 +10,7 @@ from dagclock.reader.libraries.decorators import GroupFunction, asset_decorator,
 from dagclock.reader.libraries.standard import PYTHON_FUNCTIONS, Behaviour
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import Dict, Imported, Value
-from dagclock.reader.rules.dialects import HOMES, airflow_key
+from dagclock.reader.rules.dialects import DIALECTS, HOMES, airflow_key, versions_without
 
 # Nothing in these makes a DAG, calls a function it is given, or changes an argument.
 HARMLESS = frozenset(
@@ -57,6 +57,13 @@ def look_up(state: State, name: str) -> Value:
         behaviour = partial(construct, last, "")
     what = f"{name}, which is not in this file"
     return Imported(state.line, what, (), harmless, name, key, behaviour)
+
+
+def require(state: State, name: str, kind: type[Exception] = ModuleNotFoundError) -> None:
+    """The file fails here on each version of Airflow that lacks the dotted `name`."""
+    if name.startswith("airflow.") and (majors := versions_without(name)):
+        which = "Airflow" if len(majors) == len(DIALECTS) else f"Airflow {majors[0]}"
+        state.fail(kind, f"{which} has no {name}", "spelling", majors)
 
 
 def _numbers(release: str) -> list[int]:

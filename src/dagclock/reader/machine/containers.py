@@ -117,9 +117,9 @@ def forget(state: State, container: Dict | List, cause: Opaque) -> None:
 
 
 def _unknown_key(state: State, key: Value) -> Opaque | None:
-    if isinstance(key, List | Dict):
-        return state.fail(TypeError, "a list or dict cannot be a key")
-    return None if type(key) is str else first_unknown(state, key)
+    """What keeps `key` from being looked up. A list or a dict, even in a tuple, is an error."""
+    hashed = None if type(key) is str else compute(state, hash, key)
+    return hashed if isinstance(hashed, Opaque) else None
 
 
 def get_item(state: State, container: Value, key: Value) -> Value:

@@ -184,6 +184,7 @@ class State:
         ends: list[dict[int, Snapshot]] = []
         raised = None
         for index, path in enumerate(paths):
+            self.spend(5)
             self.doubt = outer if first_is_likely and not index else outer or cause
             self._journals.append(journal := Journal())
             matters = True

@@ -6,22 +6,12 @@ from dagclock.assets import Asset, Combination, Condition
 from dagclock.errors import InvalidSchedule
 from dagclock.reader.libraries.constructed import Constructed
 from dagclock.reader.machine.values import List, Opaque, Value
-from dagclock.reader.rules.dialects import DIALECTS, Dialect
+from dagclock.reader.rules.dialects import Dialect
 from dagclock.reader.rules.notes import NotKnown, known, spelled
-from dagclock.versions import Version
-
-
-def normal_uri(uri: str, version: Version) -> str:
-    """Raises `InvalidSchedule` on a URI that this version refuses.
-
-    >>> from dagclock.versions import AIRFLOW_2
-    >>> normal_uri("S3://me@bucket/orders/?b=2&a=1#top", AIRFLOW_2)
-    's3://bucket/orders?a=1&b=2'
-    """
-    return _normal_uri(uri, DIALECTS[version.major])
 
 
 def _normal_uri(uri: str, dialect: Dialect) -> str:
+    """Raises `InvalidSchedule` on a URI that this version refuses."""
     longest = 1500 if dialect.assets_have_names else 3000
     if not uri.strip() or len(uri) > longest:
         raise InvalidSchedule(f"an asset's URI must have 1 to {longest} characters")

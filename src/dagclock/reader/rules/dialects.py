@@ -90,7 +90,8 @@ DIALECTS = {
             operators.python.task hooks.dbapi hooks.dbapi_hook hooks.S3_hook hooks.http_hook
             hooks.mysql_hook hooks.postgres_hook utils.dates.days_ago utils.dates.date_range
             utils.decorators.apply_defaults utils.helpers.chain utils.helpers.cross_downstream
-            utils.dag_parsing_context utils.timezone.make_aware utils.weekday""",
+            utils.dag_parsing_context utils.timezone.make_aware sdk.timezone.make_aware
+            utils.weekday""",
             "airflow.",
         ),
         only={

@@ -1,6 +1,6 @@
 """A DAG's zone, and the start and end dates of it and of its tasks."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 import pendulum
@@ -15,6 +15,8 @@ from dagclock.reader.machine.values import Dict, Model, Opaque, Value
 from dagclock.reader.rules.conditions import is_condition
 from dagclock.reader.rules.notes import Invalid, Notes, known, spelled
 from dagclock.timetables import NullTimetable, TimeRestriction
+
+OUT_OF_RANGE = f"it is outside the years {YEARS[0]} to {YEARS[-1]}"
 
 
 class Period(NamedTuple):
@@ -39,11 +41,12 @@ def _zone_and_start(
     dag: DagObject, notes: Notes, home: tzinfo, line: int
 ) -> tuple[tzinfo, datetime | None]:
     given = known(dag.arguments.find("start_date"), line)
-    if given and _bounds_nothing(dag, given):
-        return home, None
+    if isinstance(given, datetime) and given.year < YEARS[0] and not given.utcoffset():
+        return home, _ancient_start(dag, given, home)
     adopts = notes.dialect.dag_adopts_default_start_date
     default = dag.first_defaults.find("start_date")
-    has_cron = _is_cron(dag.arguments.get("schedule"))
+    schedule = dag.arguments.get("schedule")
+    has_cron = isinstance(schedule, str) and schedule not in ("@once", "@continuous")
     if notes.dialect.needs_pendulum_zone and has_cron and has_lost_zone(given or default):
         raise Invalid("start_date is a pendulum date without a pendulum zone; give it a tz")
     if not isinstance(default, datetime | str | Opaque | Model | None):
@@ -62,17 +65,16 @@ def _zone_and_start(
     return zone_of(zoned) if has_zone else home, start
 
 
-def _bounds_nothing(dag: DagObject, start: Value) -> bool:
+def _ancient_start(dag: DagObject, start: datetime, home: tzinfo) -> datetime | None:
     """`datetime.min` is a common start for a DAG that no timetable counts from."""
-    if not isinstance(start, datetime) or start.year >= YEARS[0] or start.utcoffset():
-        return False
     schedule = dag.arguments.get(dag.schedule_name, timedelta(days=1))
-    skips_the_past = _is_cron(schedule) and dag.arguments.get("catchup") is False
-    return schedule is None or is_condition(schedule) or skips_the_past
-
-
-def _is_cron(schedule: Value) -> bool:
-    return isinstance(schedule, str) and schedule not in ("@once", "@continuous")
+    if schedule is None or is_condition(schedule):
+        return None
+    # Without catchup, Airflow still looks for a tick at or before the start, and fails on none.
+    has_tick = start == datetime.min and home is pendulum.UTC and schedule in ("@hourly", "@daily")
+    if has_tick and dag.arguments.get("catchup") is False:
+        return datetime(YEARS[0], 1, 1, tzinfo=UTC)  # Gives the same runs.
+    raise Unknowable(OUT_OF_RANGE)
 
 
 def _parsed(value: Value, home: tzinfo) -> Value:
@@ -93,10 +95,11 @@ def _instant(name: str, value: Value, home: tzinfo, line: int) -> datetime | Non
     if name == "end_date" and value.year > YEARS[-1]:
         return None
     if value.year not in YEARS:
-        raise Unknowable(f"it is outside the years {YEARS[0]} to {YEARS[-1]}")
+        raise Unknowable(OUT_OF_RANGE)
     if has_lost_zone(value) and value.utcoffset():
         raise Unknowable("it is a pendulum date in another library's zone")
-    if value.tzinfo is None and home is not pendulum.UTC:
+    # Airflow fails to give a pendulum date the default zone, so that one is in the computer's.
+    if value.tzinfo is None and home is not pendulum.UTC and not has_lost_zone(value):
         value = pendulum.instance(datetime.combine(value.date(), value.time()), home)
     return to_utc(value)
 

@@ -54,7 +54,7 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
         return _Classes(notes, value).build()
     if not isinstance(value, str | timedelta | relativedelta | None):
         raise InvalidSchedule(f"{spelled(value)} is not a schedule")
-    plain = _span(value) if isinstance(value, timedelta) else value
+    plain = _span(value) if isinstance(value, Span) else value
     return Schedule(_validated(lambda: timetable_for(plain, home, notes.version)))
 
 
@@ -76,6 +76,10 @@ def _span(value: Value) -> Span:
         return timedelta(seconds=value.total_seconds())
     if not isinstance(value, relativedelta):
         raise Invalid(f"{spelled(value)} is not a timedelta or a relativedelta")
+    try:
+        datetime(2000, 1, 1) + value
+    except (AttributeError, TypeError, ValueError, OverflowError) as problem:
+        raise Invalid(f"this relativedelta cannot be added to a date: {problem}") from None
     return value
 
 
