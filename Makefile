@@ -32,6 +32,9 @@ lint: $(READY) node_modules/ready
 	npm run --silent lint
 
 node_modules/ready: package-lock.json
+	@command -v npm > /dev/null \
+		|| { apt-get update -qq && apt-get install -qq --no-install-recommends npm; } 2> /dev/null \
+		|| { echo "The explorer's checks need npm. Install Node.js, and try again." >&2; exit 1; }
 	npm ci --no-audit --no-fund
 	touch $@
 
