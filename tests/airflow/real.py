@@ -108,7 +108,7 @@ def _replay_code() -> bytes:
 def differences(simulation: dict, answer: dict) -> list[str]:
     """Where the two first part, in words. Empty if they agree on everything at every stop."""
     if "error" in answer:
-        return [f"the replay failed: {answer['error']}"]
+        return ["in a way that stopped the replay:", *answer["error"].splitlines()[-8:]]
     for ours, real in zip(simulation["checkpoints"], answer["checkpoints"], strict=True):
         if found := list(_compare(ours, real)):
             return [f"at {ours['now']}, after {ours['events']} events:", *found]

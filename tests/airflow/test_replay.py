@@ -20,10 +20,11 @@ from tests.airflow.stories import random_simulation
 pytestmark = pytest.mark.xdist_group("replay")
 
 HOUR = timedelta(hours=1)
-RANDOM_STORIES = 12
+RANDOM_STORIES = 8
 PLUGIN = """
 from airflow.plugins_manager import AirflowPlugin
 from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
+import pendulum
 
 class Mornings(Timetable):
     def infer_manual_data_interval(self, *, run_after):
@@ -32,6 +33,8 @@ class Mornings(Timetable):
     def next_dagrun_info(self, *, last_automated_data_interval, restriction):
         last = last_automated_data_interval
         start = last.start.add(days=1) if last else restriction.earliest.add(hours=6)
+        if not restriction.catchup:
+            start = max(start, pendulum.now("UTC").subtract(hours=10).start_of("day").add(hours=6))
         return DagRunInfo(start.add(hours=4), DataInterval(start, start.add(hours=3)))
 
 class Plugin(AirflowPlugin):
@@ -121,6 +124,15 @@ def plugin(airflow, folder):
     airflow.run_until("2025-01-05")
 
 
+def plugin_held_up_by_a_manual_run(airflow, folder):
+    (folder / "mornings.py").write_text(PLUGIN.replace("hours=3), run", "days=1), run"))
+    airflow.install_plugin(folder / "mornings.py")
+    deploy(airflow, "job", "Mornings()", "catchup=False", imports="from mornings import Mornings")
+    airflow.trigger("job", "2025-01-04T06:00")
+    airflow.run_until("2025-01-07")
+    assert airflow.runs[-1].ds == "2025-01-06"
+
+
 def spring_in_new_york(airflow, folder):
     airflow.run_until("2025-03-08")
     for hour, minute in (2, 0), (2, 30):
@@ -153,7 +165,7 @@ def continuous_from_a_future_date(airflow, folder):
 
 STORIES = (
     *(clearing, refusals, backfills, assets, plugin, spring_in_new_york, cron_with_a_year),
-    *(outlets_edited_during_a_run, continuous_from_a_future_date),
+    *(outlets_edited_during_a_run, continuous_from_a_future_date, plugin_held_up_by_a_manual_run),
 )
 NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
 

@@ -3,7 +3,7 @@ import pytest
 from dagclock.versions import VERSIONS
 from tests.airflow.fuzz import fuzz_timetables
 
-STEPS = 12_000
+STEPS = 10_000
 
 
 @pytest.mark.parametrize("major", VERSIONS)

@@ -250,7 +250,7 @@ class Scheduler:
         state.record(Decision(now, *facts))
         heaps = state.working, state.awaiting_date, state.own_lane.queue
         times = [heap[0].at for heap in heaps if heap and heap[0].at > now]
-        if not blocker and (look := next_look(state.dag, planned, now)) and look > now:
+        if not blocker and (look := next_look(state, planned, now)) and look > now:
             times.append(look)
         wake = min(times) if times and self.is_up else None
         if wake and wake != state.wake:

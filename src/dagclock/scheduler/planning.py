@@ -1,5 +1,6 @@
 """Asks a DAG's timetable for the next run, the way Airflow's parser and scheduler do."""
 
+from bisect import bisect_left
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -12,6 +13,7 @@ from dagclock.scheduler.state import DagState
 from dagclock.timetables import Cron, DagRunInfo, Ticks
 
 SECOND, RETRY = timedelta(seconds=1), timedelta(minutes=1)
+SECONDS_SEARCHED = [2**power for power in range(28)]  # Up to four years.
 
 
 def parsed_at(dag: Dag, now: datetime) -> Dag:
@@ -37,14 +39,29 @@ def plan(state: DagState, now: datetime) -> Plan:
     return Plan(info, tuple(taken.items()))
 
 
-def next_look(dag: Dag, planned: Plan, now: datetime) -> datetime | None:
+def next_look(state: DagState, planned: Plan, now: datetime) -> datetime | None:
     """When the plan falls due, or an earlier time at which a new parse may give another."""
-    due = planned.run and planned.run.run_after
+    dag, due = state.dag, planned.run and planned.run.run_after
     if dag.catchup or not (planned.taken or planned.error):
         return due
     # With catchup off the clock alone moves the plan on, and so ends a stall.
+    if not (due or dag.timetable.ticks) and dag.timetable.periodic:
+        return _first_other_plan(state, planned, now)
     looks = [_next_move(ticks, dag, now) for ticks in dag.timetable.ticks]
     return min(filter(None, [due, *looks]), default=None)
+
+
+def _first_other_plan(state: DagState, planned: Plan, now: datetime) -> datetime | None:
+    """A timetable without ticks cannot say when it will move on, so search for that second."""
+    start = now.replace(microsecond=0)
+
+    def differs(seconds: int) -> bool:
+        later = plan(state, start + seconds * SECOND)
+        return (later.run, later.taken) != (planned.run, planned.taken)
+
+    if not (reach := next(filter(differs, SECONDS_SEARCHED), None)):
+        return None
+    return start + bisect_left(range(reach), True, lo=1, key=differs) * SECOND
 
 
 def _next_move(ticks: Ticks, dag: Dag, now: datetime) -> datetime | None:
