@@ -346,3 +346,11 @@ def test_why_for_a_scenario(at, code):
     result = why(write("story.json", json.dumps(airflow.scenario)), at)
     assert [answer["code"] for answer in result["answers"]] == [code]
     assert result["live_only"] == []
+
+
+def test_a_folder_shared_among_cores_gives_what_its_files_give_alone():
+    crons = [f'"{minute} 6 * * *"' for minute in range(120)]  # The later ones are not valid.
+    names = [write(f"dags/{n:03}.py", source(c, dag_id=f"job_{n}")) for n, c in enumerate(crons)]
+    together = explain("dags", "--json")
+    assert together.exit_code == 1
+    assert json.loads(together.stdout)["dags"][::40] == as_json(*names[::40])["dags"]

@@ -2,29 +2,24 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from dagclock.cli import targets
+from dagclock.cli.batches import on_every_core, with_progress
 from dagclock.cli.dag_text import show_dag
 from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.folder_text import show_folder
 from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
 from dagclock.cli.terminal import Terminal, plain
-from dagclock.explain import Inquiry, Question, Report, wording
+from dagclock.explain import Explanation, Inquiry, Question, Report, wording
 from dagclock.explain.folders import python_files
 from dagclock.explain.question import MAX_COUNT
 from dagclock.instants import instant
 from dagclock.scenario_format import located
-
-T = TypeVar("T")
-# Fewer than this are done before a progress bar could be read.
-MANY = 50
 
 
 @click.command("explain")
@@ -75,15 +70,10 @@ def command(
         present, versions_named(airflow), zone, 1 if brief and not as_json else count
     )
     report = _gather(whats, question, zone if tz else UTC)
-    for dag in _with_progress(report.dags, "Simulating"):
-        dag.findings  # noqa: B018 - worked out here, where the bar can show it
-    if as_json:
-        click.echo(json.dumps(report.as_json()))
-    else:
-        _show(report, brief)
+    has_errors = _print_json(report) if as_json else _print_text(report, brief)
     for file, error in report.refused:
         click.echo(plain(f"{file}: {error}"), err=True)
-    raise SystemExit(2 if report.refused else int(report.has_errors))
+    raise SystemExit(2 if report.refused else int(has_errors))
 
 
 def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Report:
@@ -101,27 +91,30 @@ def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Repo
             inquiry.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")
         else:
             files.setdefault(os.path.realpath(what), (Path(what), None))
-    for path, folder in _with_progress(list(files.values()), "Reading"):
+    for path, folder in with_progress(files.values(), len(files), "Reading"):
         inquiry.add_file(path, folder)
     return inquiry.report
 
 
-def _with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
-    if len(items) < MANY or not sys.stderr.isatty():
-        return items
-    from rich.console import Console
-    from rich.progress import track  # Slow to import, and seldom needed.
+def _print_json(report: Report) -> bool:
+    """Returns whether a finding is an error."""
+    answer = report.as_json(on_every_core(Explanation.as_json, report.dags, "Simulating"))
+    click.echo(json.dumps(answer))
+    findings = (finding for part in (answer, *answer["dags"]) for finding in part["findings"])
+    return any(finding["severity"] == "error" for finding in findings)
 
-    return track(items, doing, console=Console(stderr=True), transient=True)
 
-
-def _show(report: Report, brief: bool) -> None:
+def _print_text(report: Report, brief: bool) -> bool:
+    """Returns whether a finding is an error."""
+    for dag in with_progress(report.dags, len(report.dags), "Simulating"):
+        dag.findings  # noqa: B018 - worked out here, where the bar can show it
     terminal = Terminal()
     if brief:
         show_folder(terminal, report)
     else:
         _show_in_full(terminal, report)
     terminal.flush()
+    return report.has_errors
 
 
 def _show_in_full(terminal: Terminal, report: Report) -> None:
