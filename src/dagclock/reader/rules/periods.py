@@ -113,6 +113,8 @@ def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Task]:
             Dict({name: dag.first_defaults.find(name) for name in ("start_date", "end_date")})
         )
         lines.append(dag.hidden_tasks[0].line)
+    if not any("start_date" in each or "end_date" in each for each in declared):
+        return [Task(period.start, period.end)] * len(declared)
     # One task without an end, or an end on the DAG, makes the other tasks' ends of no account.
     ends_matter = not period.end and all(each.get("end_date") is not None for each in declared)
     home = zone(notes.version.settings.default_timezone)
