@@ -270,7 +270,6 @@ def test_a_file_pasted_in_place_of_a_schedule_is_read_as_a_file(page):
 
 
 def test_a_schedule_becomes_a_story_whose_events_can_be_changed(page):
-    page.evaluate("document.getElementById('x-events').replaceChildren()")
     page.get_by_label("Story", exact=True).check()
     settle(page)
     runs = page.locator("#x-airflow-3 tbody tr")

@@ -8,6 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from dagclock.airflow import Airflow
 from dagclock.book.cells import CELL_EVENT, ShownCell
 from dagclock.book.elements import built_text
 from dagclock.book.page import ARRANGE, current_page
@@ -59,21 +60,33 @@ def _links(
     found = {s: state for s in simulations if (state := _state(s, zone))}
     offered.simulations.update(found)
     # One story on both versions makes one link.
-    stories: dict[State, set[str]] = {}
-    for state in found.values():
-        stories.setdefault(replace(state, version=""), set()).add(state.version)
-    states = [s if len(on) > 1 else replace(s, version=min(on)) for s, on in stories.items()]
-    states = [state for state in states if state not in offered.states]
-    offered.states.update(states)
-    if len(states) == 1 and lead == _CHANGE:
-        return [nodes.paragraph("", "", _reference(states[0], lead))]
-    names = [f"Airflow {state.version or '2 and 3'}" for state in states]
-    if len(set(names)) < len(names):
-        names = [f"story {number}" for number in range(1, len(states) + 1)]
+    stories: dict[State, list[Airflow]] = {}
+    for simulation, state in found.items():
+        stories.setdefault(replace(state, version=""), []).append(simulation.airflow)
+    links = {}
+    for story, airflows in stories.items():
+        first, *others = {str(airflow.version.major) for airflow in airflows}
+        if (state := replace(story, version="" if others else first)) not in offered.states:
+            links[state] = next(iter(airflows[0].scheduler.dags), "import error")
+    offered.states.update(links)
+    if len(links) == 1 and lead == _CHANGE:
+        return [nodes.paragraph("", "", _reference(next(iter(links)), lead))]
     line = nodes.paragraph("", f"{lead}: ")
-    for index, (state, name) in enumerate(zip(states, names, strict=True)):
+    for index, (state, name) in enumerate(zip(links, _names(links), strict=True)):
         line += [nodes.Text(" · " * bool(index)), _reference(state, name)]
-    return [line] if states else []
+    return [line] if links else []
+
+
+def _names(dag_ids: dict[State, str]) -> list[str]:
+    """By version, if that tells them apart, or else by DAG."""
+    versions = [f"Airflow {state.version or '2 and 3'}" for state in dag_ids]
+    if len(set(versions)) == len(versions) > 1:
+        return versions
+    names = list(dag_ids.values())
+    return [
+        f"{name} ({names[:index].count(name) + 1})" if names.count(name) > 1 else name
+        for index, name in enumerate(names)
+    ]
 
 
 def _reference(state: State, words: str) -> nodes.reference:

@@ -14,6 +14,7 @@ from dagclock.book.explorer.runtime import PACKAGE, packages, place_pyodide
 from dagclock.explorer.state import EXAMPLE
 
 _FOLDER = "explorer"  # In the site's `_static`.
+_PACKAGES = "packages.zip.zlib"
 _SHEETS = ("explorer.css", "form.css", "results.css")
 
 
@@ -38,8 +39,8 @@ def _equip(app: Sphinx, page: str, *_: object) -> None:
     folder = Path(app.outdir, "_static", _FOLDER)
     shutil.copytree(PACKAGE / "explorer" / "static", folder, dirs_exist_ok=True)
     archive = packages()
-    (folder / "packages.zip").write_bytes(archive)
-    options = {"pyodide": place_pyodide(folder), "packages": f"packages.zip?v={crc32(archive):x}"}
+    (folder / _PACKAGES).write_bytes(archive)
+    options = {"pyodide": place_pyodide(folder), "packages": f"{_PACKAGES}?v={crc32(archive):x}"}
     attributes = {"id": "x-start", "data-options": urlencode(options)}
     app.add_js_file(f"{_FOLDER}/start.js", 500, "defer", **attributes)
     for sheet in _SHEETS:

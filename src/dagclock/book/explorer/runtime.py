@@ -4,13 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from packaging.requirements import Requirement
 from platformdirs import user_cache_path
@@ -79,15 +80,16 @@ def _fetched(name: str) -> Path:
 
 
 def packages() -> bytes:
-    """A zip of the very code that checked the book. The same files give the same bytes."""
+    """A compressed zip of the very code that checked the book. The same files give the same bytes."""
     files = dict(_own_files())
     for library in _LIBRARIES:
         files.update(_installed_files(library))
     content = BytesIO()
     with ZipFile(content, "w") as archive:
         for name, path in sorted(files.items()):
-            archive.writestr(ZipInfo(name), path.read_bytes(), ZIP_DEFLATED)
-    return content.getvalue()
+            archive.writestr(ZipInfo(name), path.read_bytes())
+    # Compressed as a whole, the zones' many small files take far less room than one by one.
+    return zlib.compress(content.getvalue())
 
 
 def _own_files() -> Iterator[tuple[str, Path]]:

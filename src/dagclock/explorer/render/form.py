@@ -21,7 +21,7 @@ ACTIONS = {
     "clear": "Clear a run",
     "backfill": "Backfill",
     "asset_event": "Update an asset",
-    "runs_take": "Change how runs go",
+    "runs_take": "Set run time",
     "scheduler_down": "Scheduler stops",
     "scheduler_up": "Scheduler starts",
 }
@@ -172,7 +172,7 @@ def _story() -> Html:
         "to": text("to", "To", TIME),
         "uri": text("uri", "Asset URI"),
         "seconds": text("seconds", "Each takes", "90m"),
-        "state": _select("And", {"success": "succeeds", "failed": "fails"}, data_key="state"),
+        "state": _select("And it", {"success": "succeeds", "failed": "fails"}, data_key="state"),
         "source": _source("The file", data_key="source"),
     }
     row = tag(

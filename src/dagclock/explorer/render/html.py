@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import TypeAlias
 
-_VOID = ("input", "br")
+_VOID = ("input", "wbr")
 
 
 class Html(str):
@@ -27,13 +27,15 @@ def _markup(child: Child) -> str:
 def tag(selector: str, /, *children: Child, **attributes: str | int | bool | None) -> Html:
     """`selector` is a tag's name with its classes. A false or None attribute is left out.
 
-    >>> print(tag("p.note", "a < b", tag("br"), data_for='"', hidden=True, title=None))
-    <p class="note" data-for="&quot;" hidden>a &lt; b<br></p>
+    >>> print(tag("p.note", "a < b", tag("wbr"), data_for='"', hidden=True, title=None))
+    <p class="note" data-for="&quot;" hidden>a &lt; b<wbr></p>
     """
     name, *classes = selector.split(".")
-    written = "".join(
-        f" {key.strip('_').replace('_', '-')}" + f'="{escape(str(value))}"' * (value is not True)
-        for key, value in {"class": " ".join(classes) or None, **attributes}.items()
-        if value is not None and value is not False
-    )
-    return Html(f"<{name}{written}>" + f"{join(*children)}</{name}>" * (name not in _VOID))
+    written = f' class="{" ".join(classes)}"' if classes else ""
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            written += f" {key.replace('_', '-')}"
+            written += "" if value is True else f'="{escape(str(value))}"'
+    if name in _VOID:
+        return Html(f"<{name}{written}>")
+    return Html(f"<{name}{written}>{''.join(map(_markup, children))}</{name}>")

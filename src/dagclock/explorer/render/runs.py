@@ -1,5 +1,6 @@
 """Tables in which each row is a time at which a run is due, and each column a way to read it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 
@@ -18,7 +19,7 @@ def run_table(
         for run in runs:
             rows.setdefault(run.run_after, {}).setdefault(heading, []).append(run)
     headings = [tag("th", "Due", tag("small", zone_name(zone)), scope="col")]
-    headings += [tag("th", heading, scope="col") for heading in columns]
+    headings += [tag("th", _breakable(heading), scope="col") for heading in columns]
     body = (
         tag(
             "tr",
@@ -29,6 +30,11 @@ def run_table(
     )
     table = tag("table", tag("thead", tag("tr", headings)), tag("tbody", body), aria_label=label)
     return tag("div.x-table", table, tabindex=0)
+
+
+def _breakable(name: str) -> Child:
+    """On a phone, a class's name breaks between its words."""
+    return [[word, tag("wbr")] for word in re.split(r"(?=[A-Z])", name) if word]
 
 
 def _time(at: datetime, words: str, kind: str) -> Html:

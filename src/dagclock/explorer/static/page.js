@@ -149,6 +149,8 @@ form.addEventListener("paste", (event) => {
 addEventListener("hashchange", () => {
   unopened = linkIn();
   if (unopened) {
+    form.reset();
+    fill({ events: "", dag: "", count: "" });
     touched.clear();
     isEdited = false;
     refresh();

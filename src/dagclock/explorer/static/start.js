@@ -7,7 +7,7 @@
       "Opened as a file, this is a fixed example. To change it, run make serve and open the page there.";
   } else {
     const isLink = location.hash.includes("=");
-    status.textContent = isLink ? "Loading Python, to open the link…" : "Loading Python…";
+    status.textContent = `Loading Python${isLink ? "" : "; until then, this is an example"}…`;
     if (isLink) document.getElementById("explorer")?.setAttribute("data-result", "unopened");
     import(new URL("page.js", script.src).href);
   }

@@ -6,7 +6,7 @@ const address = (/** @type {string} */ name) =>
 async function download() {
   const response = await fetch(address("packages"));
   if (!response.ok) throw new Error(`${response.url} gave status ${response.status}`);
-  return response.arrayBuffer();
+  return new Response(response.body?.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
 }
 
 async function start() {
