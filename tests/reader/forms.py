@@ -5,7 +5,7 @@ it to real Airflow on the same sources.
 """
 
 from tests.reader.forms_of_arguments import ASSETS, DATES, DEFAULT_ARGS, OPTIONS, SCHEDULES
-from tests.reader.forms_of_code import CHANGES, DISCOVERY, FLOW
+from tests.reader.forms_of_code import CHANGES, DISCOVERY, FLOW, INDIRECT
 
 GROUPS = {
     "dates": DATES,
@@ -16,6 +16,7 @@ GROUPS = {
     "discovery": DISCOVERY,
     "flow": FLOW,
     "changed": CHANGES,
+    "indirectly": INDIRECT,
 }
 FORMS = {
     f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()

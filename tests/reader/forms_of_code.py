@@ -271,3 +271,82 @@ CHANGES = {
         f"    n: int = field(init=False)\n    cron: str = None\nCRON = A({SIX}).cron"
     ),
 }
+
+PICK = f"def pick(*_):\n    global CRON\n    CRON = {SIX}\n    return ''\n"
+CACHED = "@functools.lru_cache(maxsize=1)\ndef settings():"
+# Python runs this code by itself, at moments that the reader does not follow.
+INDIRECT = {
+    "by eval": changing(PICK + 'eval("pick()")'),
+    "by exec, in a class": choosing(
+        f"class A: cron = None\nexec('A.cron = {SIX}')\nCRON = A.cron", Unread("exec(")
+    ),
+    "by exec, in a function": choosing(
+        f"def pick():\n    own = dict(a=None)\n    exec('own.update(a={SIX})')\n"
+        '    return own["a"]\nCRON = pick()',
+        Unread("exec("),
+    ),
+    "by an operator": changing(
+        f"class Daily:\n    def __ror__(self, args): args.update(a={SIX})\nd | Daily()"
+    ),
+    "by an operator in place": changing(
+        "class A:\n    cron = None\n    def __iadd__(self, cron):\n"
+        f"        self.cron = cron\n        return self\na = b = A()\nb += {SIX}\nCRON = a.cron"
+    ),
+    "by __setitem__": changing(
+        "class Settings:\n    def __setitem__(self, key, value): d['a'] = value\n"
+        f's = Settings()\nd["a"] = None\ns["cron"] = {SIX}'
+    ),
+    "through __getitem__": changing(
+        f'class Teams:\n    def __getitem__(self, team): return d\nTeams()["sales"]["a"] = {SIX}'
+    ),
+    "after a yield": changing(
+        f"def steps():\n    yield 1\n    d['a'] = {SIX}\n"
+        "todo = steps(); next(todo); d['a'] = None; next(todo, None)"
+    ),
+    "after a yield, on a condition": changing(
+        f"def steps():\n    yield 1\n    if d['b']: d['a'] = {SIX}\nfor _ in steps(): d['b'] = 1"
+    ),
+    "through what is yielded": changing(
+        f"def teams():\n    yield d\nfor team in teams(): team['a'] = {SIX}"
+    ),
+    "on leaving a context manager": changing(
+        "import contextlib\n@contextlib.contextmanager\n"
+        f"def unscheduled():\n    yield\n    d['a'] = {SIX}\nwith unscheduled(): d['a'] = None"
+    ),
+    "by a generator that stops early": changing(
+        f"any(d.update(a=cron) or cron for cron in [{SIX}, None])"
+    ),
+    "by a lazy map": changing(PICK + "todo = map(pick, [1])\nCRON = None\nlist(todo)"),
+    "by a method given to map": changing(f"list(map(d.update, [dict(a={SIX})]))"),
+    "by a class given to map": changing(
+        f"class Job:\n    def __init__(self, cron): d['a'] = cron\nlist(map(Job, [{SIX}]))"
+    ),
+    "by a key function's argument": changing(f"sorted([d], key=lambda each: each.update(a={SIX}))"),
+    "by a list's sort": changing(PICK + "[1].sort(key=pick)"),
+    "by max": changing(PICK + "max(1, 2, key=pick)"),
+    "by re.sub": changing(PICK + 'import re\nre.compile("a").sub(pick, "a")'),
+    "by a JSON hook": changing(PICK + 'import json\njson.loads("{}", object_hook=pick)'),
+    "by reduce": changing(PICK + f"functools.reduce(pick, {THRICE})"),
+    "in a cached result": changing(
+        f"{CACHED} return dict(d)\nsettings()['a'] = {SIX}\nCRON = settings()['a']"
+    ),
+    "through a cached result": changing(f"{CACHED} return d\nsettings()['a'] = {SIX}"),
+    "since a result was cached": changing(
+        f"{CACHED} return d['b']\nd['b'] = {SIX}\nsettings()\nd['b'] = None\nCRON = settings()"
+    ),
+    "through a cached property": changing(
+        "class A:\n    @functools.cached_property\n    def args(self): return d\n"
+        f"A().args['a'] = {SIX}"
+    ),
+    "by a cached method": changing(
+        f"class A:\n    @functools.cache\n    def load(self): self.cron = {SIX}\n"
+        "a = A(); a.cron = None; a.load(); CRON = a.cron"
+    ),
+    "not by a generator that changes nothing": choosing(
+        f"CRON = {SIX}\ndef tables():\n    yield from [CRON]\nnames = sorted(tables(), key=len)"
+    ),
+    "not by a __repr__": choosing(
+        "class A:\n    def __init__(self, cron): self.cron = cron\n"
+        f"    def __repr__(self): return self.cron\nCRON = A({SIX}).cron"
+    ),
+}

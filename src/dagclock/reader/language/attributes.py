@@ -23,7 +23,7 @@ def get_attribute(state: State, value: Value, name: str) -> Value:
     if isinstance(value, Model):
         return value.attribute(state, name)
     if isinstance(value, Dict | List):
-        return Method(lambda state, call: call_method(state, value, name, call))
+        return Method(lambda state, call: call_method(state, value, name, call), name in MUTATORS)
     if isinstance(value, str) and name == "join":
         return Method(lambda state, call: text_method(state, value, name, _unrolled(state, call)))
     if isinstance(value, str) and name in TEXT_METHODS:

@@ -11,11 +11,13 @@ from dagclock.reader.libraries.declarations import (
 )
 from dagclock.reader.machine.compute import apply
 from dagclock.reader.machine.containers import blur, forget
+from dagclock.reader.machine.effects import at_any_time
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import (
     Call,
     Dict,
     Imported,
+    Method,
     Model,
     Names,
     Opaque,
@@ -26,21 +28,30 @@ from dagclock.reader.machine.values import (
 
 
 def invoke(state: State, callee: Value, call: Call) -> Value:
+    if isinstance(callee, Method):
+        return _after_library(state, call, callee.run(state, call))
     if isinstance(callee, Model):
         return callee.call(state, call)
     if isinstance(callee, Imported) and callee.behaviour:
-        return callee.behaviour(state, call)
+        return _after_library(state, call, callee.behaviour(state, call))
     if isinstance(callee, weekday):
         return apply(state, callee, call)
     if not isinstance(callee, Opaque):
         return state.fail(TypeError, f"{call.callee} cannot be called")
-    for held in callee.holds:
-        if isinstance(held, Model):
-            hand_over(state, held, call)
+    returned = [hand_over(state, held, call) for held in callee.holds if isinstance(held, Model)]
     result = call_unseen(state, call, harmless=callee.harmless)
     if isinstance(result, Opaque) and not isinstance(callee, Imported):
-        return callee.derive(result)
+        return callee.derive(result, *returned)
     return result
+
+
+def _after_library(state: State, call: Call, result: Value) -> Value:
+    """A library call that the reader could not work out may have called what it was given."""
+    if not isinstance(result, Opaque):
+        return result
+    functions = [each for each in call.values if isinstance(each, Model) and each.runs_code]
+    returned = [hand_over(state, function, call) for function in functions]
+    return result.derive(*returned) if returned else result
 
 
 def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
@@ -55,7 +66,7 @@ def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
         link(state, call.values)
         for stream in (value for value in call.args if isinstance(value, Stream)):
             forget(state, stream, result)
-        return result
+        return _after_library(state, call, result)
     if "dag_id" in keywords and any(key in keywords for key in (*SCHEDULE_NAMES, "start_date")):
         return unseen_dag(state, call)
     if name.endswith(("DAG", "Dag")) and name[0].isupper():
@@ -72,9 +83,8 @@ def call_unseen(state: State, call: Call, *, harmless: bool = False) -> Value:
     )
     if hints_at_dags and not (dags or state.open_dags or state.importing):
         state.may_make_dags(result)
-    for value in changeable([*call.args, *(v for v in keywords.values() if v not in dags)]):
-        hand_over(state, value, call)
-    return result
+    given = changeable([*call.args, *(v for v in keywords.values() if v not in dags)])
+    return result.derive(*[hand_over(state, value, call) for value in given])
 
 
 def unseen_dag(state: State, call: Call) -> DagObject:
@@ -90,14 +100,21 @@ def unseen_dag(state: State, call: Call) -> DagObject:
     return dag
 
 
-def hand_over(state: State, value: Value, call: Call) -> None:
-    """Unseen code is given `value`."""
+def hand_over(state: State, value: Value, call: Call) -> Value:
+    """Unseen code is given `value`. Gives what that code may get by calling it."""
     cause = Opaque(call.origin.line, f"what {call.callee}(...) does with it")
-    if isinstance(value, Model) and value.runs_code:
-        # It may be called, with anything.
-        if value not in state.calls:
-            keywords = Dict()
-            keywords.rest = cause
-            state.maybe(cause, lambda: value.call(state, Call([], keywords, call.origin, cause)))
-    else:
-        blur(state, value, cause)
+    blur(state, value, cause)
+    if not (isinstance(value, Model) and value.runs_code):
+        return None
+    data = (each for each in changeable(call.values) if not getattr(each, "runs_code", False))
+    return call_back(state, value, cause.derive(*data))
+
+
+def call_back(state: State, function: Value, cause: Opaque) -> Value:
+    """`function` may be called at any time, with anything that `cause` holds."""
+    if function in state.calls:
+        return None
+    keywords = Dict()
+    keywords.rest = cause
+    call = Call([], keywords, state.origin(), cause)
+    return at_any_time(state, cause, lambda: invoke(state, function, call))

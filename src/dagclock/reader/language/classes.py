@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from dagclock.reader.language.calls import call_unseen, invoke, unseen_dag
+from dagclock.reader.language.calls import call_back, call_unseen, invoke, unseen_dag
 from dagclock.reader.language.functions import Function, Partial
 from dagclock.reader.machine.containers import blur, merged
+from dagclock.reader.machine.effects import lazily
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import (
     Attributes,
@@ -24,11 +25,13 @@ from dagclock.reader.machine.values import (
 TRANSPARENT_BASES = ("builtins.object", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")
 HOOKS = {"__new__", "__getattribute__", "__setattr__", "__init_subclass__"}
+# The special methods that the reader calls when Python would.
+FOLLOWED = {"__init__", "__post_init__", "__call__", "__enter__", "__exit__"}
 
 
 @dataclass(eq=False)
 class Descriptor(Model):
-    """A function under `@staticmethod`, `@classmethod` or `@property`."""
+    """A function under `@staticmethod`, `@classmethod`, `@property` or `@cached_property`."""
 
     kind: str
     function: Value
@@ -44,6 +47,7 @@ class Class(Model):
     fields: list[str] | None = None
     members: dict[str, "Instance"] = field(default_factory=dict)  # Of an enum.
     label = "a class"
+    holds_data = True
 
     def __post_init__(self) -> None:
         for value in self.names.values():
@@ -58,6 +62,10 @@ class Class(Model):
                     member = Instance(self, Attributes({"name": name, "value": value}))
                     key = value if isinstance(value, str | int) else member
                     self.members[name] = by_value.setdefault(key, member)
+
+    @property
+    def runs_code(self) -> bool:  # type: ignore[override]
+        return self.is_plain and bool({"__init__", "__post_init__"} & self.names.keys())
 
     @property
     def is_enum(self) -> bool:
@@ -92,7 +100,7 @@ class Class(Model):
             isinstance(each, Descriptor)
             or (isinstance(each, Instance) and "__set__" in each.of.names)
             for each in found
-        ) or (isinstance(self.names[name], Opaque) and any(isinstance(f, Function) for f in found))
+        ) or (isinstance(self.names[name], Opaque) and bool(_functions_in(self.names[name])))
 
     def member(self, state: State, name: str, instance: Value, owner: "Class") -> Value:
         """What `name` finds in this class or above it, as seen from `instance` of `owner`."""
@@ -103,6 +111,14 @@ class Class(Model):
         value = self.names.find(name)
         if isinstance(value, Function) and instance:
             return Partial(value, [instance], Dict())
+        if instance and isinstance(value, Opaque) and (wrapped := _functions_in(value)):
+            bound = [Partial(function, [instance], Dict()) for function in wrapped]
+            return Opaque(value.line, value.what, tuple(bound))
+        if instance and isinstance(value, Descriptor) and value.kind == "cached_property":
+            cause = state.unknown(f"the cached property {name}")
+            return cause.derive(
+                call_back(state, Partial(value.function, [instance], Dict()), cause)
+            )
         if isinstance(value, Descriptor) and value.kind == "classmethod":
             return Partial(value.function, [owner], Dict())
         if isinstance(value, Descriptor) and value.kind == "staticmethod":
@@ -130,6 +146,23 @@ class Class(Model):
         blur(state, self.names, cause)
 
     def call(self, state: State, call: Call) -> Value:
+        made = self._construct(state, call)
+        if isinstance(made, Instance | ForeignInstance) and not state.untimed:
+            self._run_special_methods(state, made)
+        return made
+
+    def _run_special_methods(self, state: State, instance: Value) -> None:
+        """Python calls them for operators, loops and much else that the reader does not follow."""
+        for name, value in list(self.names.items()):
+            if isinstance(value, Function) and str(name).endswith("__") and name not in FOLLOWED:
+                cause = Opaque(state.line, f"what {self.name}.{name} does")
+                returned = call_back(state, Partial(value, [instance], Dict()), cause)
+                with lazily(state, cause):
+                    blur(state, returned, cause)
+        if self.parent:
+            self.parent._run_special_methods(state, instance)
+
+    def _construct(self, state: State, call: Call) -> Value:
         if self.built_on("airflow.DAG"):
             return unseen_dag(state, call)
         # A `field(...)` may take itself out of the positional arguments.
@@ -158,6 +191,10 @@ class Class(Model):
         if "__init__" in self.names:
             invoke(state, instance.attribute(state, "__init__"), call)
         return instance
+
+
+def _functions_in(value: Opaque) -> list[Function]:
+    return [held for held in value.holds if isinstance(held, Function)]
 
 
 @dataclass(eq=False)

@@ -15,6 +15,7 @@ from dagclock.reader.machine.branches import agree
 from dagclock.reader.machine.compute import ARITHMETIC, compute, formatted, text_method, truth
 from dagclock.reader.machine.containers import (
     as_set,
+    blur,
     extend,
     get_item,
     items_of,
@@ -23,6 +24,7 @@ from dagclock.reader.machine.containers import (
     set_item,
     update,
 )
+from dagclock.reader.machine.effects import lazily
 from dagclock.reader.machine.state import State, branch_on
 from dagclock.reader.machine.values import (
     Call,
@@ -64,7 +66,8 @@ def decide(state: State, scope: Scope, test: ast.expr) -> bool | Opaque:
 
 def _verdict(state: State, value: Value) -> bool | Opaque:
     state.branches_after_clock |= state.clock_step is not None
-    known = truth(value)
+    # Code that runs at an unknown moment may find any condition either way.
+    known = state.untimed if state.untimed and not state.importing else truth(value)
     state.risks += isinstance(known, Imported)
     return branch_on(known, state.line) if isinstance(known, Opaque) else known
 
@@ -105,10 +108,12 @@ def define(state: State, scope: Scope, node: Definition, body: Callable[[Scope],
 
 
 def _unread(state: State, scope: Scope, node: ast.expr) -> Value:
+    """`yield` and `await`, which hand a value to code that is not followed."""
+    cause = state.unknown(f"an expression that is not read ({type(node).__name__})")
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
-            evaluate(state, scope, child)
-    return state.unknown(f"an expression that is not read ({type(node).__name__})")
+            blur(state, evaluate(state, scope, child), cause)
+    return cause
 
 
 def _items(state: State, scope: Scope, nodes: list[ast.expr]) -> List:
@@ -317,6 +322,11 @@ def _comprehension(state: State, outer: Scope, node: Comprehension) -> Value:
     return listed(made, made.rest, Stream) if isinstance(node, ast.GeneratorExp) else made
 
 
+def _generator(state: State, scope: Scope, node: ast.GeneratorExp) -> Value:
+    with lazily(state, state.unknown("how far a generator is run")):
+        return _comprehension(state, scope, node)
+
+
 HANDLERS: dict[type[ast.expr], Callable[[State, Scope, Any], Value]] = {
     ast.Name: lambda state, scope, node: load(state, scope, node.id),
     ast.Attribute: _attribute,
@@ -341,5 +351,5 @@ HANDLERS: dict[type[ast.expr], Callable[[State, Scope, Any], Value]] = {
     ast.ListComp: _comprehension,
     ast.SetComp: _comprehension,
     ast.DictComp: _comprehension,
-    ast.GeneratorExp: _comprehension,
+    ast.GeneratorExp: _generator,
 }

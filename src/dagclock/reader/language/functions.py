@@ -7,6 +7,7 @@ from functools import cached_property
 
 from dagclock.reader.language.calls import call_unseen, invoke
 from dagclock.reader.machine.containers import listed, merged
+from dagclock.reader.machine.effects import at_any_time
 from dagclock.reader.machine.state import MAX_CALL_DEPTH, State
 from dagclock.reader.machine.values import Call, Dict, Method, Model, Opaque, Scope, Value
 
@@ -67,7 +68,7 @@ class Function(Model):
             if not self._runs_later:
                 return self.body(scope)
             result = call.result(harmless=False)
-            state.maybe(result, lambda: self.body(scope))
+            at_any_time(state, result, lambda: self.body(scope))
             return result
         finally:
             state.calls.pop()

@@ -33,6 +33,7 @@ class Module(Model):
 
     scope: Scope
     label = "a module"
+    holds_data = True
 
     def attribute(self, state: State, name: str) -> Value:
         return self.scope.names if name == "__dict__" else load(state, self.scope, name)
@@ -62,11 +63,9 @@ def bind(state: State, scope: Scope, name: str, value: Value) -> None:
 
 def _builtin(state: State, scope: Scope, name: str) -> Value:
     def run_text(state: State, call: Call) -> Value:
-        cause = call.result(harmless=False)
-        # eval computes a value; it is exec that binds names.
-        if name == "exec":
-            state.may_make_dags(cause)
-            blur(state, (scope.module.names, *changeable(call.values), *state.dags), cause)
+        cause = state.may_make_dags(call.result(harmless=False))
+        in_reach = (scope.names, scope.module.names, *changeable(call.values), *state.dags)
+        blur(state, in_reach, cause)
         return cause
 
     def variables(state: State, *owner: Value) -> Value:

@@ -2,16 +2,29 @@
 
 import ast
 
+from dagclock.reader.language.classes import ForeignInstance, Instance
 from dagclock.reader.language.names import ModuleName
 from dagclock.reader.libraries.constructed import Constructed, combine
 from dagclock.reader.libraries.declarations import link
 from dagclock.reader.machine.compute import ARITHMETIC, arithmetic, compute, truth
-from dagclock.reader.machine.containers import contains, copied, extend, forget, merged, update
+from dagclock.reader.machine.containers import (
+    blur,
+    contains,
+    copied,
+    extend,
+    forget,
+    merged,
+    update,
+)
 from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import Dict, List, Model, Opaque, Set, Value, changeable
 
+OWN_OBJECTS = (Instance, ForeignInstance)
+
 
 def binary(state: State, op: ast.operator, left: Value, right: Value) -> Value:
+    if isinstance(left, OWN_OBJECTS) or isinstance(right, OWN_OBJECTS):
+        blur(state, (left, right), state.unknown("an overloaded operator"))
     if isinstance(op, ast.RShift | ast.LShift) and changeable([left, right]):
         link(state, [left, right])
         return right

@@ -18,6 +18,7 @@ from dagclock.reader.libraries.standard import builtin_exception
 from dagclock.reader.machine.attempts import attempt
 from dagclock.reader.machine.branches import agree
 from dagclock.reader.machine.containers import blur, delete_item, forget, items_of, same_items
+from dagclock.reader.machine.effects import unsettle
 from dagclock.reader.machine.flow import ONWARD, Exits, Path, either, settled, then
 from dagclock.reader.machine.state import ForeignError, Kinds, Raised, State, branch_on
 from dagclock.reader.machine.values import Call, Dict, Imported, List, Opaque, Scope, Value, View
@@ -29,6 +30,8 @@ def execute(state: State, scope: Scope, body: list[ast.stmt]) -> Exits:
         if scope.source is state.source:
             state.line = node.lineno
         exits = HANDLERS.get(type(node), _unread)(state, scope, node) or ONWARD
+        if state.unsteady:
+            unsettle(state)
         if exits is not ONWARD:
             return then(state, exits, partial(execute, state, scope, body[index + 1 :]))
     return ONWARD

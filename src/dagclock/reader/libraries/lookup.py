@@ -12,7 +12,7 @@ from dagclock.reader.machine.state import State
 from dagclock.reader.machine.values import Dict, Imported, Value
 from dagclock.reader.rules.dialects import DIALECTS, HOMES, airflow_key, versions_without
 
-# Nothing in these makes a DAG, calls a function it is given, or changes an argument.
+# Nothing in these makes a DAG or changes an argument.
 HARMLESS = frozenset(
     """airflow base64 builtins calendar dataclasses datetime dateutil enum glob hashlib json logging
     math os pathlib pendulum pprint pytz re shutil string sys tempfile textwrap time typing urllib

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from pathlib import PurePosixPath
 
-from dagclock.reader.language.calls import hand_over, invoke
+from dagclock.reader.language.calls import invoke
 from dagclock.reader.language.classes import Descriptor, as_dataclass
 from dagclock.reader.language.functions import Function, Partial
 from dagclock.reader.machine.compute import apply, compute, pure, truth
@@ -86,8 +86,6 @@ def _over_items(function: Callable[..., Value]) -> Behaviour:
         if len(call.args) != 1:
             return apply(state, function, call)
         items = items_of(state, call.args[0])
-        if isinstance(key := call.keywords.get("key"), Function):
-            hand_over(state, key, call)
         return apply(state, function, call.with_args(listed(items, items.rest)))
 
     return behave
@@ -115,12 +113,6 @@ def _partial(state: State, call: Call) -> Value:
     if not call.args or call.more:
         return call.result(harmless=False)
     return Partial(call.args[0], call.args[1:], call.keywords)
-
-
-def _unchanged(state: State, call: Call) -> Value:
-    """A decorator, with or without options, that leaves its function's results as they are."""
-    decorates = call.args and not isinstance(call.args[0], SCALARS)
-    return call.args[0] if decorates else Method(_unchanged)
 
 
 def _wraps(state: State, wrapped: Value) -> Value:
@@ -165,8 +157,7 @@ PYTHON_FUNCTIONS: dict[str, Behaviour] = {
     "copy.copy": simple(partial(copied, deep=False), 1),
     "copy.deepcopy": simple(partial(copied, deep=True), 1),
     "dataclasses.dataclass": as_dataclass,
-    "functools.cache": _unchanged,
-    "functools.lru_cache": _unchanged,
+    "functools.cached_property": simple(partial(_describe, "cached_property"), 1),
     "functools.partial": _partial,
     "functools.reduce": simple(_reduce, 2, 3),
     "functools.wraps": simple(_wraps, 1),

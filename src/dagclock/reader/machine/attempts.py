@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from dagclock.reader.machine.containers import forget
+from dagclock.reader.machine.effects import doubt, watched
 from dagclock.reader.machine.flow import ONWARD, Exits, Path, either, then
 from dagclock.reader.machine.state import Change, Kinds, Raised, State
-from dagclock.reader.machine.values import SERIAL, Dict, Names, Opaque, Perhaps, Value, changeable
 
 
 def attempt(
@@ -14,20 +13,19 @@ def attempt(
 ) -> Exits:
     """The body is taken to succeed, but what a handler would do otherwise is in doubt."""
     cause = state.unknown("whether a try block raises")
-    risks, changes_before, first_new = state.risks, len(state.changes), next(SERIAL)
+    risks = state.risks
     # Set once the body has run, if it may have raised something unknown to the reader.
     changed: list[Change] | None = None
 
     def run_body() -> Exits:
         nonlocal changed
+        caught = tuple(kind for kinds, _ in handlers for kind in kinds)
         try:
-            with state.catching(tuple(kind for kinds, _ in handlers for kind in kinds)):
+            with watched(state) as changes, state.catching(caught):
                 return body()
         finally:
             if state.risks > risks:
-                since = state.changes[changes_before:]
-                state.spend(len(since) // 8)
-                changed = [change for change in since if change[0].serial < first_new]
+                changed = changes
 
     def likely() -> Exits:
         try:
@@ -42,13 +40,8 @@ def attempt(
 
     def interrupted(handler: Path) -> Exits:
         # The body may have stopped anywhere.
-        for container, keys in changed or ():
-            state.spend(1)
-            if keys is None:
-                forget(state, container, cause)
-            elif isinstance(container, Dict):
-                for key in keys:
-                    _doubt_entry(state, container, key, cause)
+        for change in changed or ():
+            doubt(state, change, cause)
         return handler()
 
     def paths() -> Iterator[Path]:
@@ -57,9 +50,3 @@ def attempt(
             yield from (partial(interrupted, handler) for _, handler in handlers)
 
     return either(state, cause, paths(), first_is_likely=True)
-
-
-def _doubt_entry(state: State, table: Dict, key: Value, cause: Opaque) -> None:
-    # A variable that the body was the first to assign is not used where it may be missing.
-    if key in table or type(table) is not Names:
-        state.store(table, key, Perhaps(cause.line, cause.what, changeable([table.get(key)])))

@@ -61,8 +61,13 @@ class State:
     # Counts the steps that might have raised an exception unknown to the reader.
     risks: int = 0
     caught: Kinds = ()
-    # Within `try` blocks: each container that was changed, with the keys if they are known.
+    # While `watching`: each container that was changed, with the keys if they are known.
     changes: list[Change] = field(default_factory=list)
+    watching: int = 0
+    # The present code is run by Python or a library, at moments that are not known.
+    untimed: Opaque | None = None
+    # What such code may change again at any moment.
+    unsteady: list[tuple[Change, Opaque]] = field(default_factory=list)
     _journals: list[Journal] = field(default_factory=list)
 
     open_dags: list["DagObject"] = field(default_factory=list)
@@ -159,7 +164,7 @@ class State:
 
     def touch(self, container: Container, keys: tuple[Value, ...] | None = None) -> None:
         """Call this before any change to a container, so that a branch can be undone."""
-        if self.caught:
+        if self.watching:
             self.changes.append((container, keys))
         if isinstance(container, Dict) and container.views:
             for view in container.views:

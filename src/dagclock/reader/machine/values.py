@@ -161,7 +161,7 @@ class Model:
     """An object whose behaviour the reader imitates. By default nothing is known of it."""
 
     label = "an object"
-    runs_code = False  # Calling it runs code from the file.
+    runs_code = False  # Calling it may change the file's values.
     holds_data = False  # Code that gets hold of its owner may change it too.
 
     @property
@@ -195,6 +195,7 @@ class Method(Model):
     """Something callable that the reader implements itself."""
 
     run: Callable[["State", Call], Value]
+    runs_code: bool = False
     label = "a function"
 
     def call(self, state: "State", call: Call) -> Value:
