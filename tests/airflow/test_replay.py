@@ -163,9 +163,41 @@ def continuous_from_a_future_date(airflow, folder):
     airflow.run_until("2025-01-04T03:30")
 
 
+def duration_changed_before_a_future_run(airflow, folder):
+    deploy(airflow, "job", "None")
+    airflow.trigger("job", "2025-01-04")
+    airflow.runs_take("job", HOUR, state="failed")
+    airflow.run_until("2025-01-05")
+
+
+def producer_ends_in_an_outage(airflow, folder):
+    kind = "Dataset" if airflow.version.major == 2 else "Asset"
+    daily = "CronTriggerTimetable('@daily', timezone='UTC')"
+    either = f"{kind}OrTimeSchedule(timetable={daily}, {kind.lower()}s=[a])"
+    deploy(airflow, "consumer", either, "catchup=False, max_active_runs=1")
+    deploy(airflow, "job", "None", outlets="a")
+    for dag_id in ("consumer", "job"):
+        airflow.runs_take(dag_id, HOUR)
+    airflow.trigger("job")
+    airflow.scheduler_down()
+    airflow.run_until("2025-01-04T09:00")
+    airflow.scheduler_up()
+    airflow.run_until("2025-01-04T12:00")
+
+
 STORIES = (
-    *(clearing, refusals, backfills, assets, plugin, spring_in_new_york, cron_with_a_year),
-    *(outlets_edited_during_a_run, continuous_from_a_future_date, plugin_held_up_by_a_manual_run),
+    clearing,
+    refusals,
+    backfills,
+    assets,
+    plugin,
+    plugin_held_up_by_a_manual_run,
+    spring_in_new_york,
+    cron_with_a_year,
+    outlets_edited_during_a_run,
+    continuous_from_a_future_date,
+    duration_changed_before_a_future_run,
+    producer_ends_in_an_outage,
 )
 NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
 

@@ -66,6 +66,10 @@ class Scheduler:
 
     def set_up(self, is_up: bool) -> None:
         self.is_up = is_up
+        # Runs whose time is up end first, so that the first pass sees their updates.
+        for state in self.dags.values() if is_up else ():
+            self._end_runs(state)
+        self._announce()
         self._settle(self.dags.values())
 
     def runs_take(
@@ -126,9 +130,13 @@ class Scheduler:
         for state in states:
             self._attend(state, on_time)
         while self._unannounced:
-            updates, self._unannounced = self._unannounced, []
-            for state in dict.fromkeys(s for u in updates for s in self.board.announce(u)):
+            for state in self._announce():
                 self._attend(state, on_time=False)
+
+    def _announce(self) -> Iterable[DagState]:
+        """Pass the waiting updates on. Returns the DAGs that heard any."""
+        updates, self._unannounced = self._unannounced, []
+        return dict.fromkeys(state for update in updates for state in self.board.announce(update))
 
     def _attend(self, state: DagState, on_time: bool) -> None:
         """Repeat Airflow's pass over one DAG until it has nothing more to do."""

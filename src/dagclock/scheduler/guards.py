@@ -32,9 +32,10 @@ def check_takes_time(state: DagState, run: Run) -> None:
             f"{run.dag_id} is @continuous and its runs take no time, so they would never stop; "
             "give them a duration with runs_take before it is unpaused"
         )
-    if run.logical_date == run.created_at and not state.tasks_for(run):
+    if not state.tasks_for(run):
         raise LimitExceeded(
-            f"{run.dag_id} is @continuous and its runs get no tasks, so they would never stop"
+            f"{run.dag_id} is @continuous and its runs get no tasks, so they take no time; how "
+            "many there are depends on the speed of the scheduler"
         )
 
 

@@ -9,10 +9,8 @@ from dagclock.instants import MOMENT, offset_changes, spell
 from dagclock.timetables import wall_clock
 from dagclock.timetables.base import Ticks
 
-# No clock change disturbs a tick that is further from it than this.
-DISTURBED = timedelta(hours=3)
 LONGEST_LEAP = timedelta(days=365)  # So that the search for clock changes stays short.
-ZERO = timedelta()
+ZERO, DAY = timedelta(), timedelta(days=1)
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 
 
@@ -83,16 +81,25 @@ class Cron(Ticks):
     def leap(self, tick: datetime, limit: datetime) -> tuple[int, datetime]:
         """The furthest tick up to `limit` that no clock change bears on, after how many steps."""
         try:
-            since = self.before(tick) - DISTURBED
+            calm = self._calm_until(self.before(tick), limit)
         except TimetableError:
             return 0, tick
-        limit = min(limit, tick + LONGEST_LEAP) if self.timezone.utcoffset(None) is None else limit
-        changes = offset_changes(self.timezone, since, limit + DISTURBED)
-        calm = changes[0] - DISTURBED if changes else limit
-        start, end = self.reading(tick), self.reading(calm)
-        if calm <= tick or not (steps := self.wall_clock.count(start + MOMENT, end)):
+        if calm <= tick:
             return 0, tick
-        return steps, tick + (self.wall_clock.before(end + MOMENT) - start)
+        start, end = self.reading(tick), self.reading(calm)
+        steps = self.wall_clock.count(start + MOMENT, end)
+        return steps, (tick + (self.wall_clock.before(end + MOMENT) - start) if steps else tick)
+
+    def _calm_until(self, since: datetime, limit: datetime) -> datetime:
+        """A change disturbs the ticks that are no further from it than the clocks move."""
+        if self.timezone.utcoffset(None) is not None:
+            return limit
+        limit = min(limit, since + LONGEST_LEAP)
+        for change in offset_changes(self.timezone, since - DAY, limit + DAY):
+            moved = abs(self.reading(change) - self.reading(change - MOMENT) - MOMENT)
+            if change + moved >= since:
+                return min(limit, change - moved - MOMENT)
+        return limit
 
     def __str__(self) -> str:
         return repr(self.expression)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from airflow.utils.session import create_session
 
 from .database import Database, stored
+from .installed import adapter
 
 
 class Work(NamedTuple):
@@ -27,9 +28,13 @@ class Workers:
         self.installation = installation
         self.work: dict[str, Work] = {}  # By DAG.
         self.jobs: dict[int, Job] = {}  # By the run's row.
+        self.promised: dict[int, Work] = {}  # For a run that started ahead of its logical date.
 
     def start(self, now: datetime, dags: dict) -> bool:
         """Take up each run in which the scheduler has just released a task."""
+        early = f"state = 'running' AND {adapter.LOGICAL_DATE} > '{stored(now)}'"
+        for row, dag_id in self.sql(f"SELECT id, dag_id FROM dag_run WHERE {early}"):
+            self.promised.setdefault(row, self.work.get(dag_id, Work()))
         # The scheduler marks an empty task as done by itself, without a worker's hostname.
         released = self.sql("""
             SELECT DISTINCT dag_run.id, dag_id, run_id FROM dag_run
@@ -39,7 +44,7 @@ class Workers:
             )
         """)
         for row, dag_id, run_id in released:
-            work = self.work.get(dag_id, Work())
+            work = self.promised.pop(row, self.work.get(dag_id, Work()))
             task_ids = self._set_tasks(dag_id, run_id, "running", now)
             tasks = [task for task in dags[dag_id].tasks if task.task_id in task_ids]
             self.jobs.setdefault(row, Job(now + work.duration, work.state, dag_id, run_id, tasks))
