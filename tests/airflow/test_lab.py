@@ -17,7 +17,6 @@ from tests.airflow.environments import ROOT, airflow_env, python_for, release_of
 
 BOOK = ROOT / "book"
 LAB = (BOOK / "lab.md").read_text(encoding="utf-8")
-CAPTION = ":caption: You should see\n"
 PATIENCE = 300  # Seconds for any one step; a busy machine needs many times what a quiet one does.
 # The lab tells its reader to repeat these until Airflow has caught up.
 QUESTIONS = ("airflow dags list", "airflow dags next-execution")
@@ -39,8 +38,8 @@ def steps_of(page):
     for kind, text in re.findall(r"^```([^\n]+)\n(.*?)^```$", page, re.MULTILINE | re.DOTALL):
         if kind == "bash":
             steps.append(Step(text.strip()))
-        elif text.startswith(CAPTION):
-            steps[-1] = steps[-1]._replace(should_see=text.removeprefix(CAPTION))
+        elif kind == "text":
+            steps[-1] = steps[-1]._replace(should_see=text)
         elif kind.startswith("{literalinclude}"):
             path = kind.split()[1]
             steps.append(Step(f"cat > {path} <<'END'\n{(BOOK / path).read_text()}END"))
@@ -89,6 +88,7 @@ class Terminal:
             "AIRFLOW__API__PORT": str(self.port),
             "AIRFLOW__API__BASE_URL": f"http://127.0.0.1:{self.port}",
             "AIRFLOW__CORE__PARALLELISM": "2",  # Each is a process.
+            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{scratch}/db?timeout={PATIENCE}",
         }
         del self.env["AIRFLOW__CORE__LOAD_EXAMPLES"]  # The lab must see to that itself.
 
@@ -161,6 +161,7 @@ class Terminal:
             os.killpg(process.pid, signal.SIGINT)  # Ctrl+C.
             wait_until(lambda: "Shutting down" in log.read_text(), log.read_text)
         finally:
+            print(log.read_text())  # pytest shows it if the lab fails.
             # The triggerer can outlive Ctrl+C, which is why the reader closes the terminal.
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -217,8 +218,7 @@ def test_the_lab_goes_as_the_page_says(scratch):
 
 
 def test_every_output_on_the_page_is_compared():
-    assert sum(bool(step.should_see) for step in steps_of(LAB)) == LAB.count(" text\n") > 0
-    assert "```text" not in LAB
+    assert sum(bool(step.should_see) for step in steps_of(LAB)) == LAB.count("You should see") > 0
 
 
 @pytest.mark.parametrize(
