@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from dagclock import Airflow
-from tests.explain.asking import BERLIN, NOW, dagclock, date, source
+from tests.explain.asking import BERLIN, NEW_YORK, NOW, dagclock, date, source
 
 ROOT = Path(__file__).parents[2]
 ESCAPE = "\x1b["
@@ -346,6 +346,95 @@ def test_why_for_a_scenario(at, code):
     result = why(write("story.json", json.dumps(airflow.scenario)), at)
     assert [answer["code"] for answer in result["answers"]] == [code]
     assert result["live_only"] == []
+
+
+@pytest.mark.parametrize(
+    ("at", "next_at"),
+    [
+        ("2027-03-28 02:30", "2027-03-28T01:30:00+00:00"),
+        ("2027-10-31 02:30", "2027-10-31T01:30:00+00:00"),
+    ],
+)
+def test_why_at_a_time_that_the_clocks_skip_or_repeat(at, next_at):
+    file = write("job.py", source('"30 2 * * *"', tz=BERLIN))
+    result = why(file, at, "--tz", BERLIN, "--airflow", 3)
+    assert [(each["code"], each["next_at"]) for each in result["answers"]] == [
+        ("clock-change", next_at)
+    ]
+    assert f"The clocks skip or repeat {at}" in result["assumptions"][-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (source("timedelta(days=1)"), {"code": "not-due", "chapter": 6}),
+        (source(f"events.EventsTimetable([{date('2028-01-01')}])"), {"chapter": 9}),
+        (
+            source('"@continuous"', more="max_active_runs=1"),
+            {"previous_at": None, "next_at": None, "next_is_known": False},
+        ),
+        (
+            source('"0 25 * * *"'),
+            {
+                "message": "The file fails to import (line 10: '0 25 * * *' is not a valid cron: "
+                "its hour field is '25', and takes 0 to 23)."
+            },
+        ),
+    ],
+)
+def test_why_fits_its_answer_to_the_schedule(text, expected):
+    (answer,) = why(write("job.py", text), "2027-01-01T05:00Z", "--airflow", 3)["answers"]
+    assert {key: answer[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lost"),
+    [
+        (source('"30 2 * * *"', tz=BERLIN), True),
+        (source(start="datetime.now()"), True),
+        (source('"30 2 * * *"', tz=BERLIN, catchup=True), False),
+        (source(), False),
+    ],
+)
+def test_why_says_when_the_planned_run_never_comes(text, is_lost):
+    (answer,) = why(write("job.py", text), "2027-03-27T12:00Z", "--airflow", 2)["answers"]
+    assert answer["message"].endswith("But no run is made then.") == is_lost
+
+
+def test_why_gives_one_answer_for_a_file_that_fails_and_hides_its_dag():
+    file = write("job.py", "from airflow.sdk import dag\n@dag()\ndef job(): pass")
+    codes = [answer["code"] for answer in why(file, NOW)["answers"]]
+    assert codes == ["import-error", "not-deployed"]
+
+
+def test_airflow_2_cannot_store_a_pendulum_duration():
+    # The DagBag loads it, and the write to the database then fails.
+    (dag,) = as_json(write("job.py", source("pendulum.duration(hours=2)")))["dags"]
+    assert dag["runs"]["2"] is None
+    assert dag["runs"]["3"][1]["run_after"] == "2027-01-01T12:00:00+00:00"
+    assert "use a timedelta" in dag["findings"][0]["message"]
+
+
+def test_a_fault_on_both_versions_is_told_once():
+    (dag,) = as_json(write("job.py", source(more="catch_up=False")))["dags"]
+    (finding,) = dag["findings"]
+    assert finding["message"].startswith("Airflow 2 and 3 fail to import")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (source('"None"'), "write schedule=None, without quotes"),
+        (source("pendulum.duration(hours=2)"), "pendulum.duration(hours=2)"),
+        (
+            source("awaited").replace("with DAG", 'awaited = [Dataset("x")]\nwith DAG'),
+            "When x is updated",
+        ),
+        (source('"0 * * * 1-5"', tz=NEW_YORK), "for: Sun 2027-11-07 23:00 EST (2 runs)."),
+    ],
+)
+def test_the_brief_form_speaks_in_the_readers_terms(text, words):
+    assert words in explain(write("job.py", text), "--brief").stdout
 
 
 def test_a_folder_shared_among_cores_gives_what_its_files_give_alone():

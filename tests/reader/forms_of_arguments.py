@@ -269,9 +269,11 @@ SCHEDULES = {
     "format": Form(schedule('"%d {} * * *".format(6) % 0'), SIX_IN_2, SIX_IN_3),
     "join": Form(schedule('" ".join(str(x) for x in [0, 6, *"***"])'), SIX_IN_2, SIX_IN_3),
     "duration": Form(
-        schedule("pendulum.duration(months=1)"),
+        schedule(
+            "DeltaDataIntervalTimetable(pendulum.duration(months=1))",
+            "from airflow.timetables.interval import DeltaDataIntervalTimetable",
+        ),
         first("2025-01-31T00:00", "2025-03-02T00:00"),
-        first("2025-01-01T00:00", "2025-01-31T00:00"),
     ),
     "relativedelta": Form(
         schedule("relativedelta(days=1, weekday=FR(1))", "from dateutil.relativedelta import *"),

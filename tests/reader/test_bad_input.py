@@ -38,6 +38,7 @@ SAVED = {
     "coding line": CLEAN.replace("\n", "\n# coding: latin-1\n", 1)
     .replace("import copy, functools, os\n", "")
     .encode("latin-1"),
+    "Latin-1 in a comment": CLEAN.encode().replace("# Zü".encode(), "# Zü".encode("latin-1")),
     "tabs": CLEAN.replace("    ", "\t").encode(),
     "form feed": CLEAN.replace("# Zürich", "\f").encode(),
     "no last line feed": CLEAN.rstrip().encode(),

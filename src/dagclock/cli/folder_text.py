@@ -66,7 +66,7 @@ def _show_lines(terminal: Terminal, report: Report) -> None:
     for dag in report.dags:
         name = dag.dag_id or (f"? ({Path(dag.file).name})" if dag.file else "-")
         first_runs = (_first_run(dag, version) for version in versions)
-        rows.append([plain(name), *first_runs, plain(dag.schedule or "(not given)")])
+        rows.append([plain(name), *first_runs, plain(_schedule(dag))])
     widest_id, *widths, _ = (max(map(len, cells)) for cells in zip(*rows, strict=True))
     # A very long id pushes its own row along. Only the schedule is ever cut short.
     room = terminal.console.width - sum(widths) - len(GAP) * (len(widths) + 1) - NARROWEST
@@ -81,6 +81,14 @@ def _show_lines(terminal: Terminal, report: Report) -> None:
     for version in question.versions:
         if version not in versions:
             terminal.line((f"Airflow {version.major} imports none of them.", "dim"))
+
+
+def _schedule(dag: Explanation) -> str:
+    if dag.schedule is None:
+        return "(not given)"
+    # A variable's name tells the reader nothing.
+    is_name = dag.subject.timetable and dag.schedule.isidentifier() and dag.schedule != "None"
+    return dag.description if is_name else dag.schedule or '""'
 
 
 def _first_run(dag: Explanation, version: Version) -> str:

@@ -1,7 +1,7 @@
 """`dagclock why`: the run made at an instant, or the reason that there is none."""
 
 import json
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
 import click
@@ -42,11 +42,16 @@ def command(
     """
     zone = reader_zone(tz)
     with located("--at"):
-        when = instant(at, zone)
+        when, *later = _instants(at, zone)
     try:
         result = _ask(file, when, airflow, dag_id)
     except DagclockError as problem:
         raise DagclockError(plain(f"{file}: {problem}")) from None
+    if later:
+        result.assume(
+            f"The clocks skip or repeat {at}, so it is taken as {spell(when, zone)}. "
+            f"For {spell(later[0], zone)}, write {later[0].astimezone(zone).isoformat()}."
+        )
     if dag_id:
         known = some_of(sorted({answer.dag_id or "?" for answer in result.answers}))
         result.answers = [answer for answer in result.answers if answer.dag_id == dag_id]
@@ -56,6 +61,13 @@ def command(
         click.echo(json.dumps(result.as_json()))
     else:
         _show(result, zone)
+
+
+def _instants(text: str, zone: tzinfo) -> list[datetime]:
+    """What `text` may mean, in order: two instants, if the clocks skip or repeat it."""
+    reading = instant(text, UTC).replace(tzinfo=zone)
+    offsets = {reading.replace(fold=fold).utcoffset() or timedelta() for fold in (0, 1)}
+    return sorted({instant(text, timezone(offset)) for offset in offsets})
 
 
 def _ask(file: Path, at: datetime, airflow: str | None, dag_id: str | None) -> Answers:

@@ -128,7 +128,7 @@ class CronCrossing:
         if trouble and (cause := fault(trouble[0])):
             is_stuck = self.dag.catchup and trouble[-1] is decisions[-1]
             end = trouble[0].since if is_stuck else end
-            sentence = f"At {spell(trouble[0].since, self.zone)}: {cause.sentence}"
+            sentence = f"At {spell(trouble[0].since, self.zone)}, {cause.sentence}"
             failure.append(Effect("stop" if is_stuck else "loop", sentence))
         made = Counter(run.run_after for run in runs if self.first <= run.run_after <= end)
         effects = (*self._compare(made, end), *failure)
@@ -168,7 +168,8 @@ class CronCrossing:
             found["extra"] = [spell(at, self.zone) for at in unasked]
         for kind, items in found.items():
             runs = counted(len(items), "run")
-            sentence = SENTENCES[kind].format(items=some_of(items), runs=runs, day=self.change.day)
+            told = [each + f" ({n} runs)" * (n > 1) for each, n in Counter(items).items()]
+            sentence = SENTENCES[kind].format(items=some_of(told), runs=runs, day=self.change.day)
             yield Effect(kind, sentence)
 
     def _in_the_gap(

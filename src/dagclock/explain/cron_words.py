@@ -100,6 +100,13 @@ def rejected_cron(error: str) -> str | None:
     return ast.literal_eval(quoted[1]) if quoted else None
 
 
+def reworded(error: str) -> str:
+    """An import error, naming the field at fault if it is about a cron."""
+    cron = rejected_cron(error)
+    fault = None if cron is None else fault_in(cron)
+    return f"{cron!r} is not a valid cron: {fault}" if fault else error
+
+
 def _field_alone(index: int, text: str) -> Field:
     others = ["0", "0", "*", "*", "*", "0", "*"]
     try:

@@ -52,7 +52,8 @@ class Explanation:
         if len(ticks) != 1 or subject.names_timetable or subject.awaited:
             return given.source
         if isinstance(ticks[0], Delta):
-            return given.source if given.source.startswith("timedelta(") else str(ticks[0])
+            is_span = given.source.partition("(")[0].endswith(("delta", "duration"))
+            return given.source if is_span and "(" in given.source else str(ticks[0])
         return subject.crons[0].expression
 
     @cached_property

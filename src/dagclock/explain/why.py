@@ -8,6 +8,7 @@ from typing import Any
 
 from dagclock.airflow import Airflow
 from dagclock.errors import DagclockError
+from dagclock.explain.cron_words import reworded
 from dagclock.explain.forecast import MOST_PRODUCER_RUNS, zone_of
 from dagclock.explain.leaps import travel
 from dagclock.explain.simulation import installed, producers_among, run_to_next, upstream
@@ -16,11 +17,12 @@ from dagclock.reader import DagFile, FoundDag, Rejection, Unknown
 from dagclock.reasons import Reason, why_no_run
 from dagclock.reasons.reason import Cause
 from dagclock.scheduler import Scheduler
-from dagclock.timetables import ContinuousTimetable, Delta
+from dagclock.scheduler.state import DagState
+from dagclock.timetables import ContinuousTimetable, Delta, Timetable
 from dagclock.versions import Version
 
 LONG_BEFORE = timedelta(days=365)
-UNKNOWN_CHAPTER = 14
+TIMEDELTA_CHAPTER, TIMETABLES_CHAPTER, UNKNOWN_CHAPTER = 6, 9, 14
 ASSUMED_OF_A_FILE = (
     "The file was deployed and unpaused before its start_date (a year earlier, if it has no "
     "fixed one), with Airflow's default settings, and has not changed since.",
@@ -45,18 +47,22 @@ class Answer:
     zone: tzinfo = UTC
     unknown: tuple[Unknown, ...] = ()
     previous_at: datetime | None = None  # When the last run before the instant was made.
-    next_is_known: bool = True  # False if the next run lies too far ahead to be simulated.
+    next_is_known: bool = True  # False if the simulation cannot reach the next run.
+    plan_is_lost: bool = False
+    schedule_chapter: int | None = None  # Where its kind of schedule is taught, if not a cron.
 
     @property
     def message(self) -> str:
         if self.reason:
-            return self.reason.message
+            return self.reason.message + " But no run is made then." * self.plan_is_lost
         hidden = "; ".join(f"line {each.line}: {each.what}" for each in self.unknown)
         return f"It depends on what only running the file would tell ({hidden})."
 
     @property
     def chapter(self) -> int:
-        return self.reason.chapter if self.reason else UNKNOWN_CHAPTER
+        if not self.reason:
+            return UNKNOWN_CHAPTER
+        return (self.reason.code == "not-due" and self.schedule_chapter) or self.reason.chapter
 
     def as_json(self) -> dict[str, Any]:
         lacking = {"code": "unknown", "codes": ["unknown"], "run": None, "next_at": None}
@@ -126,7 +132,7 @@ def why_in_file(
     for version in versions:
         major = version.major
         result.answers += (_about(found, file, version, result) for found in asked)
-        for unseen in file.unseen:
+        for unseen in () if major in file.rejections else file.unseen:
             cause = Cause("not-deployed", f"Airflow does not see the DAG ({unseen}).")
             result.answers.append(Answer(major, None, Reason("", at, (cause,))))
         if not file.dags and major in file.rejections:
@@ -157,11 +163,13 @@ def _about(found: FoundDag, file: DagFile, version: Version, result: Answers) ->
     _travel(scheduler, at, result)
     if dag.condition:
         result.assume("Only the DAGs in this file updated assets.")
-    if isinstance(dag.timetable, ContinuousTimetable):
-        result.assume("A run of the @continuous DAG was still going, as one nearly always is.")
     if not dag.catchup and any(isinstance(ticks, Delta) for ticks in dag.timetable.ticks):
         result.assume("It was never paused or held up, which would shift a timedelta's run times.")
     (answer,) = _answers(scheduler, [dag.dag_id], at, partial(why_no_run, scheduler))
+    if isinstance(dag.timetable, ContinuousTimetable) and answer.previous_at:
+        result.assume("A run of the @continuous DAG was still going, as one nearly always is.")
+        # When it began and when it ends, only the installation can tell.
+        answer = replace(answer, previous_at=None, next_is_known=False)
     return replace(answer, dag_id=found.dag_id)
 
 
@@ -197,9 +205,28 @@ def _with_neighbouring_runs(scheduler: Scheduler, reason: Reason) -> Answer:
         zone_of(state.dag),
         previous_at=max((each for each in made if each < at), default=None),
         next_is_known=is_found,
+        plan_is_lost=_plan_is_lost(reason, state, following),
+        schedule_chapter=_schedule_chapter(state.dag.timetable),
     )
 
 
+def _plan_is_lost(reason: Reason, state: DagState, following: datetime | None) -> bool:
+    """Whether the reason ends by naming a planned run that the scheduler goes on to lose."""
+    plans = [each.plan.run for each in state.decisions if each.since <= reason.at]
+    if reason.codes[-1] not in ("interval-open", "not-due") or not (plans and plans[-1]):
+        return False
+    due = plans[-1].run_after
+    return reason.at < due and (not following or due < following)
+
+
+def _schedule_chapter(timetable: Timetable) -> int | None:
+    if not timetable.ticks:
+        return TIMETABLES_CHAPTER
+    return TIMEDELTA_CHAPTER if isinstance(timetable.ticks[0], Delta) else None
+
+
 def _not_imported(major: int, dag_id: str | None, at: datetime, error: Rejection | str) -> Answer:
+    if isinstance(error, Rejection):
+        error = replace(error, reason=reworded(error.reason))
     cause = Cause("import-error", f"The file fails to import ({error}).")
     return Answer(major, dag_id, Reason(dag_id or "", at, (cause,)))

@@ -45,7 +45,7 @@ def hidden_dags(report: Report) -> str:
 
 def next_run(answer: Answer) -> str:
     coming = answer.reason and answer.reason.next_at
-    lacking = "none, as things stand" if answer.next_is_known else "too far ahead to tell"
+    lacking = "none, as things stand" if answer.next_is_known else "it cannot be told from here"
     return f"{spell(coming, answer.zone) if coming else lacking}."
 
 

@@ -3,6 +3,7 @@
 import ast
 import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
@@ -40,8 +41,7 @@ def parse(text: str, path: Path | None = None) -> Source:
     check_size(text)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return Source(text, ast.parse(text), path)
+        return Source(text, _tree(text), path)
     except (SyntaxError, ValueError) as problem:
         if isinstance(problem, SyntaxError) and "\0" not in text:
             raise InvalidSchedule(f"line {problem.lineno}: syntax error: {problem.msg}") from None
@@ -54,10 +54,26 @@ def parse_file(path: Path) -> Source:
     """Decodes the file as Python does. Raises `DagclockError` if it cannot be read."""
     content = read_limited(path)
     try:
-        text = decode_source(content)
+        text = _decode(content)
     except (SyntaxError, ValueError, LookupError) as problem:
         if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             raise DagclockError("it is saved as UTF-16, which Python cannot read") from None
         cause = "it is binary" if b"\0" in content else f"its encoding is wrong ({problem})"
         raise DagclockError(f"{cause}, so it is not Python source") from None
     return parse(text, path.absolute())
+
+
+def _decode(content: bytes) -> str:
+    try:
+        return decode_source(content)
+    except (SyntaxError, UnicodeDecodeError):
+        # Python does import a file whose only bytes that are not UTF-8 are in comments.
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            _tree(content)
+            return content.decode(errors="replace")
+        raise
+
+
+def _tree(code: str | bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)

@@ -1,8 +1,9 @@
 """A DAG that Airflow fails to import, does not see, or confuses with another."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from dagclock.explain.cron_words import fault_in, rejected_cron
+from dagclock.explain.cron_words import rejected_cron, reworded
 from dagclock.explain.findings.finding import Finding, Severity
 from dagclock.explain.phrases import capital, listed, sentence
 from dagclock.explain.question import Question
@@ -32,19 +33,16 @@ def about_file(file: DagFile, question: Question) -> Iterator[Finding]:
 def _about_rejections(rejections: Mapping[int, Rejection], question: Question) -> Iterator[Finding]:
     majors_by_rejection: dict[Rejection, list[int]] = {}
     for major, rejection in rejections.items():
-        majors_by_rejection.setdefault(rejection, []).append(major)
+        # The message names the versions, so one fault on both is told once.
+        reason = rejection.reason.replace(f" in Airflow {major}", "")
+        majors_by_rejection.setdefault(replace(rejection, reason=reason), []).append(major)
     for rejection, majors in majors_by_rejection.items():
         severity = _severity(majors, rejections, question)
         who = f"Airflow {listed(majors)} fail{'s' * (len(majors) == 1)} to import the DAG"
-        reason = sentence(rejection.reason)
+        reason = sentence(reworded(rejection.reason))
         if (cron := rejected_cron(rejection.reason)) is not None:
-            fault = fault_in(cron)
-            reason = f"{cron!r} is not a valid cron: {fault}." if fault else reason
             code, message = "invalid-cron", f"{reason} {who}, so it makes no runs."
-            remedy = "Write minute, hour, day of month, month and day of week, as in '30 5 * * *'."
-            remedy += " Quartz and Spring put the second first; leave it out." * (
-                len(cron.split()) > 5
-            )
+            remedy = _cron_remedy(cron)
         elif severity == "error":
             code, message = "import-error", f"{who}, so it makes no runs: {reason}"
             remedy = "Mend that line; `airflow dags list-import-errors` shows Airflow's own words."
@@ -55,6 +53,15 @@ def _about_rejections(rejections: Mapping[int, Rejection], question: Question) -
                 "only, name it with --airflow."
             )
         yield Finding(code, severity, rejection.line, message, remedy)
+
+
+def _cron_remedy(cron: str) -> str:
+    if cron.strip().lower() in ("", "none", "@none"):
+        return "For no schedule, write schedule=None, without quotes."
+    remedy = "Write minute, hour, day of month, month and day of week, as in '30 5 * * *'."
+    if len(cron.split()) > 5:
+        remedy += " Quartz and Spring put the second first; leave it out."
+    return remedy
 
 
 def _severity(

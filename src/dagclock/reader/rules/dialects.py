@@ -32,6 +32,8 @@ class Dialect:
     bare_dag_decorator: bool
     has_run_immediately: bool
     assets_have_names: bool
+    # The schedule may be of a subclass of timedelta, as a pendulum duration is.
+    stores_durations: bool
 
 
 POSITIONAL = (
@@ -82,6 +84,7 @@ DIALECTS = {
         bare_dag_decorator=False,
         has_run_immediately=False,
         assets_have_names=False,
+        stores_durations=False,
     ),
     3: Dialect(
         missing=_words(
@@ -121,6 +124,7 @@ DIALECTS = {
         bare_dag_decorator=True,
         has_run_immediately=True,
         assets_have_names=True,
+        stores_durations=True,
     ),
 }
 

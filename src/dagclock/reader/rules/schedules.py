@@ -54,6 +54,8 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
         return _Classes(notes, value).build()
     if not isinstance(value, str | timedelta | relativedelta | None):
         raise InvalidSchedule(f"{spelled(value)} is not a schedule")
+    if isinstance(value, pendulum.Duration) and not notes.dialect.stores_durations:
+        raise Invalid("its database cannot hold a pendulum duration as a schedule; use a timedelta")
     plain = _span(value) if isinstance(value, Span) else value
     return Schedule(_validated(lambda: timetable_for(plain, home, notes.version)))
 
