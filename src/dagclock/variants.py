@@ -1,12 +1,12 @@
 """A DAG file with some of its arguments changed, so that a chapter can ask "what if?"."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 
 from dateutil.relativedelta import relativedelta
 
 from dagclock.errors import DagclockError
-from dagclock.instants import zone_name
+from dagclock.instants import zone_name, zone_names
 from dagclock.reader import with_arguments
 
 # Python takes these only before every other import.
@@ -41,6 +41,12 @@ def as_code(value: object) -> tuple[str, str]:
             return f"dt.datetime({numbers})", "import datetime as dt"
         # Of a time that the clocks repeat, pendulum takes the second unless it is told.
         is_first = value.utcoffset() != value.replace(fold=1).utcoffset()
-        zone = f"tz={zone_name(value.tzinfo)!r}{', fold=0' * is_first}"
+        zone = f"tz={_zone_code(value.tzinfo)}{', fold=0' * is_first}"
         return f"pendulum.datetime({numbers}, {zone})", "import pendulum"
     raise DagclockError(f"cannot write {value!r} into a DAG file; deploy a file that has it")
+
+
+def _zone_code(tz: tzinfo) -> str:
+    if (name := zone_name(tz)) in zone_names():
+        return repr(name)
+    return f"pendulum.FixedTimezone({(tz.utcoffset(None) or timedelta()).total_seconds():.0f})"

@@ -105,6 +105,11 @@ def test_settings_change_each_dag_of_a_file_and_keep_its_zone():
     assert columns(shown(mode="file", source=changed, dag="late")) == columns(page)
 
 
+def test_a_new_start_date_keeps_a_fixed_offset():
+    source = BERLIN.replace('"Europe/Berlin"', "pendulum.FixedTimezone(7200)")
+    assert times(shown(mode="file", source=source, start="2025-01-09"), 3)[0] == "01-09 04:00"
+
+
 def test_a_finding_quotes_its_line_and_links_to_its_chapter():
     page = shown(mode="file", source=DAG.replace("@daily", "0 9 13 * FRI"))
     card = page.select_one(".x-card.x-warning")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from dagclock.errors import LimitExceeded
@@ -13,9 +13,7 @@ from dagclock.explain.phrases import counted
 from dagclock.explain.simulation import (
     advance,
     installed,
-    producers_among,
     run_to_next,
-    upstream,
 )
 from dagclock.explain.why import Answers, why_in_file, why_in_simulation
 from dagclock.explorer.options import Options
@@ -127,8 +125,9 @@ class Outlook:
         options, forecast = self.options, self.dag.forecasts.get(version.major)
         # With no word of its past, the DAG has been there all along, as for `dagclock why`.
         if not forecast or at < options.now == options.unpaused:
-            result = why_in_file(read_source(self.source, [version], at), [version], at)
-            own = [answer for answer in result.answers if answer.dag_id == self.dag.dag_id]
+            dag_id = self.dag.dag_id
+            result = why_in_file(read_source(self.source, [version], at), [version], at, dag_id)
+            own = [answer for answer in result.answers if answer.dag_id == dag_id]
             return replace(result, answers=own) if forecast else Answers(at, own)
         scheduler = self._unpaused(forecast, min(at, options.deployed), at, MOST_SIMULATED)
         result = why_in_simulation(scheduler, forecast.dag.dag_id, at)
@@ -143,7 +142,7 @@ class Outlook:
     def _simulate(self, forecast: Forecast) -> Simulated:
         options, dag = self.options, forecast.dag
         # The scheduler stops for good at `most`. Runs that take time need room to end before that.
-        most = options.count + 1 + MOST_PRODUCER_RUNS * bool(dag.condition)
+        most = options.count + 1 + MOST_PRODUCER_RUNS * bool(forecast.producers)
         most += (options.count + min(dag.max_active_runs, MOST_MADE)) * bool(options.runs_take)
         most += MOST_SIMULATED * self.is_running
         scheduler = self._unpaused(forecast, options.deployed, options.now, most)
@@ -168,8 +167,7 @@ class Outlook:
         # Once a backlog of instant runs is made, the DAG stands as if it had kept up all along.
         if forecast.backlog > MOST_MADE and heading_for > unpaused and not options.runs_take:
             deployed = unpaused = (dag.restriction.earliest or unpaused) - timedelta(seconds=1)
-        readings = (each.subject.reading(forecast.version) for each in self.report.dags)
-        dags = upstream(dag, partial(producers_among, [each.dag for each in readings if each.dag]))
+        dags = [dag, *forecast.producers]
         scheduler = installed(dags, forecast.version, deployed, options.runs_take, most)
         for state in scheduler.dags.values():
             state.paused = "new"

@@ -80,7 +80,7 @@ def _fetched(name: str) -> Path:
 
 
 def packages() -> bytes:
-    """A compressed zip of the very code that checked the book. The same files give the same bytes."""
+    """A compressed zip of the code that checked the book. The same files give the same bytes."""
     files = dict(_own_files())
     for library in _LIBRARIES:
         files.update(_installed_files(library))

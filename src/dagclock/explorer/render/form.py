@@ -21,7 +21,7 @@ ACTIONS = {
     "clear": "Clear a run",
     "backfill": "Backfill",
     "asset_event": "Update an asset",
-    "runs_take": "Set run time",
+    "runs_take": "Later runs…",
     "scheduler_down": "Scheduler stops",
     "scheduler_up": "Scheduler starts",
 }
@@ -167,12 +167,12 @@ def _story() -> Html:
         "at": text("at", "When (UTC)", TIME),
         "do": _select("What happens", ACTIONS, data_key="do"),
         "dag_id": text("dag_id", "DAG"),
-        "logical_date": text("logical_date", "Logical date", TIME),
+        "logical_date": text("logical_date", "Logical date", "none"),
         "from": text("from", "From", TIME),
         "to": text("to", "To", TIME),
         "uri": text("uri", "Asset URI"),
-        "seconds": text("seconds", "Each takes", "90m"),
-        "state": _select("And it", {"success": "succeeds", "failed": "fails"}, data_key="state"),
+        "seconds": text("seconds", "Take", "90m"),
+        "state": _select("And", {"success": "succeed", "failed": "fail"}, data_key="state"),
         "source": _source("The file", data_key="source"),
     }
     row = tag(

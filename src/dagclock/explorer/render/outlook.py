@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dagclock.explain import Explanation, Finding, Question, wording
 from dagclock.explain.cron_words import Field
-from dagclock.explain.phrases import capital, counted
+from dagclock.explain.phrases import counted
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.outlook import Outlook, name_of
 from dagclock.explorer.render.html import Child, Html, join, tag
@@ -85,7 +85,7 @@ def results(outlook: Outlook, lines_of: str | None) -> Html:
 
     def unknowns(name: str, heading: str, items: Sequence[Unknown]) -> Child:
         cards = [
-            card("note", [badge("note", "unknown"), place(item.line)], tag("p", capital(item.what)))
+            card("note", [badge("note", "unknown"), place(item.line)], tag("p", item.what))
             for item in items
         ]
         return section(name, heading, cards) if cards else None
