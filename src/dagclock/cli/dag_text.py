@@ -32,7 +32,7 @@ def show_dag(terminal: Terminal, dag: Explanation) -> None:
             terminal.line()
         show_finding(terminal, Placed(dag.file, None, finding))
     if not dag.findings:
-        terminal.paragraph("None in what could be read." if dag.unknown else "None.")
+        terminal.paragraph(wording.no_findings(dag))
     if dag.forecasts:
         terminal.heading(wording.ASSUMED)
         terminal.paragraph(" ".join(dag.assumed), style="dim")

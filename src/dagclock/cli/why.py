@@ -99,9 +99,6 @@ def _show_answer(terminal: Terminal, answer: Answer) -> None:
         (code, "bold green" if code == "ran" else "bold yellow"),
     )
     terminal.paragraph(answer.message)
-    if answer.previous_at:
-        previous = f"{spell(answer.previous_at, answer.zone)}."
-        terminal.paragraph(previous, label=("Run before: ", "cyan"))
-    if reason and code != "import-error":
-        terminal.paragraph(wording.next_run(answer), label=("Next run: ", "cyan"))
+    for label, words in wording.runs_around(answer).items():
+        terminal.paragraph(words, label=(label, "cyan"))
     terminal.paragraph(wording.chapter(answer.chapter), style="dim")

@@ -43,7 +43,21 @@ def hidden_dags(report: Report) -> str:
     return "More DAGs may be made here" if report.dags else "DAGs may be made here"
 
 
-def next_run(answer: Answer) -> str:
+def no_findings(dag: Explanation) -> str:
+    return "None in what could be read." if dag.unknown else "None."
+
+
+def runs_around(answer: Answer) -> dict[str, str]:
+    """By label, the run before the instant and the one after it."""
+    runs = {}
+    if answer.previous_at:
+        runs["Run before: "] = f"{spell(answer.previous_at, answer.zone)}."
+    if answer.reason and answer.reason.code != "import-error":
+        runs["Next run: "] = _next_run(answer)
+    return runs
+
+
+def _next_run(answer: Answer) -> str:
     coming = answer.reason and answer.reason.next_at
     lacking = "none, as things stand" if answer.next_is_known else "it cannot be told from here"
     return f"{spell(coming, answer.zone) if coming else lacking}."

@@ -92,12 +92,14 @@ def results(outlook: Outlook, lines_of: str | None) -> Html:
 
     report = outlook.report
     findings = [_finding(finding, place(finding.line)) for finding in _findings(outlook)]
+    if report.dags and not findings:
+        findings = [tag("p.x-muted", wording.no_findings(outlook.dag))]
     hidden = [unknown for _, unknown in report.file_unknowns]
     return join(
         _next_runs(outlook) if report.dags and outlook.dag.forecasts else None,
         unknowns("unknown", wording.UNKNOWN, outlook.dag.unknown if report.dags else []),
         unknowns("hidden", wording.hidden_dags(report), hidden),
-        section("findings", wording.FINDINGS, findings or tag("p.x-muted", "None.")),
+        section("findings", wording.FINDINGS, findings) if findings else None,
     )
 
 

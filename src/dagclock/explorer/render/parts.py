@@ -62,6 +62,6 @@ def _reason(answer: Answer) -> Html:
         kind,
         [badge(kind, code), " ", tag("b", who)],
         tag("p", answer.message),
-        tag("p", tag("b", "Next run: "), wording.next_run(answer)) if answer.reason else None,
+        (tag("p", tag("b", label), words) for label, words in wording.runs_around(answer).items()),
         chapter_link(answer.chapter),
     )

@@ -35,6 +35,7 @@ async function refresh() {
     }
     status.textContent = "";
   } catch (error) {
+    status.className = "x-notice";
     status.textContent = `Python could not be loaded, so this page cannot change: ${error}`;
   }
   isBusy = false;

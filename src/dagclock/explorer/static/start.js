@@ -3,6 +3,7 @@
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
   const status = /** @type {HTMLElement} */ (document.getElementById("x-status"));
   if (location.protocol === "file:") {
+    status.className = "x-notice";
     status.textContent =
       "Opened as a file, this is a fixed example. To change it, run make serve and open the page there.";
   } else {
