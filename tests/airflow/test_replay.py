@@ -141,6 +141,13 @@ def spring_in_new_york(airflow, folder):
     airflow.run_until("2025-03-11")
 
 
+def autumn_in_new_york(airflow, folder):
+    airflow.run_until("2025-11-02T12:00")
+    timetable = "CronDataIntervalTimetable('0 * * * 1-5', 'America/New_York')"
+    deploy(airflow, "job", timetable, "catchup=False")
+    airflow.run_until("2025-11-03T08:00")
+
+
 def cron_with_a_year(airflow, folder):
     for kind in ("Trigger", "DataInterval"):
         timetable = f"Cron{kind}Timetable('0 0 1 2,3 * 0 2025', timezone='UTC')"
@@ -193,6 +200,7 @@ STORIES = (
     plugin,
     plugin_held_up_by_a_manual_run,
     spring_in_new_york,
+    autumn_in_new_york,
     cron_with_a_year,
     outlets_edited_during_a_run,
     continuous_from_a_future_date,

@@ -16,7 +16,7 @@ from dagclock.versions import Version
 # A start_date that follows the clock can put each run off for ever. This many tries see a monthly
 # schedule through every length of month.
 MOST_PUT_OFF = 13
-# A timetable that fails at a clock change is asked again each minute until it recovers.
+# A timetable that fails is asked again each time that its answer may have changed.
 MOST_RETRIES = 3_000
 ENDLESS = timedelta(days=365 * 900)
 

@@ -1,19 +1,17 @@
 """Asks a DAG's timetable for the next run, the way Airflow's parser and scheduler do."""
 
 from bisect import bisect_left
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from dagclock.dag import Dag
 from dagclock.errors import TimetableError
-from dagclock.instants import MOMENT
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import Cron, DagRunInfo, Ticks
+from dagclock.timetables import DagRunInfo
 
-SECOND, RETRY = timedelta(seconds=1), timedelta(minutes=1)
-SECONDS_SEARCHED = [2**power for power in range(28)]  # Up to four years.
+SECOND = timedelta(seconds=1)
+SECONDS_SEARCHED = [2**power for power in range(32)]  # Up to 68 years.
 
 
 def parsed_at(dag: Dag, now: datetime) -> Dag:
@@ -40,19 +38,16 @@ def plan(state: DagState, now: datetime) -> Plan:
 
 
 def next_look(state: DagState, planned: Plan, now: datetime) -> datetime | None:
-    """When the plan falls due, or an earlier time at which a new parse may give another."""
+    """When the plan falls due, or an earlier time at which a new parse gives another."""
     dag, due = state.dag, planned.run and planned.run.run_after
-    if dag.catchup or not (planned.taken or planned.error):
+    if dag.catchup or not (planned.taken or planned.error) or not dag.timetable.periodic:
         return due
     # With catchup off the clock alone moves the plan on, and so ends a stall.
-    if not (due or dag.timetable.ticks) and dag.timetable.periodic:
-        return _first_other_plan(state, planned, now)
-    looks = [_next_move(ticks, dag, now) for ticks in dag.timetable.ticks]
-    return min(filter(None, [due, *looks]), default=None)
+    return min(filter(None, [due, _first_other_plan(state, planned, now)]), default=None)
 
 
 def _first_other_plan(state: DagState, planned: Plan, now: datetime) -> datetime | None:
-    """A timetable without ticks cannot say when it will move on, so search for that second."""
+    """A timetable cannot say when it will move on, so search for that second."""
     start = now.replace(microsecond=0)
 
     def differs(seconds: int) -> bool:
@@ -62,20 +57,3 @@ def _first_other_plan(state: DagState, planned: Plan, now: datetime) -> datetime
     if not (reach := next(filter(differs, SECONDS_SEARCHED), None)):
         return None
     return start + bisect_left(range(reach), True, lo=1, key=differs) * SECOND
-
-
-def _next_move(ticks: Ticks, dag: Dag, now: datetime) -> datetime | None:
-    try:
-        coming = ticks.after(now - MOMENT)
-    except TimetableError:
-        return None  # A date such as February 30, which no later parse will find.
-    try:
-        ticks.before(ticks.before(now))
-    except TimetableError:
-        return coming if coming > now else now + SECOND  # The cron's years have only just begun.
-    with suppress(TimetableError):
-        move = ticks.after(ticks.after(ticks.latest_closed_start(now, dag.restriction.earliest)))
-        if move > now:
-            return move
-    # A cron recovers once the clock change is past. A span that fails now always will.
-    return now + RETRY if isinstance(ticks, Cron) else None
