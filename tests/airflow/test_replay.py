@@ -148,6 +148,12 @@ def autumn_in_new_york(airflow, folder):
     airflow.run_until("2025-11-03T08:00")
 
 
+def parse_after_stepping_past_a_date(airflow, folder):
+    deploy(airflow, "job", "CronTriggerTimetable('45 * * * *', timezone='UTC')", "catchup=False")
+    deploy(airflow, "job", "DeltaDataIntervalTimetable(timedelta(minutes=30))", "catchup=False")
+    airflow.run_until("2025-01-03T13:20")
+
+
 def cron_with_a_year(airflow, folder):
     for kind in ("Trigger", "DataInterval"):
         timetable = f"Cron{kind}Timetable('0 0 1 2,3 * 0 2025', timezone='UTC')"
@@ -201,6 +207,7 @@ STORIES = (
     plugin_held_up_by_a_manual_run,
     spring_in_new_york,
     autumn_in_new_york,
+    parse_after_stepping_past_a_date,
     cron_with_a_year,
     outlets_edited_during_a_run,
     continuous_from_a_future_date,

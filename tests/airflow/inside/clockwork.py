@@ -26,6 +26,7 @@ class Clockwork:
         self.workers = Workers(sql, self.installation)
         self.files: dict[str, DagFile] = {}  # By DAG.
         self.is_up = True
+        self.parsed_due: dict[str, datetime | None] = {}  # Before the scheduler's last passes.
         # By the run's row: when it first appeared, and when its DAG's next run was due then.
         self.births: dict[int, tuple[datetime, datetime | None]] = {}
 
@@ -56,6 +57,7 @@ class Clockwork:
         changed = set(self.files)
         for _ in range(MAX_PASSES):
             self._parse(changed, self.now)
+            self.parsed_due = self._due_times()
             changed = self.is_up and self._react()
             if not changed:
                 return
@@ -141,12 +143,14 @@ class Clockwork:
         ]
         wake = min([until, *(at for at in times if at and at > self.now)])
         for dag_id, at in due.items():
-            if (not at or at <= self.now) and self.dags[dag_id].timetable.can_be_scheduled:
+            stepped_past = at != self.parsed_due.get(dag_id, at)
+            is_unsure = stepped_past or not at or at <= self.now
+            if is_unsure and self.dags[dag_id].timetable.can_be_scheduled:
                 wake = self._first_change(dag_id, wake)
         return wake
 
     def _first_change(self, dag_id: str, limit: datetime) -> datetime:
-        """For a DAG that names no time to come back: when a parse first plans another run."""
+        """For a DAG that names no sure time to come back: when a parse first plans another run."""
 
         def answer(at: datetime) -> str | None:
             self._parse([dag_id], at)
