@@ -18,12 +18,14 @@ UNFOLD = """() => {
     document.querySelectorAll(folds).forEach((fold) => (fold.open = true));
     document.querySelectorAll(".quiz button").forEach((option) => option.click());
 }"""
+# That rule is slow, and what it finds is never serious.
+AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"region": {"enabled": 0}}}
 
 
 def serious_violations(page):
     return [
         (violation["id"], [node["target"] for node in violation["nodes"]])
-        for violation in Axe().run(page).response["violations"]
+        for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
         if violation["impact"] in ("serious", "critical")
     ]
 
@@ -80,6 +82,8 @@ def test_every_internal_link_leads_somewhere(site):
         ("did not run", "14-why-no-run"),
         ("backfill", "04-trigger-clear-backfill"),
         ("DST", "07-time-zones"),
+        ("timezone", "07-time-zones"),
+        ("cron", "05-cron"),
         ("catchup", "03-pause-and-catchup"),
         ("dataset", "08-assets"),
         ("max_active_runs", "11-slow-runs-and-outages"),
