@@ -79,7 +79,12 @@ _ANY_NUMBER = (
     rf"(?!one\b){_N}(?!\w)|\b\d+(?:st|nd|rd|th)\b|\b(?:twice|thrice)\b"
     r"|(?:^|\b(?:only|just|exactly|makes?|is|gets?)\s+)(?:one|once)\b(?!\s+of\b)"
 )
-_PATTERNS = {kind: re.compile("|".join(forms), re.IGNORECASE) for kind, forms in _KINDS.items()}
+# No form begins at a space or inside a word. Saying so once spares trying each of them there.
+_START = r"(?!\s)(?!(?<=[a-z])[a-z])"
+_PATTERNS = {
+    kind: re.compile(f"{_START}(?:{'|'.join(forms)})", re.IGNORECASE)
+    for kind, forms in _KINDS.items()
+}
 _WITH_NUMBERS = _PATTERNS | {"number": re.compile(_ANY_NUMBER, re.IGNORECASE)}
 _CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}[\w*?/,#-]+(?:\s+[\w*?/,#-]+){2,4}")
 
@@ -93,9 +98,9 @@ def figures(text: str, *, any_number: bool = False) -> list[Figure]:
     text = _LABEL.sub(lambda label: "#" * len(label[0]), text)
     found = []
     for kind, pattern in (_WITH_NUMBERS if any_number else _PATTERNS).items():
-        for match in pattern.finditer(text):
+        for match in list(pattern.finditer(text)):
             found.append(Figure(kind, match[0].lstrip(f"{MARK}, "), match.start()))
-        text = pattern.sub(lambda match: "#" * len(match[0]), text)
+            text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
     return sorted(found, key=lambda figure: figure.start)
 
 
