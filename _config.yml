@@ -29,6 +29,7 @@ sphinx:
     include_patterns: ["book/**"]
     myst_enable_extensions: [colon_fence, deflist]
     myst_heading_anchors: 3
+    numfig: false
     html_show_copyright: false
     html_use_index: false
     html_theme_options:

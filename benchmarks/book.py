@@ -5,6 +5,7 @@ whole commands. The stock book is made of our own notebook downloads, so it has 
 and prose, but checks no claim and makes no ledger.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -35,7 +36,9 @@ class Cost(NamedTuple):
 
 def cost(book: Path, program: str, *arguments: str) -> Cost:
     began = perf_counter()
-    process = subprocess.Popen([BIN / program, *arguments], cwd=book, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [BIN / program, *arguments], cwd=book, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, f"{program} {arguments} failed"
     unit = 1e6 if sys.platform == "darwin" else 1e3
@@ -92,7 +95,8 @@ def verdicts(book: Path, chapters: list[str]) -> Iterator[tuple[float, float]]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
 
         def wait_for(words: str) -> float:
-            next(line for line in server.stderr if line.startswith(words) or "fails" in line)
+            while not (line := server.stderr.readline()).startswith(words):
+                assert line.startswith(("Serving", "Checked")), line
             return perf_counter()
 
         try:
@@ -112,6 +116,8 @@ def row(job: str, stock: float, ours: float) -> list[str]:
 
 
 def main() -> None:
+    # Both sides import the library, and an installed one has its bytecode.
+    compileall.compile_dir(ROOT / "src", quiet=1)
     by_size = sorted((ROOT / "book").glob("[01]*.md"), key=lambda page: page.stat().st_size)
     with TemporaryDirectory() as scratch:
         ours = copy_of_course(Path(scratch, "ours"))

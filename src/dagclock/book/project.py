@@ -1,9 +1,11 @@
 """Checks or builds a book with Jupyter Book's configuration, in a folder of its own."""
 
 import json
+import os
 import shutil
 from collections.abc import Sequence
 from io import StringIO
+from multiprocessing import current_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -11,6 +13,7 @@ from typing import IO, Any
 import yaml
 from jupyter_book.config import get_final_config
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
@@ -21,6 +24,7 @@ from dagclock.book.verdict import BookFailed
 from dagclock.errors import DagclockError
 
 _MANIFEST = ".dagclock-files"
+_PAGES_FOR_A_PROCESS = 8
 
 
 def shipped_course() -> Path:
@@ -79,12 +83,19 @@ def _run_sphinx(
                 status=None,
                 warning=log or StringIO(),
             )
+            app.connect("env-updated", _write_on_every_core)
             app.build()
     except BookFailed as failed:
         return failed.report
     except SphinxError as error:
         raise DagclockError(f"cannot build {source}: {error}") from error
     return book_report(app.env)
+
+
+def _write_on_every_core(app: Sphinx, env: BuildEnvironment) -> None:
+    """Only now, since pages must be read in one process. Sphinx keeps one of these for itself."""
+    if not current_process().daemon:  # As a build under `serve` is, and it may not fork.
+        app.parallel = min(os.cpu_count() or 1, len(env.found_docs) // _PAGES_FOR_A_PROCESS) + 1
 
 
 def _configuration(source: Path, chapters: Sequence[str], work: Path) -> dict[str, Any]:

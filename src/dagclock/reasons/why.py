@@ -25,6 +25,8 @@ PAUSED = {
 }
 MISPLACED_CATCHUP = Cause("misplaced-argument", "catchup is in default_args, where it is ignored.")
 ROUTINE = ("not-due", "interval-open", "start-date-future")
+# After one of these, the interval that is open is another run's, or never closes.
+WHOLE_ANSWERS = ("logical-date-taken", "start-date-moves")
 HOLDS = {
     "scheduler-down": "the scheduler was down",
     "queued-paused": "the DAG was paused",
@@ -60,6 +62,8 @@ def why_no_run(
     else:
         run = due[0] if due else None
         causes = list(_about_decision(scheduler, state, decision, at)) if decision else [absent]
+        if any(cause.code in WHOLE_ANSWERS for cause in causes):
+            causes = [cause for cause in causes if cause.code != "interval-open"]
         if run:
             causes.append(_late(run, causes[0]))
         elif skipped := _skipped(state, decision, at):
