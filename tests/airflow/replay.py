@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from dagclock.book import Report, check_book
-from dagclock.book.report import Simulation, counted
+from dagclock.book.report import Simulation
 from dagclock.errors import DagclockError
 from dagclock.limits import read_limited
+from dagclock.plurals import counted
 from dagclock.recording import recording
 from dagclock.scenario import play, read_scenario
 from dagclock.versions import VERSIONS

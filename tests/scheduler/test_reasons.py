@@ -132,6 +132,10 @@ def test_the_story_leads_to_its_reason(code):
     assert STORIES[code]().code == code
 
 
+def test_no_run_is_promised_for_an_interval_that_never_closes():
+    assert STORIES["start-date-moves"]().codes == ("start-date-moves",)
+
+
 def test_a_custom_timetable_that_raises():
     class Faulty:
         def next_dagrun_info(self, *, last_automated_data_interval, restriction):

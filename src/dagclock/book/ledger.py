@@ -14,7 +14,8 @@ from sphinx.util.nodes import make_refnode
 
 from dagclock.book.elements import built_text, folded, spans
 from dagclock.book.page import book_report, current_page
-from dagclock.book.report import Basis, Claim, Statement, counted
+from dagclock.book.report import Basis, Claim, Statement
+from dagclock.plurals import counted
 from dagclock.versions import VERSIONS
 
 RECORD = "replayed.json"

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
 
+from dagclock.plurals import counted
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -86,7 +88,3 @@ class Report:
             f"Checked {counted(len(self.claims), 'claim')} against "
             f"{counted(len(self.simulations), 'simulation')} on {counted(len(self.pages), 'page')}."
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,10 +8,10 @@ from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.terminal import Terminal, plain
 from dagclock.explain import Explanation, Report
 from dagclock.explain.findings import CHAPTER_OF, SEVERITIES, Finding
-from dagclock.explain.phrases import counted
 from dagclock.explain.report import Placed
 from dagclock.explain.wording import chapter
 from dagclock.instants import zone_name
+from dagclock.plurals import counted
 from dagclock.timetables import NullTimetable
 from dagclock.versions import Version
 

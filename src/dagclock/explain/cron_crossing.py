@@ -10,9 +10,10 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from dagclock.dag import Dag
 from dagclock.errors import TimetableError
 from dagclock.explain.changes import Change, Crossing, Effect, Kind, reading
-from dagclock.explain.phrases import counted, some_of, spell_reading
+from dagclock.explain.phrases import some_of, spell_reading
 from dagclock.explain.simulation import installed, plain_dag
 from dagclock.instants import MOMENT, offset_changes, spell, to_utc
+from dagclock.plurals import counted
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Scheduler
 from dagclock.timetables import Cron, IntervalTimetable

@@ -9,10 +9,10 @@ from dagclock.dag import Dag
 from dagclock.errors import LimitExceeded, Unknowable
 from dagclock.explain.changes import HORIZON
 from dagclock.explain.cron_crossing import DAY, CronCrossing, stalls
-from dagclock.explain.phrases import counted
 from dagclock.explain.question import Question
 from dagclock.explain.simulation import installed, run_to_next
 from dagclock.instants import spell
+from dagclock.plurals import counted
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Run
 from dagclock.scheduler.backlog import MAX_LISTED

@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from dateutil.relativedelta import relativedelta
 
 from dagclock.instants import spell
+from dagclock.plurals import counted
 from dagclock.timetables import Span
 
 MOST_LISTED = 3
@@ -30,14 +31,6 @@ def some_of(items: Sequence[object]) -> str:
     if len(items) <= MOST_LISTED:
         return listed(items)
     return listed([*items[: MOST_LISTED - 1], f"{len(items) - MOST_LISTED + 1:,} more"])
-
-
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "run"), counted(1200, "run")
-    ('1 run', '1,200 runs')
-    """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def ordinal(number: int) -> str:

@@ -3,10 +3,10 @@
 from datetime import datetime, timedelta, tzinfo
 
 from dagclock.chapters import CHAPTERS
-from dagclock.explain.phrases import counted
 from dagclock.explain.report import Explanation, Report
 from dagclock.explain.why import Answer, Answers
 from dagclock.instants import MONTHS, WEEKDAYS, spell
+from dagclock.plurals import counted
 
 UNPAUSING = "When it is unpaused"
 NEXT_RUNS = "Next runs"

@@ -4,8 +4,9 @@ from datetime import timedelta, tzinfo
 
 from dagclock.assets import Asset, Condition
 from dagclock.explain.cron_words import describe_cron
-from dagclock.explain.phrases import counted, every, length
+from dagclock.explain.phrases import every, length
 from dagclock.instants import spell
+from dagclock.plurals import counted
 from dagclock.timetables import (
     ContinuousTimetable,
     Cron,

@@ -9,7 +9,6 @@ from dagclock.errors import LimitExceeded
 from dagclock.explain import Explanation, Report, explain_source
 from dagclock.explain.forecast import MOST_PRODUCER_RUNS, Forecast
 from dagclock.explain.leaps import MOST_MADE, travel
-from dagclock.explain.phrases import counted
 from dagclock.explain.simulation import (
     advance,
     installed,
@@ -19,6 +18,7 @@ from dagclock.explain.why import Answers, why_in_file, why_in_simulation
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import blaming
 from dagclock.instants import zone_name
+from dagclock.plurals import counted
 from dagclock.reader import read_source
 from dagclock.scheduler import Run, Scheduler
 from dagclock.versions import Version

@@ -83,4 +83,4 @@ def _arguments(dag: DagObject) -> Iterator[tuple[str, Argument]]:
 def _argument(dag: DagObject, table: Dict, name: str) -> Argument:
     origin = table.origins.get(name)
     code, line = (origin.source.segment(origin.node), origin.line) if origin else ("...", dag.line)
-    return Argument(name, code, line, in_default_args=table is not dag.arguments)
+    return Argument(name, code, line)

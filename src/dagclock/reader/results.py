@@ -40,7 +40,6 @@ class Argument:
     name: str
     source: str
     line: int
-    in_default_args: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

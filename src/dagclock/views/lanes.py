@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from dagclock.instants import spell
+from dagclock.plurals import counted
 from dagclock.scheduler import Run, Scheduler
 from dagclock.scheduler.decisions import Decision
 
@@ -40,7 +41,7 @@ class Lane:
         runs = [_describe(run, tz) for run in self.runs[:RUNS_DESCRIBED]]
         if len(self.runs) > RUNS_DESCRIBED:
             runs += ["And so on, to the last:", _describe(self.runs[-1], tz)]
-        count = f"{len(self.runs) or 'no'} run{'s' * (len(self.runs) != 1)}"
+        count = counted(len(self.runs), "run") if self.runs else "no runs"
         return " ".join([f"{self.title}: {count}.", *bands, *runs])
 
 

@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex, overload
 
 from dagclock.errors import DagclockError
 from dagclock.instants import MONTHS, WEEKDAYS, zone_name
+from dagclock.plurals import counted
 from dagclock.scheduler import Run
 
 HEADINGS = {
@@ -100,7 +101,7 @@ class Runs(list[Run]):
         rows, times = _write(values)
         if is_cut:
             rows.insert(FIRST_ROWS, [f"… {len(self) - len(shown):,} more …"])
-        count = f"{len(self):,} run{'s' * (len(self) != 1)}."
+        count = f"{counted(len(self), 'run')}."
         return Table([HEADINGS[column] for column in columns], rows, f"{count}{times}")
 
     def _telling_columns(self) -> tuple[str, ...]:

@@ -13,9 +13,10 @@ from dagclock.errors import TimetableError
 from dagclock.explain import cron_words
 from dagclock.explain.cron_words import DAY_OF_MONTH, DAY_OF_WEEK, HOUR, MINUTE, MONTH, NAMES
 from dagclock.explain.findings.finding import Finding, Severity
-from dagclock.explain.phrases import counted, listed, ordinal, spell_reading
+from dagclock.explain.phrases import listed, ordinal, spell_reading
 from dagclock.explain.subject import Subject
 from dagclock.instants import MOMENT
+from dagclock.plurals import counted
 from dagclock.timetables import Cron
 from dagclock.timetables.wall_clock import WallClock, parse
 

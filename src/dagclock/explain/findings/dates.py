@@ -6,9 +6,9 @@ from datetime import timedelta
 from dagclock.explain.findings.cron import never_fires
 from dagclock.explain.findings.finding import Finding, on_each_version
 from dagclock.explain.forecast import Forecast
-from dagclock.explain.phrases import counted
 from dagclock.explain.subject import Subject
 from dagclock.instants import spell
+from dagclock.plurals import counted
 from dagclock.timetables import EventsTimetable, NullTimetable
 
 LARGE_BACKLOG = 30
