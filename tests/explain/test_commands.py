@@ -391,7 +391,6 @@ def test_why_fits_its_answer_to_the_schedule(text, expected):
     ("text", "is_lost"),
     [
         (source('"30 2 * * *"', tz=BERLIN), True),
-        (source(start="datetime.now()"), True),
         (source('"30 2 * * *"', tz=BERLIN, catchup=True), False),
         (source(), False),
     ],
@@ -399,6 +398,14 @@ def test_why_fits_its_answer_to_the_schedule(text, expected):
 def test_why_says_when_the_planned_run_never_comes(text, is_lost):
     (answer,) = why(write("job.py", text), "2027-03-27T12:00Z", "--airflow", 2)["answers"]
     assert answer["message"].endswith("But no run is made then.") == is_lost
+
+
+def test_why_promises_no_run_when_the_start_date_moves():
+    file = write("job.py", source(start="datetime.now()"))
+    (answer,) = why(file, "2027-03-27T12:00Z", "--airflow", 2)["answers"]
+    assert "each parse moves it" in answer["message"]
+    assert "due" not in answer["message"]
+    assert answer["next_at"] is None
 
 
 def test_why_gives_one_answer_for_a_file_that_fails_and_hides_its_dag():

@@ -147,9 +147,9 @@ def test_arguments_are_given_as_written(read):
     (dag,) = read(job("schedule_interval=timedelta( 1 ), default_args=args", before)).dags
     assert dag.arguments == {
         "schedule": Argument("schedule_interval", "timedelta( 1 )", FIRST_LINE + 1),
-        "start_date": Argument("start_date", "JAN", FIRST_LINE, in_default_args=True),
+        "start_date": Argument("start_date", "JAN", FIRST_LINE),
     }
-    assert dag.misplaced == (Argument("catchup", "False", FIRST_LINE, in_default_args=True),)
+    assert dag.misplaced == (Argument("catchup", "False", FIRST_LINE),)
     assert dag.readings[3].respelled.timetable.name == "DeltaTriggerTimetable"
 
 

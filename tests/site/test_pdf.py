@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 from unicodedata import normalize
 
@@ -20,6 +21,7 @@ def test_the_pdf_has_each_chapter_with_its_figures_questions_and_answers(browser
         assert pages[index].startswith(f"{index + 1} {number}. {title[:3]}")
         assert f" {index + 1} " in pages[1]
     quizzes = sum(feature.kind == "quiz" for feature in report.features)
-    assert whole.count("Predict: question") == whole.count(" is right.") >= quizzes > 0
+    answers = re.findall(r"\b[A-Z] is right\.", whole)
+    assert whole.count("Predict: question") == len(answers) == quizzes > 0
     html = "".join(page.read_text() for page in (site / "book").glob("[01]*.html"))
     assert whole.count("times in ") >= html.count('<figure class="dagclock-timeline"') > 0
