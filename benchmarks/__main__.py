@@ -1,6 +1,7 @@
 """`make bench`: every benchmark in one run, or those that are named."""
 
-from importlib import import_module
+import subprocess
+import sys
 
 import click
 
@@ -12,7 +13,8 @@ NAMES = ("book", "library", "command_line", "explorer")
 def main(names: tuple[str, ...]) -> None:
     for name in names or NAMES:
         click.echo(f"## {name}\n")
-        import_module(f"benchmarks.{name}").main()
+        # In a new process, since a child reports its parent's peak memory if that is higher.
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
 
 
 main()

@@ -450,3 +450,6 @@ def test_a_folder_shared_among_cores_gives_what_its_files_give_alone():
     together = explain("dags", "--json")
     assert together.exit_code == 1
     assert json.loads(together.stdout)["dags"][::40] == as_json(*names[::40])["dags"]
+    in_brief = explain("dags")
+    assert in_brief.exit_code == 1
+    assert "120 DAGs: 60 errors" in in_brief.stdout

@@ -1,5 +1,6 @@
 """Work on many items: with a progress bar, and on every core."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -30,6 +31,7 @@ def on_every_core(job: Callable[[T], R], items: Sequence[T], doing: str) -> list
     from multiprocessing import get_context
 
     _jobs[:] = [partial(job, item) for item in items]
+    gc.freeze()  # Or a collection in a worker would copy every page of memory.
     workers = min(os.cpu_count() or 1, len(items) // MANY)
     with ProcessPoolExecutor(workers, get_context("fork")) as pool:
         results = pool.map(_run, range(len(items)), chunksize=MANY // 2)

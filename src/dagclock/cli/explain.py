@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
@@ -98,27 +99,28 @@ def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Repo
 
 def _print_json(report: Report) -> bool:
     """Returns whether a finding is an error."""
-    answer = report.as_json(on_every_core(Explanation.as_json, report.dags, "Simulating"))
-    click.echo(json.dumps(answer))
-    findings = (finding for part in (answer, *answer["dags"]) for finding in part["findings"])
-    return any(finding["severity"] == "error" for finding in findings)
+    # Each worker returns text, which is far quicker to hand over than the data in it.
+    entries = on_every_core(_json_entry, report.dags, "Simulating")
+    rest = replace(report, dags=[])
+    before, after = json.dumps(rest.as_json()).split('"dags": []', 1)
+    print(f'{before}"dags": [{", ".join(text for text, _ in entries)}]{after}')
+    return rest.has_errors or any(has_errors for _, has_errors in entries)
+
+
+def _json_entry(dag: Explanation) -> tuple[str, bool]:
+    return json.dumps(dag.as_json()), any(each.severity == "error" for each in dag.findings)
 
 
 def _print_text(report: Report, brief: bool) -> bool:
     """Returns whether a finding is an error."""
-    for dag in with_progress(report.dags, len(report.dags), "Simulating"):
-        dag.findings  # noqa: B018 - worked out here, where the bar can show it
     terminal = Terminal()
-    if brief:
-        show_folder(terminal, report)
-    else:
-        _show_in_full(terminal, report)
+    has_errors = (show_folder if brief else _show_in_full)(terminal, report)
     terminal.flush()
-    return report.has_errors
+    return has_errors
 
 
-def _show_in_full(terminal: Terminal, report: Report) -> None:
-    for index, dag in enumerate(report.dags):
+def _show_in_full(terminal: Terminal, report: Report) -> bool:
+    for index, dag in enumerate(with_progress(report.dags, len(report.dags), "Simulating")):
         if index:
             terminal.line()
             terminal.line()
@@ -133,3 +135,4 @@ def _show_in_full(terminal: Terminal, report: Report) -> None:
         show_finding(terminal, placed)
     if not (report.dags or report.file_unknowns or report.file_findings or report.refused):
         terminal.line((wording.NO_DAG, ""))
+    return report.has_errors

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+from dagclock.cli.batches import on_every_core
 from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.terminal import Terminal, plain
 from dagclock.explain import Explanation, Report
@@ -12,6 +14,7 @@ from dagclock.explain.report import Placed
 from dagclock.explain.wording import chapter
 from dagclock.instants import zone_name
 from dagclock.plurals import counted
+from dagclock.reader import Unknown
 from dagclock.timetables import NullTimetable
 from dagclock.versions import Version
 
@@ -21,13 +24,29 @@ NARROWEST, WIDEST_ID = 12, 50
 GAP = "  "
 
 
-def show_folder(terminal: Terminal, report: Report) -> None:
+class _Simulated(NamedTuple):
+    """The part of a DAG's answer that takes time."""
+
+    findings: list[Placed]
+    first_runs: dict[int, str]  # By major version.
+    unknown: list[tuple[str | None, Unknown]]
+
+
+def _simulate(dag: Explanation) -> _Simulated:
+    first_runs = {v.major: _first_run(dag, v) for v in dag.subject.question.versions}
+    findings = [Placed(dag.file, dag.dag_id, each) for each in dag.findings]
+    return _Simulated(findings, first_runs, [(dag.file, each) for each in dag.unknown])
+
+
+def show_folder(terminal: Terminal, report: Report) -> bool:
+    """Returns whether a finding is an error."""
+    simulated = on_every_core(_simulate, report.dags, "Simulating")
     if report.dags:
-        _show_lines(terminal, report)
-    findings = list(report.all_findings())
+        _show_lines(terminal, report, simulated)
+    findings = [placed for dag in simulated for placed in dag.findings] + report.file_findings
     notes = Counter(p.finding.code for p in findings if p.finding.severity == "note")
     folded = {code: count for code, count in notes.items() if count > MOST_REPEATS}
-    unknowns = [(dag.file, unknown) for dag in report.dags for unknown in dag.unknown]
+    unknowns = [unknown for dag in simulated for unknown in dag.unknown]
     if unknowns := list(dict.fromkeys([*unknowns, *report.file_unknowns])):
         terminal.heading("Not known without running the file")
         for file, unknown in unknowns:
@@ -54,19 +73,19 @@ def show_folder(terminal: Terminal, report: Report) -> None:
     if report.dags and not findings:
         terminal.line()
     terminal.line((f"{counted(len(report.dags), 'DAG')}: {', '.join(totals)}.", "bold"))
+    return bool(tally["error"])
 
 
-def _show_lines(terminal: Terminal, report: Report) -> None:
+def _show_lines(terminal: Terminal, report: Report, simulated: list[_Simulated]) -> None:
     """Padded by hand, since a rich table takes a second for a thousand rows."""
     question = report.question
     used = [v for v in question.versions if any(v in dag.subject.importing for dag in report.dags)]
     versions = used or list(question.versions)
     headings = ["DAG", *(f"Airflow {version.major}" for version in versions), "Schedule"]
     rows = [headings]
-    for dag in report.dags:
+    for dag, (_, first_runs, _) in zip(report.dags, simulated, strict=True):
         name = dag.dag_id or (f"? ({Path(dag.file).name})" if dag.file else "-")
-        first_runs = (_first_run(dag, version) for version in versions)
-        rows.append([plain(name), *first_runs, plain(_schedule(dag))])
+        rows.append([plain(name), *(first_runs[v.major] for v in versions), plain(_schedule(dag))])
     widest_id, *widths, _ = (max(map(len, cells)) for cells in zip(*rows, strict=True))
     # A very long id pushes its own row along. Only the schedule is ever cut short.
     room = terminal.console.width - sum(widths) - len(GAP) * (len(widths) + 1) - NARROWEST

@@ -213,13 +213,12 @@ class Report:
     def has_errors(self) -> bool:
         return any(placed.finding.severity == "error" for placed in self.all_findings())
 
-    def as_json(self, dags: list[dict[str, Any]] | None = None) -> dict[str, Any]:
-        """`dags` is the `as_json` of each DAG, if the caller has worked those out."""
+    def as_json(self) -> dict[str, Any]:
         return {
             "now": self.question.now.isoformat(),
             "reader_timezone": zone_name(self.question.reader_zone),
             "airflow": {str(version.major): version.release for version in self.question.versions},
-            "dags": dags or [dag.as_json() for dag in self.dags],
+            "dags": [dag.as_json() for dag in self.dags],
             "findings": [{"file": p.file, **p.finding.as_json()} for p in self.file_findings],
             "unknown": [{"file": file, **_unknown_json(u)} for file, u in self.file_unknowns],
             "refused": [refusal._asdict() for refusal in self.refused],

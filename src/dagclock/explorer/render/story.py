@@ -15,7 +15,7 @@ from dagclock.explorer.state import Problem
 from dagclock.instants import spell, zone_name
 from dagclock.timetables import Cron
 from dagclock.views import timeline
-from dagclock.views.timeline import MAX_RUNS_DRAWN
+from dagclock.views.figure import MAX_RUNS_DRAWN
 
 MOST_DAGS_DRAWN = 12
 
