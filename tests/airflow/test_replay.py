@@ -148,6 +148,26 @@ def autumn_in_new_york(airflow, folder):
     airflow.run_until("2025-11-03T08:00")
 
 
+def plan_taken_back_after_spring(airflow, folder):
+    airflow.run_until("2025-03-08T04:50")
+    timetable = "CronDataIntervalTimetable('*/15 * * * 1-5', 'America/New_York')"
+    deploy(airflow, "job", timetable, "catchup=False")
+    airflow.run_until("2025-03-10T05:20")
+
+
+def plan_taken_back_in_a_repeated_hour(airflow, folder):
+    airflow.run_until("2025-11-02T05:50")
+    timetable = "CronTriggerTimetable('30 1 * * *', timezone='America/New_York')"
+    deploy(airflow, "job", timetable, "catchup=False")
+    airflow.run_until("2025-11-02T08:00")
+
+
+def plan_taken_back_after_an_empty_interval(airflow, folder):
+    deploy(airflow, "job", "CronTriggerTimetable('30 9 * * *', timezone='UTC')", "catchup=False")
+    deploy(airflow, "job", "DeltaDataIntervalTimetable(timedelta(days=1))", "catchup=False")
+    airflow.run_until("2025-01-06T12:00")
+
+
 def parse_after_stepping_past_a_date(airflow, folder):
     deploy(airflow, "job", "CronTriggerTimetable('45 * * * *', timezone='UTC')", "catchup=False")
     deploy(airflow, "job", "DeltaDataIntervalTimetable(timedelta(minutes=30))", "catchup=False")
@@ -207,6 +227,9 @@ STORIES = (
     plugin_held_up_by_a_manual_run,
     spring_in_new_york,
     autumn_in_new_york,
+    plan_taken_back_after_spring,
+    plan_taken_back_in_a_repeated_hour,
+    plan_taken_back_after_an_empty_interval,
     parse_after_stepping_past_a_date,
     cron_with_a_year,
     outlets_edited_during_a_run,

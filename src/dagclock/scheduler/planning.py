@@ -1,17 +1,20 @@
 """Asks a DAG's timetable for the next run, the way Airflow's parser and scheduler do."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from heapq import merge
 
 from dagclock.dag import Dag
 from dagclock.errors import TimetableError
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import DagRunInfo
+from dagclock.timetables import Cron, DagRunInfo
 
 SECOND = timedelta(seconds=1)
 SECONDS_SEARCHED = [2**power for power in range(32)]  # Up to 68 years.
+LONGEST_REPEAT = timedelta(hours=2)  # No zone's clocks go back further.
 
 
 def parsed_at(dag: Dag, now: datetime) -> Dag:
@@ -39,21 +42,53 @@ def plan(state: DagState, now: datetime) -> Plan:
 
 def next_look(state: DagState, planned: Plan, now: datetime) -> datetime | None:
     """When the plan falls due, or an earlier time at which a new parse gives another."""
-    dag, due = state.dag, planned.run and planned.run.run_after
-    if dag.catchup or not (planned.taken or planned.error) or not dag.timetable.periodic:
-        return due
+    dag, look = state.dag, planned.run and planned.run.run_after
+    if dag.catchup or not dag.timetable.periodic:
+        return look
     # With catchup off the clock alone moves the plan on, and so ends a stall.
-    return min(filter(None, [due, _first_other_plan(state, planned, now)]), default=None)
+    if planned.taken or planned.error:
+        look = min(filter(None, [look, _first_other_plan(state, planned, now)]), default=None)
+    if look and dag.timetable.may_take_back(state.last):
+        look = _first_due_plan(state, now, look) or look
+    return _first_sooner_plan(state, planned, now, look or now + LONGEST_REPEAT) or look
 
 
 def _first_other_plan(state: DagState, planned: Plan, now: datetime) -> datetime | None:
-    """A timetable cannot say when it will move on, so search for that second."""
-    start = now.replace(microsecond=0)
-
-    def differs(seconds: int) -> bool:
-        later = plan(state, start + seconds * SECOND)
+    def differs(at: datetime) -> bool:
+        later = plan(state, at)
         return (later.run, later.taken) != (planned.run, planned.taken)
 
-    if not (reach := next(filter(differs, SECONDS_SEARCHED), None)):
-        return None
-    return start + bisect_left(range(reach), True, lo=1, key=differs) * SECOND
+    start = now.replace(microsecond=0)
+    reach = next(filter(differs, (start + seconds * SECOND for seconds in SECONDS_SEARCHED)), None)
+    return reach and _first_second(differs, now, reach)
+
+
+def _first_due_plan(state: DagState, now: datetime, until: datetime) -> datetime | None:
+    def is_due(at: datetime) -> bool:
+        return bool((run := plan(state, at).run) and run.run_after <= at)
+
+    reach = until - SECOND
+    return _first_second(is_due, now, reach) if reach > now and is_due(reach) else None
+
+
+def _first_second(holds: Callable[[datetime], bool], now: datetime, reach: datetime) -> datetime:
+    """A timetable cannot say when it will move on, so search for that second, up to `reach`."""
+    start = now.replace(microsecond=0)
+    seconds = range((reach - start) // SECOND)
+    found = bisect_left(seconds, True, lo=1, key=lambda n: holds(start + n * SECOND))
+    return start + found * SECOND
+
+
+def _first_sooner_plan(
+    state: DagState, planned: Plan, now: datetime, until: datetime
+) -> datetime | None:
+    """Near a clock change, a later parse can find another run that is due by `until`."""
+    since = max(now, state.dag.restriction.earliest or now)
+    crons = [ticks for ticks in state.dag.timetable.ticks if isinstance(ticks, Cron)]
+    for turn in merge(*(cron.turns_near_a_change(since, until) for cron in crons)):
+        # No real parse hits a plan that holds for an instant only, so ask a second later.
+        later = turn.replace(microsecond=0) + SECOND
+        run = plan(state, later).run if later < until else None
+        if run and run != planned.run and run.run_after <= until:
+            return turn if turn > now and plan(state, turn).run == run else later
+    return None

@@ -108,6 +108,13 @@ class Timetable(ABC):
         Raises `TimetableError` where Airflow's own class raises.
         """
 
+    def may_take_back(self, last: DataInterval | None) -> bool:
+        """Whether, with catchup off, time alone can bring a run before the one that it planned.
+
+        Clock changes are left to `Cron.turns_near_a_change`.
+        """
+        return False
+
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         """The interval that a run triggered for `logical_date` is given."""
         return DataInterval.exact(logical_date)

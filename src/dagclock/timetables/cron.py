@@ -1,6 +1,6 @@
 """Cron ticks in a time zone, with Airflow's handling of clock changes, quirks included."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -68,6 +68,23 @@ class Cron(Ticks):
         if following < now:
             raise TimetableError(f"a clock change puts {self} out of order at {spell(now)}")
         return previous if following == now else self.before(previous)
+
+    def turns_near_a_change(self, since: datetime, until: datetime) -> Iterator[datetime]:
+        """`since`, and each instant before `until` at which Airflow may find another latest tick.
+
+        Empty if no clock change bears on that stretch.
+        """
+        if self.timezone.utcoffset(None) is not None:
+            return
+        with suppress(TimetableError):
+            reach = self.before(self.before(since)) - DAY
+            changes = offset_changes(self.timezone, reach, until + DAY)
+            at = since
+            while changes and at < until:
+                yield at
+                reading = self.reading(at)
+                match = at + (self.wall_clock.after(reading) - reading)
+                at = min([match, *(change for change in changes if change > at)])
 
     def count(self, first: datetime, last: datetime) -> int:
         total, tick = 0, first

@@ -55,6 +55,9 @@ class CustomTimetable(Timetable):
         with time_machine.travel(now.astimezone(UTC), tick=False):
             return self._guarded(ask)
 
+    def may_take_back(self, last: DataInterval | None) -> bool:
+        return True
+
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         infer = self.plugin.infer_manual_data_interval
         return self._guarded(lambda: _plain(infer(run_after=_pendulum(logical_date))))

@@ -42,6 +42,10 @@ class IntervalTimetable(Timetable):
             return None
         return DagRunInfo.interval(start, ticks.after(start))
 
+    def may_take_back(self, last: DataInterval | None) -> bool:
+        # The step past an empty interval is undone once a later interval has closed.
+        return bool(self._must_advance and last and last.start == last.end)
+
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         (ticks,) = self.ticks
         end = ticks.round_down(logical_date)

@@ -145,6 +145,11 @@ class Clockwork:
         for dag_id, at in due.items():
             stepped_past = at != self.parsed_due.get(dag_id, at)
             is_unsure = stepped_past or not at or at <= self.now
+            file = self.files[dag_id]
+            # With catchup off a timetable reads the clock, so it may take back its answer.
+            if not (file.dags[dag_id].catchup or file.reads_clock):
+                wake = min([wake, *file.clock_changes(self.now + MOMENT, wake)])
+                is_unsure = True
             if is_unsure and self.dags[dag_id].timetable.can_be_scheduled:
                 wake = self._first_change(dag_id, wake)
         return wake
@@ -156,7 +161,7 @@ class Clockwork:
             self._parse([dag_id], at)
             return self.sql("SELECT next_dagrun FROM dag WHERE dag_id = ?", dag_id)[0][0]
 
-        last, first = answer(limit), answer(self.now)
+        last, first = answer(limit - MOMENT), answer(self.now)
         if last == first:
             return limit
         seconds = range(int(self.now.timestamp()) + 1, int(limit.timestamp()) + 1)

@@ -9,6 +9,8 @@ from pathlib import Path
 import time_machine
 from airflow import settings
 
+from dagclock.instants import offset_changes, zone, zone_names
+
 from .installed import adapter
 
 DAGS, PLUGINS = Path(settings.DAGS_FOLDER), Path(settings.PLUGINS_FOLDER)
@@ -35,6 +37,12 @@ class DagFile:
                 later = None
         # A file that gives the same DAGs at any time need not be imported for every parse.
         self.reads_clock = self.load() != later
+        named = {name for name in zone_names() if name in source} | {settings.TIMEZONE.name}
+        self.zones = [zone(name) for name in named]
+
+    def clock_changes(self, start: datetime, end: datetime) -> list[datetime]:
+        """In any zone that the file may use."""
+        return [at for each in self.zones for at in offset_changes(each, start, end)]
 
     def load(self) -> dict[str, str]:
         """Import the file. Returns each DAG's hash."""
