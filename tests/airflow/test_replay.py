@@ -99,6 +99,18 @@ def backfills(airflow, folder):
     airflow.run_until("2025-01-04T02:00")
 
 
+def backfills_outside_utc(airflow, folder):
+    local = "start.add(hours=4).in_timezone('Asia/Tokyo')"
+    (folder / "mornings.py").write_text(PLUGIN.replace("start.add(hours=4)", local))
+    airflow.install_plugin(folder / "mornings.py")
+    deploy(airflow, "own", "Mornings()", "catchup=False", imports="from mornings import Mornings")
+    dates = "[pendulum.datetime(2025, 1, day, 9, tz='Asia/Kolkata') for day in (2, 4)]"
+    deploy(airflow, "events", f"EventsTimetable({dates})", "catchup=False")
+    for dag_id in ("own", "events"):
+        airflow.backfill(dag_id, "2025-01-01", "2025-01-03")
+    airflow.run_until("2025-01-05")
+
+
 def assets(airflow, folder):
     deploy(airflow, "producer", "'0 6 * * *'", "catchup=False", outlets="a", unpause=False)
     deploy(airflow, "both", "a & b", "catchup=False", outlets="c")
@@ -222,6 +234,7 @@ STORIES = (
     clearing,
     refusals,
     backfills,
+    backfills_outside_utc,
     assets,
     plugin,
     plugin_held_up_by_a_manual_run,

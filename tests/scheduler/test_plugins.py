@@ -195,6 +195,12 @@ def test_a_scenario_plays_with_the_class_that_python_hands_over():
     assert dates(play(airflow.scenario, plugins=[sunset_class()])) == LIGHTS.starts
 
 
+def test_a_class_that_names_its_own_runs_is_refused():
+    named = type("Sunset", (sunset_class(),), {"generate_run_id": lambda self, **_: "dusk"})
+    with pytest.raises(DagclockError, match="its own generate_run_id"):
+        play(LIGHTS.deployed("2025-03-01").scenario, plugins=[named])
+
+
 def test_a_plugin_installed_in_one_airflow_is_unknown_to_the_next():
     scenario = LIGHTS.deployed("2025-03-01").scenario
     with pytest.raises(DagclockError, match="Sunset"):

@@ -14,9 +14,12 @@ from dagclock.timetables import DagRunInfo
 
 
 def timetabled_run(state: DagState, info: DagRunInfo, run_type: RunType, now: datetime) -> Run:
+    # A scheduled run's dates pass through the database, and so into UTC, before it is named.
+    is_backfill = run_type == "backfill"
+    date = state.dag.timetable.as_written(info.run_after) if is_backfill else state.date_of(info)
     return Run(
         dag_id=state.dag.dag_id,
-        run_id=f"{run_type}__{state.date_of(info).isoformat()}",
+        run_id=f"{run_type}__{date.isoformat()}",
         run_type=run_type,
         logical_date=info.logical_date,
         data_interval_start=info.data_interval.start,

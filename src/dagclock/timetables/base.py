@@ -115,6 +115,10 @@ class Timetable(ABC):
         """
         return False
 
+    def as_written(self, due: datetime) -> datetime:
+        """The due time of one of its runs, with the offset that Airflow's class gives it."""
+        return due
+
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         """The interval that a run triggered for `logical_date` is given."""
         return DataInterval.exact(logical_date)

@@ -29,6 +29,7 @@ class CustomTimetable(Timetable):
     def __init__(self, plugin: AirflowTimetable) -> None:
         self.plugin = plugin
         self.periodic = getattr(plugin, "periodic", True)
+        self._written: dict[datetime, datetime] = {}  # The due times that it gave outside UTC.
 
     @property
     def name(self) -> str:
@@ -49,6 +50,8 @@ class CustomTimetable(Timetable):
                     earliest and _pendulum(earliest), latest and _pendulum(latest), catchup
                 ),
             )
+            if info and info.run_after.utcoffset():
+                self._written[instant(info.run_after)] = info.run_after
             return info and DagRunInfo(instant(info.run_after), _plain(info.data_interval))
 
         # Airflow's interface has no argument for the present: a plugin reads the clock.
@@ -57,6 +60,9 @@ class CustomTimetable(Timetable):
 
     def may_take_back(self, last: DataInterval | None) -> bool:
         return True
+
+    def as_written(self, due: datetime) -> datetime:
+        return self._written.get(due, due)
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         infer = self.plugin.infer_manual_data_interval

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from datetime import datetime
 
+from dagclock.instants import to_utc
 from dagclock.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
 
@@ -11,7 +12,9 @@ class EventsTimetable(Timetable):
     """One run at each of `event_dates`."""
 
     def __init__(self, event_dates: Iterable[datetime], *, restrict_to_events: bool = False):
-        self.event_dates = sorted(event_dates)
+        dates = [(to_utc(date), date) for date in event_dates]
+        self.event_dates = sorted(in_utc for in_utc, _ in dates)
+        self._written = dict(reversed(dates))  # Of two at one instant, the first counts.
         self.restrict_to_events = restrict_to_events
 
     def next_run(
@@ -28,6 +31,9 @@ class EventsTimetable(Timetable):
         if index == len(dates) or (latest and dates[index] > latest):
             return None
         return DagRunInfo.exact(dates[index])
+
+    def as_written(self, due: datetime) -> datetime:
+        return self._written[due]
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         if not (self.restrict_to_events and self.event_dates):

@@ -129,6 +129,11 @@ class _Classes:
 
     def _plugin(self, args: list[Value], named: dict[str, Value]) -> Timetable:
         plugin = self.notes.plugins[self.made.kind]
+        namer = getattr(plugin, "generate_run_id", None)
+        if namer and not namer.__module__.startswith("airflow."):
+            raise Unknowable(
+                f"{self.made.kind} has its own generate_run_id, which is not simulated"
+            )
         args, named = self._plain(List(args)), self._plain(Dict(named))
         try:
             return CustomTimetable(plugin(*args, **named))
@@ -208,16 +213,17 @@ class _Classes:
         if not isinstance(event_dates, List):
             raise InvalidSchedule(f"event_dates must be a list, not {spelled(event_dates)}")
         dates = [self._event(known(date, self.made.line)) for date in event_dates]
-        if presorted and dates != sorted(dates):
+        timetable = EventsTimetable(dates, restrict_to_events=bool(restrict_to_events))
+        if presorted and list(map(to_utc, dates)) != timetable.event_dates:
             raise Unknowable("its dates are out of order, though presorted says that they are not")
-        return EventsTimetable(dates, restrict_to_events=bool(restrict_to_events))
+        return timetable
 
     def _event(self, date: Value) -> datetime:
         if not isinstance(date, datetime) or date.year not in YEARS:
             raise Unknowable(f"an event is {spelled(date)}, not a date and time that can be used")
         if not date.tzinfo:
             raise Invalid(f"the event {date} has no zone, so Airflow cannot compare it")
-        return to_utc(date)
+        return date
 
     def AssetOrTimeSchedule(self, *, timetable: Value, assets: Value) -> Schedule:
         if not isinstance(timetable, Constructed) or timetable.is_asset:
