@@ -79,6 +79,8 @@ def test_a_sixth_field_is_seconds_and_a_seventh_is_years():
     ("expression", "zone_name"),
     [
         ("*/20 * * * *", "Australia/Lord_Howe"),
+        ("10,25 * * * *", "America/New_York"),
+        ("10 * * * *", "Antarctica/Troll"),
         ("30 1,2,3 * * *", "America/New_York"),
         ("0 * * * 1-5", "America/New_York"),
         ("0 * * * L0", "America/New_York"),

@@ -94,6 +94,7 @@ def plan_causes(state: DagState, decision: Decision, at: datetime) -> Iterator[C
             "clock-change" if _change_near(dag, at) else "catchup-off",
             "A run was planned for then, but with catchup off a later parse planned past it.",
         )
+    yield from _stepped_over(decision, at)
     yield from cron_causes(dag, at, missed=True)
     if plan.run:
         yield _not_yet(decision, plan.run, at)
@@ -116,16 +117,31 @@ def cron_causes(dag: Dag, at: datetime, *, missed: bool = False) -> Iterator[Cau
         change = _change_near(dag, at)
         offsets = [t.astimezone(cron.timezone).utcoffset() for t in (at - NEARBY, at + NEARBY)]
         if change and any(matches(in_utc + offset) for offset in offsets if offset is not None):
-            yield Cause(
-                "clock-change",
-                f"The clocks of {name} change at {spell(change, cron.timezone)}, which moves or "
-                "drops the runs around it.",
-            )
+            yield _moved_by(change, cron)
         elif matches(in_utc) and not matches(reading):
             yield Cause(
                 "wrong-zone",
                 f"The cron {cron} is read in {name}, where it was {spell(at, cron.timezone)}.",
             )
+
+
+def _stepped_over(decision: Decision, at: datetime) -> Iterator[Cause]:
+    """A clock change can carry the step from the last tick past the ticks of a later day."""
+    if not (last := decision.last) or at <= last.end:
+        return
+    for cron in _crons(decision.dag):
+        with suppress(TimetableError):
+            if cron.wall_clock.matches(cron.reading(at)) and at < cron.after(last.end):
+                for change in offset_changes(cron.timezone, last.end, at)[-1:]:
+                    yield _moved_by(change, cron)
+
+
+def _moved_by(change: datetime, cron: Cron) -> Cause:
+    return Cause(
+        "clock-change",
+        f"The clocks of {zone_name(cron.timezone)} change at {spell(change, cron.timezone)}, "
+        "which moves or drops the runs around it.",
+    )
 
 
 def _not_yet(decision: Decision, info: DagRunInfo, at: datetime) -> Cause:

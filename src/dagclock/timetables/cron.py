@@ -10,7 +10,7 @@ from dagclock.timetables import wall_clock
 from dagclock.timetables.base import Ticks
 
 LONGEST_LEAP = timedelta(days=365)  # So that the search for clock changes stays short.
-ZERO, DAY = timedelta(), timedelta(days=1)
+ZERO, HOUR, DAY = timedelta(), timedelta(hours=1), timedelta(days=1)
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 
 
@@ -78,7 +78,7 @@ class Cron(Ticks):
             return
         with suppress(TimetableError):
             reach = self.before(self.before(since)) - DAY
-            changes = offset_changes(self.timezone, reach, until + DAY)
+            changes = [change for change, _ in self._disturbances(reach, until + DAY)]
             at = since
             while changes and at < until:
                 yield at
@@ -103,7 +103,8 @@ class Cron(Ticks):
             return 0, tick
         if calm <= tick:
             return 0, tick
-        start, end = self.reading(tick), self.reading(calm)
+        start = self.reading(tick)
+        end = start + (calm - tick)
         steps = self.wall_clock.count(start + MOMENT, end)
         return steps, (tick + (self.wall_clock.before(end + MOMENT) - start) if steps else tick)
 
@@ -112,11 +113,17 @@ class Cron(Ticks):
         if self.timezone.utcoffset(None) is not None:
             return limit
         limit = min(limit, since + LONGEST_LEAP)
-        for change in offset_changes(self.timezone, since - DAY, limit + DAY):
-            moved = abs(self.reading(change) - self.reading(change - MOMENT) - MOMENT)
+        for change, moved in self._disturbances(since - DAY, limit + DAY):
             if change + moved >= since:
                 return min(limit, change - moved - MOMENT)
         return limit
+
+    def _disturbances(self, start: datetime, end: datetime) -> Iterator[tuple[datetime, timedelta]]:
+        """The clock changes that can upset its ticks, each with how far the clocks move."""
+        for change in offset_changes(self.timezone, start, end):
+            moved = abs(self.reading(change) - self.reading(change - MOMENT) - MOMENT)
+            if moved % HOUR or not self.wall_clock.hours_are_alike:
+                yield change, moved
 
     def __str__(self) -> str:
         return repr(self.expression)

@@ -40,6 +40,7 @@ class WallClock:
         minutes, hours, *_ = values = parsed.expanded
         seconds = values[5] if len(values) > 5 else [0]
         self.every_hour = hours == ["*"]
+        self.hours_are_alike = len(values) < 7 and all(field == ["*"] for field in values[1:5])
         self._days = days_of(parsed)
         self.either_day = self._days.either_day
         self.times = [
