@@ -249,3 +249,10 @@ def test_typed_text_reaches_the_code_to_copy_only_as_a_string():
         if isinstance(node, ast.keyword) and node.arg == "schedule"
     )
     assert ast.literal_eval(call.value) == typed
+
+
+@pytest.mark.parametrize("unpaused", ["", "2025-01-02"])
+def test_a_long_list_is_whole_and_its_first_runs_are_drawn(unpaused):
+    page = shown(schedule="@daily", count="128", version="3", start="2025-01-01", unpaused=unpaused)
+    assert len(times(page, 3)) == 128
+    assert ("32 to come" if unpaused else "next 32 runs") in page.get_text()

@@ -27,7 +27,7 @@ from dagclock.views.lanes import extent
 
 # Far fewer than the library allows, since someone is waiting.
 MOST_SIMULATED = 10_000
-MOST_PAST_DRAWN = 40
+MOST_PAST_DRAWN, MOST_COMING_DRAWN = 40, 32
 LONGEST_DRAWN = timedelta(days=200 * 365)
 
 
@@ -89,8 +89,11 @@ class Outlook:
 
     @cached_property
     def timeline(self) -> Timeline | None:
-        """Of the same runs, and of those before them if they are few."""
-        simulated = self._simulated.values()
+        """Of the first of the same runs, and of those before them if they are few."""
+        simulated = [
+            each._replace(coming=each.coming[:MOST_COMING_DRAWN])
+            for each in self._simulated.values()
+        ]
         drawn = [[*(each.past or ()), *each.coming] for each in simulated]
         times = [
             time
@@ -141,9 +144,10 @@ class Outlook:
 
     def _simulate(self, forecast: Forecast) -> Simulated:
         options, dag = self.options, forecast.dag
+        count = options.count if self.is_running else min(options.count, MOST_COMING_DRAWN)
         # The scheduler stops for good at `most`. Runs that take time need room to end before that.
-        most = options.count + 1 + MOST_PRODUCER_RUNS * bool(forecast.producers)
-        most += (options.count + min(dag.max_active_runs, MOST_MADE)) * bool(options.runs_take)
+        most = count + 1 + MOST_PRODUCER_RUNS * bool(forecast.producers)
+        most += (count + min(dag.max_active_runs, MOST_MADE)) * bool(options.runs_take)
         most += MOST_SIMULATED * self.is_running
         scheduler = self._unpaused(forecast, options.deployed, options.now, most)
         leapt = False
@@ -153,7 +157,7 @@ class Outlook:
                 check_within_limit(scheduler, options.now)
         runs = scheduler.state(dag.dag_id).runs
         past = [run for run in runs if run.created_at < options.now]
-        listed = slice(len(past), len(past) + options.count)
+        listed = slice(len(past), len(past) + count)
         run_to_next(scheduler, dag.dag_id, listed.stop, MOST_PRODUCER_RUNS)
         advance(scheduler, lambda: all(run.ended_at for run in runs[listed]))
         is_drawn = not leapt and len(past) <= MOST_PAST_DRAWN
