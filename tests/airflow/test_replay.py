@@ -202,6 +202,18 @@ def outlets_edited_during_a_run(airflow, folder):
     airflow.run_until("2025-01-04")
 
 
+def cleared_after_the_start_date_has_moved(airflow, folder):
+    deploy(airflow, "consumer", "a | b")
+    deploy(airflow, "job", "None", outlets="a")
+    airflow.runs_take("job", HOUR)
+    airflow.trigger("job", "2025-01-02")
+    airflow.run_until("2025-01-04")
+    deploy(airflow, "job", "None", outlets="a", start_date=datetime(2025, 1, 3))
+    airflow.clear("job", "2025-01-02")
+    airflow.run_until("2025-01-05")
+    assert len(airflow.runs.where(dag_id="consumer")) == 2
+
+
 def continuous_from_a_future_date(airflow, folder):
     deploy(airflow, "job", "'@continuous'", "max_active_runs=1", start_date=datetime(2025, 1, 4))
     airflow.runs_take("job", HOUR)
@@ -246,6 +258,7 @@ STORIES = (
     parse_after_stepping_past_a_date,
     cron_with_a_year,
     outlets_edited_during_a_run,
+    cleared_after_the_start_date_has_moved,
     continuous_from_a_future_date,
     duration_changed_before_a_future_run,
     producer_ends_in_an_outage,

@@ -56,6 +56,7 @@ class DagState:
 
         self.runs: list[Run] = []  # Sorted by `date_of`.
         self.by_logical_date: dict[datetime, Run] = {}
+        self._tasks_when_made: dict[datetime, tuple[Task, ...]] = {}  # By logical date.
         self.manual_run_ids: set[str] = set()
         # The interval of the scheduled or backfill run with the latest logical date.
         self.last: DataInterval | None = None
@@ -85,6 +86,7 @@ class DagState:
             self.runs.append(run)
         if run.logical_date:
             self.by_logical_date[run.logical_date] = run
+            self._tasks_when_made[run.logical_date] = self.dag.tasks
             if run.run_type in ("scheduled", "backfill") and (
                 not self.last or run.logical_date > self.last.start
             ):
@@ -103,7 +105,7 @@ class DagState:
         self.push(self.lane_of(run).queue, self.date_of(run), run, self.work)
 
     def begin_work(self, run: Run, work: Work, now: datetime) -> None:
-        tasks = self.tasks_for(run) if run.has_tasks and self.dag.outlets else ()
+        tasks = self._tasks_held_by(run) if run.has_tasks and self.dag.outlets else ()
         outlets = tuple([asset for task in tasks for asset in task.outlets])
         heappush(self.working, Entry(now + work.duration, next(self._order), run, work, outlets))
 
@@ -118,6 +120,16 @@ class DagState:
         if run.logical_date is None or run.run_type == "backfill":
             return self.dag.tasks
         return tuple([task for task in self.dag.tasks if task.covers(run.logical_date)])
+
+    def _tasks_held_by(self, run: Run) -> tuple[Task, ...]:
+        """An edit of a task's dates does not take it from a run that already has it."""
+        date = run.logical_date
+        if date is None or run.run_type == "backfill":
+            return self.dag.tasks
+        kept = {n for n, task in enumerate(self._tasks_when_made[date]) if task.covers(date)}
+        return tuple(
+            task for n, task in enumerate(self.dag.tasks) if n in kept or task.covers(date)
+        )
 
     def has_failed_too_often(self) -> bool:
         limit = self.dag.max_consecutive_failed_dag_runs

@@ -51,7 +51,7 @@ def _moving_start(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
         return
     message = f"start_date follows the clock; parsed now, it is {spell(start, forecast.zone)}. "
     if isinstance(forecast.dag.timetable, NullTimetable):
-        message += "A run dated before it, such as an old one that is cleared, gets no tasks."
+        message += "A run dated before it, such as one triggered for a past date, gets no tasks."
         yield Finding("start-date-moves", "warning", line, message, FIXED_START)
     elif forecast.runs:
         message += "A run missed in a pause or an outage is lost once start_date has passed it."
