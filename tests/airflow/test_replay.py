@@ -242,6 +242,28 @@ def producer_ends_in_an_outage(airflow, folder):
     airflow.run_until("2025-01-04T12:00")
 
 
+def failure_in_an_outage(airflow, folder):
+    airflow.scheduler_down()
+    for dag_id, slots in ("full", 1), ("roomy", 2):
+        limits = f"catchup=False, max_active_runs={slots}, max_consecutive_failed_dag_runs=1"
+        deploy(airflow, dag_id, "'@daily'", limits)
+        airflow.runs_take(dag_id, HOUR, state="failed")
+    airflow.scheduler_up()
+    airflow.scheduler_down()
+    airflow.run_until("2025-01-04T09:00")
+    airflow.scheduler_up()
+    assert (airflow.is_paused("full"), airflow.is_paused("roomy")) == (True, False)
+    airflow.run_until("2025-01-04T12:00")
+
+
+def future_run_without_tasks_in_a_pause(airflow, folder):
+    deploy(airflow, "job", "None", "end_date=datetime(2025, 1, 2)")
+    airflow.trigger("job", "2025-01-04")
+    airflow.pause("job")
+    airflow.run_until("2025-01-05")
+    airflow.unpause("job")
+
+
 STORIES = (
     clearing,
     refusals,
@@ -262,6 +284,8 @@ STORIES = (
     continuous_from_a_future_date,
     duration_changed_before_a_future_run,
     producer_ends_in_an_outage,
+    failure_in_an_outage,
+    future_run_without_tasks_in_a_pause,
 )
 NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
 

@@ -68,6 +68,7 @@ class Scheduler:
         self.is_up = is_up
         # Runs whose time is up end first, so that the first pass sees their updates.
         for state in self.dags.values() if is_up else ():
+            self._outrun_pausing(state)
             self._end_runs(state)
         self._announce()
         self._settle(self.dags.values())
@@ -124,6 +125,14 @@ class Scheduler:
         return (
             count_due(parsed_at(state.dag, self.now), first, self.now) if state.dag.catchup else 1
         )
+
+    def _outrun_pausing(self, state: DagState) -> None:
+        """A pass makes a run before it marks any as failed, and that run breaks the streak."""
+        is_failing = any(e.at <= self.now and e.work.state == "failed" for e in state.working)
+        if is_failing and state.dag.max_consecutive_failed_dag_runs:
+            state.dag = parsed_at(state.dag, self.now)
+            if run := self._new_run(state, plan(state, self.now)):
+                self._store(state, run)
 
     def _settle(self, states: Iterable[DagState], *, on_time: bool = False) -> None:
         """Do all that is possible at this instant. Updates wait until their producers are done."""
@@ -219,10 +228,7 @@ class Scheduler:
                 lane.running += 1
                 # No task starts before its run's logical date.
                 date = max(now, run.logical_date or now)
-                if run.has_tasks:
-                    state.push(state.awaiting_date, date, run, state.work)
-                else:
-                    state.begin_work(run, Work(), date)
+                state.push(state.awaiting_date, date, run, state.work if run.has_tasks else Work())
         while state.awaiting_date and state.awaiting_date[0].at <= now and not state.paused:
             entry, started = heappop(state.awaiting_date), True
             state.begin_work(entry.run, entry.work, now)
