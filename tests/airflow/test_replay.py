@@ -264,6 +264,16 @@ def future_run_without_tasks_in_a_pause(airflow, folder):
     airflow.unpause("job")
 
 
+def future_run_gains_its_tasks(airflow, folder):
+    deploy(airflow, "job", "None", "end_date=datetime(2025, 1, 2)")
+    airflow.runs_take("job", HOUR)
+    airflow.trigger("job", "2025-01-04")
+    airflow.run_until("2025-01-03T18:00")
+    deploy(airflow, "job", "None")
+    airflow.run_until("2025-01-05")
+    assert airflow.runs[0].has_tasks
+
+
 STORIES = (
     clearing,
     refusals,
@@ -285,6 +295,7 @@ STORIES = (
     duration_changed_before_a_future_run,
     producer_ends_in_an_outage,
     failure_in_an_outage,
+    future_run_gains_its_tasks,
     future_run_without_tasks_in_a_pause,
 )
 NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]

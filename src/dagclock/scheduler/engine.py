@@ -224,14 +224,16 @@ class Scheduler:
             while lane.queue and not self._hold(state, lane):
                 run, started = heappop(lane.queue).run, True
                 run.state, run.started_at = "running", now
-                run.has_tasks = run.has_tasks or bool(state.tasks_for(run))
                 lane.running += 1
                 # No task starts before its run's logical date.
                 date = max(now, run.logical_date or now)
-                state.push(state.awaiting_date, date, run, state.work if run.has_tasks else Work())
+                state.push(state.awaiting_date, date, run, state.work)
         while state.awaiting_date and state.awaiting_date[0].at <= now and not state.paused:
             entry, started = heappop(state.awaiting_date), True
-            state.begin_work(entry.run, entry.work, now)
+            run = entry.run
+            # It gains the tasks that an edit has since given its date.
+            run.has_tasks = run.has_tasks or bool(state.tasks_for(run))
+            state.begin_work(run, entry.work if run.has_tasks else Work(), now)
         return started
 
     def _end_runs(self, state: DagState) -> None:
