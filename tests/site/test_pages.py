@@ -18,11 +18,14 @@ UNFOLD = """() => {
     document.querySelectorAll(folds).forEach((fold) => (fold.open = true));
     document.querySelectorAll(".quiz button").forEach((option) => option.click());
 }"""
+# A fold fades in, and contrast must be measured at full strength.
+END_ANIMATIONS = "document.getAnimations().forEach((animation) => animation.finish())"
 # That rule is slow, and what it finds is never serious.
 AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"region": {"enabled": 0}}}
 
 
 def serious_violations(page):
+    page.evaluate(END_ANIMATIONS)
     return [
         (violation["id"], [node["target"] for node in violation["nodes"]])
         for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
