@@ -6,7 +6,7 @@ from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 
 from dagclock.assets import Asset, Condition
-from dagclock.timetables import TimeRestriction, Timetable
+from dagclock.timetables import Cron, TimeRestriction, Timetable
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,10 @@ class Dag:
         if ends and len(ends) == len(self.tasks):
             latest = max(*ends, latest or ends[0])
         return TimeRestriction(min(starts, default=None), latest, self.catchup)
+
+    @cached_property
+    def crons(self) -> tuple[Cron, ...]:
+        return tuple(ticks for ticks in self.timetable.ticks if isinstance(ticks, Cron))
 
     @cached_property
     def outlets(self) -> tuple[Asset, ...]:

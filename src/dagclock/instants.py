@@ -109,6 +109,12 @@ def offset_changes(tz: tzinfo, start: datetime, end: datetime) -> list[datetime]
     return [at for year in years for at in _changes_in(tz, year) if start <= at <= end]
 
 
+def clock_shift(tz: tzinfo, change: datetime) -> timedelta:
+    """How far the zone's clocks jump at `change`. Negative if they go back."""
+    old, new = (at.astimezone(tz).replace(tzinfo=None) for at in (change - MOMENT, change))
+    return new - old - MOMENT
+
+
 @lru_cache(maxsize=1024)
 def _changes_in(tz: tzinfo, year: int) -> list[datetime]:
     # zoneinfo does not list its transitions, so look at each midnight and bisect between them.

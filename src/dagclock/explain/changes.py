@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from dagclock.instants import MOMENT, WEEKDAYS, offset_changes, zone_name
+from dagclock.instants import WEEKDAYS, clock_shift, offset_changes, zone_name
 
 HORIZON = relativedelta(months=13)
 
@@ -43,7 +43,7 @@ class Change(NamedTuple):
 
     @property
     def shift(self) -> timedelta:
-        return reading(self.at, self.zone) - reading(self.at - MOMENT, self.zone) - MOMENT
+        return clock_shift(self.zone, self.at)
 
     @property
     def day(self) -> str:

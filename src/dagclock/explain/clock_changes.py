@@ -64,8 +64,7 @@ def _seen_from_elsewhere(forecast: Forecast, change: Change) -> Crossing:
     there, moved = zone_name(forecast.zone), change.shift - Change(change.at, forecast.zone).shift
     if not moved:
         return _nothing(f"The clocks of {there} change with it.")
-    crons = (ticks for ticks in forecast.dag.timetable.ticks if isinstance(ticks, Cron))
-    if all(cron.wall_clock.every_hour for cron in crons) and not moved % HOUR:
+    if all(cron.wall_clock.every_hour for cron in forecast.dag.crons) and not moved % HOUR:
         return _nothing(f"Runs keep their time in {there}.")
     sentence = f"Runs keep their time in {there}, so here they come {_by(moved)}."
     return Crossing((Effect("drift", sentence),))

@@ -77,7 +77,7 @@ class CronCrossing:
 
     def __init__(self, dag: Dag, version: Version, change: Change) -> None:
         self.version, self.change, self.zone = version, change, change.zone
-        self.crons = [ticks for ticks in dag.timetable.ticks if isinstance(ticks, Cron)]
+        self.crons = dag.crons
         margin = abs(change.shift)
         self.first = change.at - margin
         # An every-hour cron carries the shift to its next tick, which may be days later.

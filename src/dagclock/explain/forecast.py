@@ -16,7 +16,7 @@ from dagclock.plurals import counted
 from dagclock.reasons.schedule import fault
 from dagclock.scheduler import Run
 from dagclock.scheduler.backlog import MAX_LISTED
-from dagclock.timetables import ContinuousTimetable, Cron, EventsTimetable, NullTimetable
+from dagclock.timetables import ContinuousTimetable, EventsTimetable, NullTimetable
 from dagclock.versions import Version
 
 MOST_PRODUCER_RUNS = 20_000
@@ -24,8 +24,7 @@ MOST_PRODUCER_RUNS = 20_000
 
 def zone_of(dag: Dag) -> tzinfo:
     """The zone whose clocks the schedule follows."""
-    crons = (ticks for ticks in dag.timetable.ticks if isinstance(ticks, Cron))
-    return next((cron.timezone for cron in crons), dag.timezone)
+    return next((cron.timezone for cron in dag.crons), dag.timezone)
 
 
 @dataclass(frozen=True)

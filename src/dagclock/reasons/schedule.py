@@ -59,7 +59,7 @@ def fault(decision: Decision) -> Cause | None:
         )
     if not plan.error:
         return None
-    for cron in _crons(dag):
+    for cron in dag.crons:
         try:
             cron.after(decision.since)
         except TimetableError:
@@ -104,7 +104,7 @@ def plan_causes(state: DagState, decision: Decision, at: datetime) -> Iterator[C
 
 def cron_causes(dag: Dag, at: datetime, *, missed: bool = False) -> Iterator[Cause]:
     """The ways in which the cron may mean something else than its author thought."""
-    for cron in _crons(dag):
+    for cron in dag.crons:
         matches, reading = cron.wall_clock.matches, cron.reading(at)
         name, in_utc = zone_name(cron.timezone), at.astimezone(UTC).replace(tzinfo=None)
         if cron.wall_clock.either_day:
@@ -129,7 +129,7 @@ def _stepped_over(decision: Decision, at: datetime) -> Iterator[Cause]:
     """A clock change can carry the step from the last tick past the ticks of a later day."""
     if not (last := decision.last) or at <= last.end:
         return
-    for cron in _crons(decision.dag):
+    for cron in decision.dag.crons:
         with suppress(TimetableError):
             if cron.wall_clock.matches(cron.reading(at)) and at < cron.after(last.end):
                 for change in offset_changes(cron.timezone, last.end, at)[-1:]:
@@ -185,12 +185,8 @@ def _never(decision: Decision, at: datetime) -> Iterator[Cause]:
         yield Cause("never-fires", f"The timetable, {timetable.name}, asked for no further run.")
 
 
-def _crons(dag: Dag) -> list[Cron]:
-    return [ticks for ticks in dag.timetable.ticks if isinstance(ticks, Cron)]
-
-
 def _change_near(dag: Dag, at: datetime) -> datetime | None:
-    zones = (cron.timezone for cron in _crons(dag))
+    zones = (cron.timezone for cron in dag.crons)
     changes = (
         change for tz in zones for change in offset_changes(tz, at - 2 * NEARBY, at + NEARBY)
     )

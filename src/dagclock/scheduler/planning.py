@@ -10,7 +10,7 @@ from dagclock.errors import TimetableError
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import Cron, DagRunInfo
+from dagclock.timetables import DagRunInfo
 
 SECOND = timedelta(seconds=1)
 SECONDS_SEARCHED = [2**power for power in range(32)]  # Up to 68 years.
@@ -84,8 +84,7 @@ def _first_sooner_plan(
 ) -> datetime | None:
     """Near a clock change, a later parse can find another run that is due by `until`."""
     since = max(now, state.dag.restriction.earliest or now)
-    crons = [ticks for ticks in state.dag.timetable.ticks if isinstance(ticks, Cron)]
-    for turn in merge(*(cron.turns_near_a_change(since, until) for cron in crons)):
+    for turn in merge(*(cron.turns_near_a_change(since, until) for cron in state.dag.crons)):
         # No real parse hits a plan that holds for an instant only, so ask a second later.
         later = turn.replace(microsecond=0) + SECOND
         run = plan(state, later).run if later < until else None

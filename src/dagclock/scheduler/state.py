@@ -105,7 +105,7 @@ class DagState:
         self.push(self.lane_of(run).queue, self.date_of(run), run, self.work)
 
     def begin_work(self, run: Run, work: Work, now: datetime) -> None:
-        tasks = self._tasks_held_by(run) if run.has_tasks and self.dag.outlets else ()
+        tasks = self.tasks_for(run) if run.has_tasks and self.dag.outlets else ()
         outlets = tuple([asset for task in tasks for asset in task.outlets])
         heappush(self.working, Entry(now + work.duration, next(self._order), run, work, outlets))
 
@@ -116,20 +116,13 @@ class DagState:
         return self.backfill_lane if run.run_type == "backfill" else self.own_lane
 
     def tasks_for(self, run: Run) -> tuple[Task, ...]:
-        """A run gets no task whose own dates leave out its logical date."""
-        if run.logical_date is None or run.run_type == "backfill":
-            return self.dag.tasks
-        return tuple([task for task in self.dag.tasks if task.covers(run.logical_date)])
-
-    def _tasks_held_by(self, run: Run) -> tuple[Task, ...]:
-        """An edit of a task's dates does not take it from a run that already has it."""
-        date = run.logical_date
+        """The tasks whose dates take in its logical date, and those that did when it was made."""
+        date, tasks = run.logical_date, self.dag.tasks
         if date is None or run.run_type == "backfill":
-            return self.dag.tasks
-        kept = {n for n, task in enumerate(self._tasks_when_made[date]) if task.covers(date)}
-        return tuple(
-            task for n, task in enumerate(self.dag.tasks) if n in kept or task.covers(date)
-        )
+            return tasks
+        earlier = self._tasks_when_made.get(date, ())
+        kept = {n for n, task in enumerate(earlier) if task.covers(date)}
+        return tuple([task for n, task in enumerate(tasks) if n in kept or task.covers(date)])
 
     def has_failed_too_often(self) -> bool:
         limit = self.dag.max_consecutive_failed_dag_runs

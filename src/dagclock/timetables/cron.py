@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from dagclock.errors import TimetableError
-from dagclock.instants import MOMENT, offset_changes, spell
+from dagclock.instants import MOMENT, clock_shift, offset_changes, spell
 from dagclock.timetables import wall_clock
 from dagclock.timetables.base import Ticks
 
@@ -121,7 +121,7 @@ class Cron(Ticks):
     def _disturbances(self, start: datetime, end: datetime) -> Iterator[tuple[datetime, timedelta]]:
         """The clock changes that can upset its ticks, each with how far the clocks move."""
         for change in offset_changes(self.timezone, start, end):
-            moved = abs(self.reading(change) - self.reading(change - MOMENT) - MOMENT)
+            moved = abs(clock_shift(self.timezone, change))
             if moved % HOUR or not self.wall_clock.hours_are_alike:
                 yield change, moved
 

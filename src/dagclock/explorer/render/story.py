@@ -13,7 +13,6 @@ from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import badge, card, sayings, section
 from dagclock.explorer.state import Problem
 from dagclock.instants import spell, zone_name
-from dagclock.timetables import Cron
 from dagclock.views import timeline
 from dagclock.views.figure import MAX_RUNS_DRAWN
 
@@ -65,7 +64,7 @@ def _outcome(airflow: Airflow | Problem, zone: tzinfo) -> Child:
 
 def _in_words(dag: Dag) -> str:
     zone = zone_of(dag)
-    in_zone = f" ({zone_name(zone)})" * any(isinstance(t, Cron) for t in dag.timetable.ticks)
+    in_zone = f" ({zone_name(zone)})" * bool(dag.crons)
     return f"{capital(describe(dag.timetable, dag.condition, zone))}{in_zone}."
 
 
