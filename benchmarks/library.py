@@ -16,10 +16,10 @@ from time import process_time
 
 from benchmarks.tables import print_table
 from dagclock import Airflow
-from dagclock.instants import zone
+from dagclock.model.instants import zone
+from dagclock.model.release import NEWEST
 from dagclock.scenario import play
 from dagclock.timetables import Cron, IntervalTimetable, TriggerTimetable, cron_days, wall_clock
-from dagclock.versions import VERSIONS
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 # A cron, its zone, and how many runs make a small job and a large one.
@@ -68,7 +68,7 @@ def time_listing(major: int) -> list[list]:
 
     def compare(our_class, real_class, cron: str, tz: str, runs: int) -> list[float]:
         def ours() -> list:
-            timetable = our_class(Cron(cron, zone(tz)), VERSIONS[major])
+            timetable = our_class(Cron(cron, zone(tz)), NEWEST[major])
             return [info.run_after for info in islice(timetable.runs_between(START, None), runs)]
 
         def real() -> list:
@@ -144,8 +144,8 @@ def main() -> None:
     def ratio(real: float, ours: float) -> str:
         return f"{real:.0f} / {ours:.1f} = **{real / ours:.1f}x**"
 
-    for major, version in VERSIONS.items():
-        print(f"Listing runs: µs a run, Airflow {version.release} / dagclock\n")
+    for major, version in NEWEST.items():
+        print(f"Listing runs: µs a run, Airflow {version.version} / dagclock\n")
         print_table(
             ["Cron", "Zone", "Runs", "`CronDataIntervalTimetable`", "`CronTriggerTimetable`"],
             [

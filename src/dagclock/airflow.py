@@ -7,18 +7,18 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from dagclock.dag import Dag
+from dagclock.dagfile import load_dags
+from dagclock.dagfile.plugins import load_timetables
+from dagclock.dagfile.variants import vary
+from dagclock.diagnosis.reasons import Reason, faults, why_no_run
 from dagclock.errors import DagclockError, InvalidSchedule, Refused, Unknowable
-from dagclock.instants import instant
-from dagclock.limits import read_limited
-from dagclock.plugins import load_timetables
-from dagclock.reader import load_dags
-from dagclock.reasons import Reason, faults, why_no_run
-from dagclock.recording import enlist
-from dagclock.scenario_format import Event, Scenario, check_event, located
+from dagclock.model.dag import Dag
+from dagclock.model.instants import instant
+from dagclock.model.limits import read_limited
+from dagclock.model.release import release_named
+from dagclock.model.scenario_format import Event, Scenario, check_event, located
 from dagclock.scheduler import Scheduler
-from dagclock.variants import vary
-from dagclock.versions import VERSIONS
+from dagclock.scheduler.recording import enlist
 from dagclock.views import Runs
 
 When = str | datetime
@@ -40,17 +40,15 @@ class Airflow:
 
     def __init__(
         self,
-        version: int,
+        version: int | str,
         now: When,
         *,
         config: dict[str, Any] | None = None,
         plugins: Iterable[type] = (),
     ) -> None:
-        if version not in VERSIONS:
-            raise DagclockError(f"version must be 2 or 3, not {version!r}")
         self.config = dict(config or {})
-        self.version = VERSIONS[version].configured(self.config)
-        self.scheduler = Scheduler(self.version, instant(now, UTC))
+        self.release = release_named(version).configured(self.config)
+        self.scheduler = Scheduler(self.release, instant(now, UTC))
         self.events: list[Event] = []
         self.refused: list[Failure] = []
         self.import_errors: list[Failure] = []
@@ -75,7 +73,7 @@ class Airflow:
         config = {"config": dict(self.config)} if self.config else {}
         events = [dict(event) for event in self.events]
         until = self.now.isoformat()
-        return {"airflow": self.version.major, **config, "until": until, "events": events}
+        return {"airflow": self.release.major, **config, "until": until, "events": events}
 
     @property
     def warnings(self) -> list[str]:
@@ -216,7 +214,7 @@ class Airflow:
     def _import(self, event: Event) -> list[Dag]:
         try:
             with located("source"):
-                dags = load_dags(event["source"], self.version, self.now, self._plugins)
+                dags = load_dags(event["source"], self.release, self.now, self._plugins)
         except InvalidSchedule as problem:
             if not event.get("broken"):
                 raise
@@ -228,7 +226,7 @@ class Airflow:
             self.import_errors.append(Failure(len(self.events), reason))
             return []
         if event.get("broken"):
-            raise DagclockError(f"broken: Airflow {self.version.major} imports this file")
+            raise DagclockError(f"broken: Airflow {self.release.major} imports this file")
         return dags
 
     def _stop_clock(self) -> None:
@@ -236,7 +234,7 @@ class Airflow:
             self._record.add_checkpoint()
 
     def __repr__(self) -> str:
-        return f"<Airflow {self.version.release} at {self.now.isoformat()}>"
+        return f"<Airflow {self.release.version} at {self.now.isoformat()}>"
 
 
 def _text(when: When) -> str:

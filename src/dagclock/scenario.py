@@ -3,7 +3,13 @@
 from collections.abc import Iterable
 
 from dagclock.airflow import Airflow
-from dagclock.scenario_format import Scenario, check_scenario, event_name, located, read_scenario
+from dagclock.model.scenario_format import (
+    Scenario,
+    check_scenario,
+    event_name,
+    located,
+    read_scenario,
+)
 
 __all__ = ["Scenario", "play", "read_scenario"]
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from dagclock.versions import VERSIONS
+from dagclock.model.release import NEWEST
 
 ROOT = Path(__file__).parents[2]
 PINS = Path(__file__).with_name("pins")
@@ -28,7 +28,7 @@ SCHEDULER_SETTINGS = ("catchup_by_default", "create_")
 
 def release_of(major: int) -> str:
     """The release that the book describes."""
-    return VERSIONS[major].release
+    return NEWEST[major].version
 
 
 @cache

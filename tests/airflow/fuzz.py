@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import click
 
-from dagclock.versions import VERSIONS
+from dagclock.model.release import NEWEST
 from tests.airflow.environments import ROOT, python_for
 from tests.airflow.real import differences, replay, run_inside
 from tests.airflow.stories import random_simulation
@@ -19,7 +19,7 @@ def fuzz_timetables(major: int, steps: int, seed: int) -> int:
 
 def fuzz_stories(seeds: range) -> int:
     """How many stories differ. Each is written to a file that `make replay ONLY=...` takes."""
-    played = {(major, seed): random_simulation(major, seed) for major in VERSIONS for seed in seeds}
+    played = {(major, seed): random_simulation(major, seed) for major in NEWEST for seed in seeds}
     answers, differing = replay(list(played.values())), 0
     for ((major, seed), simulation), answer in zip(played.items(), answers, strict=True):
         if found := differences(simulation, answer):
@@ -36,11 +36,11 @@ def fuzz_stories(seeds: range) -> int:
 @click.option("--seed", default=1_000)
 def main(steps: int, stories: int, seed: int) -> None:
     with ThreadPoolExecutor() as pool:
-        each = steps // len(VERSIONS)
-        done = pool.map(lambda major: fuzz_timetables(major, each, seed), VERSIONS)
+        each = steps // len(NEWEST)
+        done = pool.map(lambda major: fuzz_timetables(major, each, seed), NEWEST)
         click.echo(f"The timetables agree with Airflow's on {sum(done):,} steps.")
     differing = fuzz_stories(range(seed, seed + stories))
-    click.echo(f"{differing} of {stories * len(VERSIONS):,} stories differ.")
+    click.echo(f"{differing} of {stories * len(NEWEST):,} stories differ.")
     sys.exit(bool(differing))
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from dagclock import Airflow
-from dagclock.instants import zone
+from dagclock.model.instants import zone
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 # By the time from one run to the next, roughly.
@@ -55,7 +55,7 @@ a, b, c = {", ".join(f"Asset({uri!r})" for uri in URIS)}
 class RandomDags:
     def __init__(self, random: Random, airflow: Airflow, period: timedelta, zone: str) -> None:
         self.random, self.airflow, self.period, self.zone = random, airflow, period, zone
-        self.major = airflow.version.major
+        self.major = airflow.release.major
 
     def pick(self, *options):
         return self.random.choice(options)
@@ -88,7 +88,7 @@ class RandomDags:
         )
 
     def arguments(self, dag_id: str) -> dict[str, object]:
-        settings, arguments = self.airflow.version.settings, {}
+        settings, arguments = self.airflow.release.settings, {}
         begins_paused = settings.dags_are_paused_at_creation
         if self.chance(0.1):
             begins_paused = arguments["is_paused_upon_creation"] = self.chance(0.5)

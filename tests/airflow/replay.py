@@ -10,11 +10,11 @@ import click
 from dagclock.book import Report, check_book
 from dagclock.book.report import Simulation
 from dagclock.errors import DagclockError
-from dagclock.limits import read_limited
-from dagclock.plurals import counted
-from dagclock.recording import recording
+from dagclock.model.limits import read_limited
+from dagclock.model.plurals import counted
+from dagclock.model.release import NEWEST
 from dagclock.scenario import play, read_scenario
-from dagclock.versions import VERSIONS
+from dagclock.scheduler.recording import recording
 from tests.airflow import environments, real
 
 RECORD = environments.ROOT / "book" / "replayed.json"
@@ -64,7 +64,7 @@ def _place(item) -> str:
 def record(report: Report, differing: Mapping[str, list[str]]) -> dict:
     """What book/replayed.json should hold."""
     reproduced = {simulation.fingerprint for simulation in report.simulations} - set(differing)
-    versions = {str(major): environments.installed(major) for major in VERSIONS}
+    versions = {str(major): environments.installed(major) for major in NEWEST}
     return versions | {"simulations": sorted(reproduced)}
 
 
@@ -85,7 +85,7 @@ def _release(_context, _option, release: str | None) -> dict[int, str]:
     if not release:
         return {}
     release = environments.newest_release() if release == "latest" else release
-    if release.partition(".")[0] not in map(str, VERSIONS):
+    if release.partition(".")[0] not in map(str, NEWEST):
         raise click.BadParameter(f"{release} is not a release of Airflow 2 or 3")
     return {int(release[0]): release}
 
@@ -111,11 +111,11 @@ def main(what: tuple[str, ...], releases: dict[int, str]) -> None:
         click.echo(text)
     if not (what or releases):
         RECORD.write_text(json.dumps(record(report, differing), indent=1) + "\n")
-        for major in VERSIONS:
+        for major in NEWEST:
             environments.pin(major)
     total = len(report.simulations)
     agreed = sum(simulation.fingerprint not in differing for simulation in report.simulations)
-    names = " and ".join(releases.values() or map(environments.release_of, VERSIONS))
+    names = " and ".join(releases.values() or map(environments.release_of, NEWEST))
     click.echo(f"Airflow {names} reproduced {agreed} of {counted(total, 'simulation')}.")
     sys.exit(bool(differing or report.failures))
 

@@ -10,8 +10,8 @@ from random import Random
 
 from dagclock import Airflow
 from dagclock.errors import LimitExceeded
-from dagclock.instants import offset_changes, zone
-from dagclock.recording import recording
+from dagclock.model.instants import offset_changes, zone
+from dagclock.scheduler.recording import recording
 from tests.airflow.random_dags import DAY, HOUR, SCHEDULES, URIS, RandomDags
 from tests.airflow.strategies import ZONES
 

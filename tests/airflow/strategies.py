@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from dateutil.relativedelta import FR, MO, relativedelta
 from hypothesis import strategies as st
 
-from dagclock.instants import offset_changes, zone
+from dagclock.model.instants import offset_changes, zone
 
 ZONES = [
     "America/New_York",

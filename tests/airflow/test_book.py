@@ -7,8 +7,8 @@ import pytest
 from dagclock import Airflow
 from dagclock.book import check_book
 from dagclock.errors import InvalidSchedule
-from dagclock.recording import recording
-from dagclock.versions import VERSIONS
+from dagclock.model.release import NEWEST
+from dagclock.scheduler.recording import recording
 from tests.airflow import real
 from tests.airflow.environments import ROOT
 from tests.airflow.replay import RECORD, describe, find_differences, record
@@ -54,12 +54,12 @@ def deployment(path, major):
 
 @pytest.fixture(scope="module")
 def deployments():
-    played = {(path, major): deployment(path, major) for path in DAG_FILES for major in VERSIONS}
+    played = {(path, major): deployment(path, major) for path in DAG_FILES for major in NEWEST}
     answers = real.replay(list(played.values()))
     return dict(zip(played, zip(played.values(), answers, strict=True), strict=True))
 
 
-@pytest.mark.parametrize("major", VERSIONS)
+@pytest.mark.parametrize("major", NEWEST)
 @pytest.mark.parametrize("path", DAG_FILES, ids=lambda path: path.name)
 def test_the_real_dagbag_finds_the_same_dags_or_fails_as_we_say(deployments, path, major):
     assert real.differences(*deployments[path, major]) == []
@@ -67,7 +67,7 @@ def test_the_real_dagbag_finds_the_same_dags_or_fails_as_we_say(deployments, pat
 
 @pytest.mark.parametrize("path", DAG_FILES, ids=lambda path: path.name)
 def test_a_dag_file_loads_somewhere_or_is_shown_as_broken(report, deployments, path):
-    loads = any(deployments[path, major][1]["checkpoints"][-1]["paused"] for major in VERSIONS)
+    loads = any(deployments[path, major][1]["checkpoints"][-1]["paused"] for major in NEWEST)
     shown_broken = any(
         event.get("broken") and event["source"] == path.read_text(encoding="utf-8")
         for simulation in report.simulations

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from dagclock.instants import instant
-from dagclock.reader import read_file
-from dagclock.versions import VERSIONS
+from dagclock.dagfile import read_file
+from dagclock.model.instants import instant
+from dagclock.model.release import NEWEST
 from tests.airflow.environments import python_for
 from tests.airflow.real import run_inside
-from tests.reader.facts import facts_of
-from tests.reader.forms import FORMS
-from tests.reader.sources import NOW
+from tests.dagfile.facts import facts_of
+from tests.dagfile.forms import FORMS
+from tests.dagfile.sources import NOW
 
 # The reader takes every package and plugin to be installed, and these files lack one here.
 NOT_INSTALLED = re.compile(
@@ -22,7 +22,7 @@ NOT_INSTALLED = re.compile(
 NOT_MODELLED = ("Partition", "Workday")
 
 
-@pytest.fixture(scope="module", params=VERSIONS)
+@pytest.fixture(scope="module", params=NEWEST)
 def major(request):
     return request.param
 
@@ -45,7 +45,7 @@ def real(major, tmp_path_factory):
 
 
 def read(path, major):
-    return read_file(path, [VERSIONS[major]], instant(NOW))
+    return read_file(path, [NEWEST[major]], instant(NOW))
 
 
 def lacks_a_package(loaded):

@@ -8,10 +8,10 @@ import pytest
 
 from dagclock import Airflow
 from dagclock.book.report import Basis, Claim, Report, Simulation
-from dagclock.recording import recording
+from dagclock.model.release import NEWEST
 from dagclock.scheduler import Run
+from dagclock.scheduler.recording import recording
 from dagclock.timetables import Cron
-from dagclock.versions import VERSIONS
 from tests.airflow import real
 from tests.airflow.random_dags import IMPORTS, PREAMBLE
 from tests.airflow.replay import describe, find_differences, record, simulate
@@ -45,7 +45,7 @@ class Plugin(AirflowPlugin):
 
 def deploy(airflow, dag_id, schedule, more="", *, outlets="", imports="", **options):
     airflow.deploy(
-        f"{IMPORTS[airflow.version.major]}{PREAMBLE}{imports}\n"
+        f"{IMPORTS[airflow.release.major]}{PREAMBLE}{imports}\n"
         f"with DAG({dag_id!r}, schedule={schedule}, start_date=datetime(2025, 1, 1), {more}):\n"
         f"    EmptyOperator(task_id='work', outlets=[{outlets}])\n",
         **{"unpause": True} | options,
@@ -228,7 +228,7 @@ def duration_changed_before_a_future_run(airflow, folder):
 
 
 def producer_ends_in_an_outage(airflow, folder):
-    kind = "Dataset" if airflow.version.major == 2 else "Asset"
+    kind = "Dataset" if airflow.release.major == 2 else "Asset"
     daily = "CronTriggerTimetable('@daily', timezone='UTC')"
     either = f"{kind}OrTimeSchedule(timetable={daily}, {kind.lower()}s=[a])"
     deploy(airflow, "consumer", either, "catchup=False, max_active_runs=1")
@@ -305,7 +305,7 @@ NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RA
 def replayed(tmp_path_factory):
     """By name and version: a simulation, and Airflow's answer."""
     played = {}
-    for major in VERSIONS:
+    for major in NEWEST:
         with recording() as simulations:
             for story in STORIES:
                 story(Airflow(major, "2025-01-03T12:00"), tmp_path_factory.mktemp("plugins"))
@@ -316,7 +316,7 @@ def replayed(tmp_path_factory):
     return dict(zip(played, zip(played.values(), answers, strict=True), strict=True))
 
 
-@pytest.mark.parametrize("major", VERSIONS)
+@pytest.mark.parametrize("major", NEWEST)
 @pytest.mark.parametrize("name", NAMES)
 def test_airflow_agrees(replayed, name, major):
     assert real.differences(*replayed[name, major]) == []
@@ -340,7 +340,7 @@ WRONG = {
     ),
     "run ids are as in Airflow 2": (
         "spring_in_new_york",
-        lambda patch: patch.setitem(VERSIONS, 3, replace(VERSIONS[3], dated_by="logical_date")),
+        lambda patch: patch.setitem(NEWEST, 3, replace(NEWEST[3], dated_by="logical_date")),
         "is only in",
     ),
 }

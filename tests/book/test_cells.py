@@ -91,7 +91,7 @@ def test_a_cell_that_should_raise_must(book):
 
 def test_another_extension_can_add_below_a_cell(book, monkeypatch):
     def add_link(app, shown):
-        versions = [made.airflow.version.major for made in shown.simulations]
+        versions = [made.airflow.release.major for made in shown.simulations]
         shown.below.append(cells.nodes.raw("", f"[{len(shown.result)} {versions}]", format="html"))
 
     setup = cells.setup

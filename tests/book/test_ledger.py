@@ -28,7 +28,7 @@ def test_a_claim_rests_on_the_simulations_that_flow_into_it(book):
         + "{claim}`there is a reason <reason is not None>`\n"
         + "{claim}`none <airflow.backlog('daily_sales')>`\n"
         + "{claim}`Jan 1 <airflow.dag('daily_sales').start_date>`\n"
-        + cell("from dagclock.instants import zone\nberlin = zone('Europe/Berlin')")
+        + cell("from dagclock.model.instants import zone\nberlin = zone('Europe/Berlin')")
         + "{claim}`Europe/Berlin <berlin>`\n"
         + cell("airflow = simulate(3)")
         + "{claim}`two <len(airflow.runs)>`\n"

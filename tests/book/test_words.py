@@ -4,7 +4,7 @@ import pytest
 from dateutil.relativedelta import relativedelta
 
 from dagclock.book.words import Unreadable, figures, is_code, matches
-from dagclock.instants import zone
+from dagclock.model.instants import zone
 
 THURSDAY = datetime(2025, 1, 2, tzinfo=UTC)
 NEW_YORK = datetime(2025, 1, 3, 21, 30, tzinfo=zone("America/New_York"))  # A Friday.

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dagclock.explain.simulation import installed, plain_dag
-from dagclock.instants import offset_changes, zone
+from dagclock.diagnosis.simulation import installed, plain_dag
+from dagclock.model.instants import offset_changes, zone
+from dagclock.model.release import NEWEST
 from dagclock.timetables import Cron, IntervalTimetable, TriggerTimetable
-from dagclock.versions import VERSIONS
 from tests.scheduler.stories import running, source, times
 
 SECOND, STEP, DAY = timedelta(seconds=1), timedelta(minutes=15), timedelta(days=1)
@@ -30,7 +30,7 @@ crons = st.tuples(
     cron=crons,
     tz=st.sampled_from(["America/New_York", "Australia/Lord_Howe", "America/Santiago"]).map(zone),
     kind=st.sampled_from([IntervalTimetable, TriggerTimetable]),
-    version=st.sampled_from(list(VERSIONS.values())),
+    version=st.sampled_from(list(NEWEST.values())),
     season=st.integers(0, 1),
     steps=st.integers(-8, 8) | st.integers(-200, 100),
 )

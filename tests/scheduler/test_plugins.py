@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from dagclock import Airflow, DagclockError
-from dagclock.plugins import load_timetables
+from dagclock.dagfile.plugins import load_timetables
 from dagclock.scenario import play
 
 BOOK = Path(__file__).parents[2] / "book"

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from dagclock import Airflow, DagclockError
-from dagclock.reasons import CHAPTER_OF
+from dagclock.diagnosis.reasons import CHAPTER_OF
 from tests.scheduler.stories import running, source
 
 HOUR = timedelta(hours=1)

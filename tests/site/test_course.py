@@ -10,7 +10,7 @@ from dagclock.book.cells import split_cells
 from dagclock.book.quiz import split_quiz
 from dagclock.book.source import ROLE, split_role
 from dagclock.book.words.vocabulary import MONTHS, WEEKDAYS
-from dagclock.chapters import CHAPTERS
+from dagclock.views.chapters import CHAPTERS
 from tests.book.books import ROOT, copy_of_course
 
 pytestmark = pytest.mark.xdist_group("course")

@@ -5,7 +5,7 @@ from unicodedata import normalize
 import pytest
 from pypdf import PdfReader
 
-from dagclock.chapters import CHAPTERS
+from dagclock.views.chapters import CHAPTERS
 from tools.pdf import print_book
 
 pytestmark = pytest.mark.xdist_group("course")

@@ -5,7 +5,7 @@ from datetime import UTC
 import pytest
 
 from dagclock.errors import InvalidSchedule, TimetableError, Unknowable
-from dagclock.instants import instant, zone
+from dagclock.model.instants import instant, zone
 from dagclock.timetables import Cron
 
 

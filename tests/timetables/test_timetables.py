@@ -8,7 +8,8 @@ import pytest
 from dateutil.relativedelta import relativedelta
 
 from dagclock.errors import InvalidSchedule, TimetableError
-from dagclock.instants import instant, zone
+from dagclock.model.instants import instant, zone
+from dagclock.model.release import AIRFLOW_2_11, AIRFLOW_3_3
 from dagclock.timetables import (
     Cron,
     CustomTimetable,
@@ -21,10 +22,9 @@ from dagclock.timetables import (
     TriggerTimetable,
     timetable_for,
 )
-from dagclock.versions import AIRFLOW_2, AIRFLOW_3
 
 DAY, FOUR_DAYS, MONTH = timedelta(days=1), timedelta(days=4), relativedelta(months=1)
-WITH_INTERVALS = AIRFLOW_3.configured({"create_cron_data_intervals": True})
+WITH_INTERVALS = AIRFLOW_3_3.configured({"create_cron_data_intervals": True})
 NEW_YORK = zone("America/New_York")
 
 
@@ -45,26 +45,26 @@ def ask(timetable, now, *, start=None, end=None, catchup=False, last=None):
 
 
 def trigger(cron, **options):
-    return TriggerTimetable(Cron(cron, UTC), AIRFLOW_3, **options)
+    return TriggerTimetable(Cron(cron, UTC), AIRFLOW_3_3, **options)
 
 
 @pytest.mark.parametrize(
     ("schedule", "version", "catchup", "first"),
     [
-        ("@daily", AIRFLOW_2, True, "01-02..01-03"),
-        ("@daily", AIRFLOW_2, False, "03-09..03-10"),
-        ("@daily", AIRFLOW_3, True, "01-02"),
-        ("@daily", AIRFLOW_3, False, "03-10"),
+        ("@daily", AIRFLOW_2_11, True, "01-02..01-03"),
+        ("@daily", AIRFLOW_2_11, False, "03-09..03-10"),
+        ("@daily", AIRFLOW_3_3, True, "01-02"),
+        ("@daily", AIRFLOW_3_3, False, "03-10"),
         # A timedelta's three anchors: start_date, a grid from 1970, and the present.
-        (FOUR_DAYS, AIRFLOW_2, True, "01-01T06:00..01-05T06:00"),
-        (FOUR_DAYS, AIRFLOW_2, False, "03-05..03-09"),
-        (FOUR_DAYS, AIRFLOW_3, False, "03-10T09:00"),
+        (FOUR_DAYS, AIRFLOW_2_11, True, "01-01T06:00..01-05T06:00"),
+        (FOUR_DAYS, AIRFLOW_2_11, False, "03-05..03-09"),
+        (FOUR_DAYS, AIRFLOW_3_3, False, "03-10T09:00"),
         # Airflow 2 rounds to months of 30 days, and Airflow 3 counts them from start_date.
-        (MONTH, AIRFLOW_2, False, "01-11..02-11"),
+        (MONTH, AIRFLOW_2_11, False, "01-11..02-11"),
         (MONTH, WITH_INTERVALS, False, "02-01T06:00..03-01T06:00"),
-        ("@once", AIRFLOW_2, False, "01-01T06:00"),
-        ("@continuous", AIRFLOW_3, False, "01-01T06:00..03-10T09:00"),
-        (None, AIRFLOW_3, True, None),
+        ("@once", AIRFLOW_2_11, False, "01-01T06:00"),
+        ("@continuous", AIRFLOW_3_3, False, "01-01T06:00..03-10T09:00"),
+        (None, AIRFLOW_3_3, True, None),
     ],
 )
 def test_first_run(schedule, version, catchup, first):
@@ -75,10 +75,10 @@ def test_first_run(schedule, version, catchup, first):
 @pytest.mark.parametrize(
     ("version", "last", "following"),
     [
-        (AIRFLOW_2, "01-02..01-03", "01-03..01-04"),  # end_date bounds an interval's start.
-        (AIRFLOW_2, "01-03..01-04", None),
-        (AIRFLOW_3, "01-02", "01-03"),
-        (AIRFLOW_3, "01-03", None),
+        (AIRFLOW_2_11, "01-02..01-03", "01-03..01-04"),  # end_date bounds an interval's start.
+        (AIRFLOW_2_11, "01-03..01-04", None),
+        (AIRFLOW_3_3, "01-02", "01-03"),
+        (AIRFLOW_3_3, "01-03", None),
     ],
 )
 def test_end_date(version, last, following):
@@ -116,8 +116,8 @@ def test_a_missed_event_runs_only_with_catchup(catchup, first):
 @pytest.mark.parametrize(
     ("timetable", "covered"),
     [
-        (timetable_for("@daily", UTC, AIRFLOW_2), "01-09..01-10"),
-        (timetable_for(DAY, UTC, AIRFLOW_2), "01-09T15:00..01-10T15:00"),
+        (timetable_for("@daily", UTC, AIRFLOW_2_11), "01-09..01-10"),
+        (timetable_for(DAY, UTC, AIRFLOW_2_11), "01-09T15:00..01-10T15:00"),
         (trigger("@daily"), "01-10T15:00"),
         (trigger("@daily", interval=FOUR_DAYS), "01-06T15:00..01-10T15:00"),
         (EventsTimetable([at("01-01"), at("02-01")], restrict_to_events=True), "01-01"),
@@ -128,7 +128,9 @@ def test_manual_interval(timetable, covered):
     assert timetable.manual_interval(at("01-10T15:00")) == interval(covered)
 
 
-@pytest.mark.parametrize(("version", "words"), [(AIRFLOW_2, "loops"), (WITH_INTERVALS, "get past")])
+@pytest.mark.parametrize(
+    ("version", "words"), [(AIRFLOW_2_11, "loops"), (WITH_INTERVALS, "get past")]
+)
 def test_weekday_hours_never_get_past_the_autumn_change(version, words):
     runs = timetable_for("0 * * * 1-5", NEW_YORK, version).runs_between(at("10-31"), None)
     with pytest.raises(TimetableError, match=words):
@@ -138,7 +140,7 @@ def test_weekday_hours_never_get_past_the_autumn_change(version, words):
 @pytest.mark.parametrize("span", [timedelta(), -DAY, relativedelta(months=-1)])
 def test_a_span_must_be_positive(span):
     with pytest.raises(InvalidSchedule, match="longer than zero"):
-        Delta(span, AIRFLOW_3)
+        Delta(span, AIRFLOW_3_3)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,7 @@ def test_a_span_must_be_positive(span):
     [(DAY, 59), (relativedelta(hours=12), 118), (MONTH, 2), (relativedelta(days=1, hour=0), 60)],
 )
 def test_counting_spans(span, count):
-    assert Delta(span, AIRFLOW_3).count(at("01-01T12:00"), at("03-01T00:00")) == count
+    assert Delta(span, AIRFLOW_3_3).count(at("01-01T12:00"), at("03-01T00:00")) == count
 
 
 class AtOnce:

@@ -16,7 +16,7 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from dagclock.book.page import current_page
-from dagclock.recording import Simulation
+from dagclock.scheduler.recording import Simulation
 
 CELL_EVENT = "dagclock-cell"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

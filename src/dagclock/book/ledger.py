@@ -15,8 +15,8 @@ from sphinx.util.nodes import make_refnode
 from dagclock.book.elements import built_text, folded, spans
 from dagclock.book.page import book_report, current_page
 from dagclock.book.report import Basis, Claim, Statement
-from dagclock.plurals import counted
-from dagclock.versions import VERSIONS
+from dagclock.model.plurals import counted
+from dagclock.model.release import NEWEST
 
 RECORD = "replayed.json"
 REPLAYED, NOT_REPLAYED = "replayed on real Airflow", "simulated, not yet replayed"
@@ -49,9 +49,9 @@ class Ledger:
         return [_table(("What", "How many"), [(what, f"{n:,}") for what, n in counts.items()])]
 
     def versions(self) -> list[nodes.Node]:
-        releases = " and ".join(one.release for one in VERSIONS.values())
+        releases = " and ".join(one.version for one in NEWEST.values())
         rows = [("This build", f"{releases}, simulated", *map(version, _LIBRARIES))]
-        for used in filter(None, (self._record.get(str(major)) for major in VERSIONS)):
+        for used in filter(None, (self._record.get(str(major)) for major in NEWEST)):
             found = (used.get(name, "unknown") for name in ("apache-airflow", *_LIBRARIES))
             rows.append(("Replay", *found))
         return [_table(("Where", "Airflow", *_LIBRARIES), rows)]

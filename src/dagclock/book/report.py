@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
 
-from dagclock.plurals import counted
+from dagclock.model.plurals import counted
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 
 from dagclock.book.dataflow import Dataflow, Origin
 from dagclock.book.isolation import Snapshot, TookTooLong, time_limit
-from dagclock.recording import Simulation, recording
+from dagclock.scheduler.recording import Simulation, recording
 
 _SILENCED = re.compile(r"^[^#\n]*;\s*(?:#.*\s*)*\Z", re.MULTILINE)  # As in IPython.
 

@@ -11,13 +11,13 @@ from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.page import current_page
 from dagclock.book.report import Statement
 from dagclock.book.source import split_role
-from dagclock.versions import VERSIONS
+from dagclock.model.release import NEWEST
 
 _SITES = {
     "docs": ("documentation", "https://airflow.apache.org/docs/apache-airflow/{release}/{path}"),
     "source": ("source", "https://github.com/apache/airflow/blob/{release}/{path}"),
 }
-_TARGET = re.compile(rf"({'|'.join(_SITES)})({'|'.join(map(str, VERSIONS))})?:/?(\S+)")
+_TARGET = re.compile(rf"({'|'.join(_SITES)})({'|'.join(map(str, NEWEST))})?:/?(\S+)")
 
 
 def citation(target: str) -> tuple[str, str] | None:
@@ -25,7 +25,7 @@ def citation(target: str) -> tuple[str, str] | None:
     found = _TARGET.fullmatch(target)
     if not found:
         return None
-    release = VERSIONS[int(found[2] or max(VERSIONS))].release
+    release = NEWEST[int(found[2] or max(NEWEST))].version
     name, address = _SITES[found[1]]
     return f"the {name} of Airflow {release}", address.format(release=release, path=found[3])
 

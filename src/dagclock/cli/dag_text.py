@@ -4,10 +4,10 @@ from datetime import tzinfo
 
 from dagclock.cli.finding_text import place, show_finding, show_unknown
 from dagclock.cli.terminal import Piece, Terminal
-from dagclock.explain import Explanation, wording
-from dagclock.explain.report import Placed
-from dagclock.explain.run_table import Row, side_by_side
-from dagclock.instants import spell, zone_name
+from dagclock.diagnosis import Explanation, wording
+from dagclock.diagnosis.report import Placed
+from dagclock.diagnosis.run_table import Row, side_by_side
+from dagclock.model.instants import spell, zone_name
 from dagclock.scheduler import Run
 
 AT_UNPAUSE = "*"

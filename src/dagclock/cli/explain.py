@@ -16,11 +16,11 @@ from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.folder_text import show_folder
 from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
 from dagclock.cli.terminal import Terminal, plain
-from dagclock.explain import Explanation, Inquiry, Question, Report, wording
-from dagclock.explain.folders import python_files
-from dagclock.explain.question import MAX_COUNT
-from dagclock.instants import instant
-from dagclock.scenario_format import located
+from dagclock.diagnosis import Explanation, Inquiry, Question, Report, wording
+from dagclock.diagnosis.folders import python_files
+from dagclock.diagnosis.question import MAX_COUNT
+from dagclock.model.instants import instant
+from dagclock.model.scenario_format import located
 
 
 @click.command("explain")
@@ -86,7 +86,7 @@ def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Repo
         elif not os.path.lexists(what):
             inquiry.refuse(what, targets.missing(what))
         elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
-            for path in python_files(Path(what), question.versions, inquiry.refuse):
+            for path in python_files(Path(what), question.releases, inquiry.refuse):
                 files.setdefault(os.path.realpath(path), (path, Path(what)))
         elif what.lower().endswith(".json"):
             inquiry.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")

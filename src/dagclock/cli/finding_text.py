@@ -1,9 +1,9 @@
 """Findings and unknowns, for a terminal."""
 
 from dagclock.cli.terminal import COLOURS, Terminal
-from dagclock.explain.report import Placed
-from dagclock.explain.wording import chapter
-from dagclock.reader import Unknown
+from dagclock.dagfile import Unknown
+from dagclock.diagnosis.report import Placed
+from dagclock.diagnosis.wording import chapter
 
 
 def place(file: str | None, line: int | None) -> str:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from dagclock.cli.batches import on_every_core
 from dagclock.cli.finding_text import show_finding, show_unknown
 from dagclock.cli.terminal import Terminal, plain
-from dagclock.explain import Explanation, Report
-from dagclock.explain.findings import CHAPTER_OF, SEVERITIES, Finding
-from dagclock.explain.report import Placed
-from dagclock.explain.wording import chapter
-from dagclock.instants import zone_name
-from dagclock.plurals import counted
-from dagclock.reader import Unknown
+from dagclock.dagfile import Unknown
+from dagclock.diagnosis import Explanation, Report
+from dagclock.diagnosis.findings import CHAPTER_OF, SEVERITIES, Finding
+from dagclock.diagnosis.report import Placed
+from dagclock.diagnosis.wording import chapter
+from dagclock.model.instants import zone_name
+from dagclock.model.plurals import counted
+from dagclock.model.release import Release
 from dagclock.timetables import NullTimetable
-from dagclock.versions import Version
 
 # A note that comes more often than this is counted, not repeated.
 MOST_REPEATS = 3
@@ -33,7 +33,7 @@ class _Simulated(NamedTuple):
 
 
 def _simulate(dag: Explanation) -> _Simulated:
-    first_runs = {v.major: _first_run(dag, v) for v in dag.subject.question.versions}
+    first_runs = {v.major: _first_run(dag, v) for v in dag.subject.question.releases}
     findings = [Placed(dag.file, dag.dag_id, each) for each in dag.findings]
     return _Simulated(findings, first_runs, [(dag.file, each) for each in dag.unknown])
 
@@ -79,13 +79,13 @@ def show_folder(terminal: Terminal, report: Report) -> bool:
 def _show_lines(terminal: Terminal, report: Report, simulated: list[_Simulated]) -> None:
     """Padded by hand, since a rich table takes a second for a thousand rows."""
     question = report.question
-    used = [v for v in question.versions if any(v in dag.subject.importing for dag in report.dags)]
-    versions = used or list(question.versions)
-    headings = ["DAG", *(f"Airflow {version.major}" for version in versions), "Schedule"]
+    used = [v for v in question.releases if any(v in dag.subject.importing for dag in report.dags)]
+    releases = used or list(question.releases)
+    headings = ["DAG", *(f"Airflow {release.major}" for release in releases), "Schedule"]
     rows = [headings]
     for dag, (_, first_runs, _) in zip(report.dags, simulated, strict=True):
         name = dag.dag_id or (f"? ({Path(dag.file).name})" if dag.file else "-")
-        rows.append([plain(name), *(first_runs[v.major] for v in versions), plain(_schedule(dag))])
+        rows.append([plain(name), *(first_runs[v.major] for v in releases), plain(_schedule(dag))])
     widest_id, *widths, _ = (max(map(len, cells)) for cells in zip(*rows, strict=True))
     # A very long id pushes its own row along. Only the schedule is ever cut short.
     room = terminal.console.width - sum(widths) - len(GAP) * (len(widths) + 1) - NARROWEST
@@ -97,9 +97,9 @@ def _show_lines(terminal: Terminal, report: Report, simulated: list[_Simulated])
         if len(schedule) > (width := terminal.console.width - len(text)):
             schedule = f"{schedule[: width - 3]}..." if width > 3 else ""
         terminal.line(((text + schedule).rstrip(), "bold" if row is headings else ""))
-    for version in question.versions:
-        if version not in versions:
-            terminal.line((f"Airflow {version.major} imports none of them.", "dim"))
+    for release in question.releases:
+        if release not in releases:
+            terminal.line((f"Airflow {release.major} imports none of them.", "dim"))
 
 
 def _schedule(dag: Explanation) -> str:
@@ -110,10 +110,10 @@ def _schedule(dag: Explanation) -> str:
     return dag.description if is_name else dag.schedule or '""'
 
 
-def _first_run(dag: Explanation, version: Version) -> str:
+def _first_run(dag: Explanation, release: Release) -> str:
     question = dag.subject.question
-    if not (forecast := dag.forecasts.get(version.major)):
-        return "import error" if dag.subject.reading(version).rejection else "unknown"
+    if not (forecast := dag.forecasts.get(release.major)):
+        return "import error" if dag.subject.reading(release).rejection else "unknown"
     if forecast.runs and forecast.runs[0].created_at == question.now:
         return f"{counted(max(forecast.backlog, 1), 'run')} now"
     if forecast.runs:

@@ -5,20 +5,20 @@ from datetime import tzinfo
 import click
 from pendulum.tz.local_timezone import get_local_timezone
 
-from dagclock.instants import zone, zone_names
-from dagclock.scenario_format import located
-from dagclock.versions import VERSIONS, Version
+from dagclock.model.instants import zone, zone_names
+from dagclock.model.release import NEWEST, Release
+from dagclock.model.scenario_format import located
 
 airflow_option = click.option(
     "--airflow",
-    type=click.Choice([str(major) for major in VERSIONS]),
+    type=click.Choice([str(major) for major in NEWEST]),
     help="Only this version of Airflow.  [default: both]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def versions_named(airflow: str | None) -> tuple[Version, ...]:
-    return (VERSIONS[int(airflow)],) if airflow else tuple(VERSIONS.values())
+def versions_named(airflow: str | None) -> tuple[Release, ...]:
+    return (NEWEST[int(airflow)],) if airflow else tuple(NEWEST.values())
 
 
 def reader_zone(name: str | None) -> tzinfo:

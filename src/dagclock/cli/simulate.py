@@ -8,9 +8,9 @@ import click
 
 from dagclock.airflow import Airflow
 from dagclock.errors import DagclockError
-from dagclock.limits import read_limited
+from dagclock.model.limits import read_limited
+from dagclock.model.scenario_format import event_name
 from dagclock.scenario import play, read_scenario
-from dagclock.scenario_format import event_name
 from dagclock.views import Runs
 
 
@@ -51,7 +51,7 @@ def _print_json(airflow: Airflow) -> None:
 
 def _print_text(path: Path, airflow: Airflow) -> None:
     runs = Runs(airflow.scheduler.runs)
-    click.echo(f"{path}: Airflow {airflow.version.release}")
+    click.echo(f"{path}: Airflow {airflow.release.version}")
     for line in runs.table(whole=True).lines() if runs else [runs]:
         click.echo(line)
     for index, reason in airflow.refused:

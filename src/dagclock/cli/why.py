@@ -8,15 +8,15 @@ import click
 
 from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
 from dagclock.cli.terminal import Terminal, plain
+from dagclock.dagfile import read_file
+from dagclock.diagnosis import wording
+from dagclock.diagnosis.phrases import some_of
+from dagclock.diagnosis.why import Answer, Answers, why_in_file, why_in_scenario
 from dagclock.errors import DagclockError
-from dagclock.explain import wording
-from dagclock.explain.phrases import some_of
-from dagclock.explain.why import Answer, Answers, why_in_file, why_in_scenario
-from dagclock.instants import instant, spell
-from dagclock.limits import read_limited
-from dagclock.reader import read_file
+from dagclock.model.instants import instant, spell
+from dagclock.model.limits import read_limited
+from dagclock.model.scenario_format import located
 from dagclock.scenario import play, read_scenario
-from dagclock.scenario_format import located
 
 
 @click.command("why")
@@ -72,8 +72,8 @@ def _instants(text: str, zone: tzinfo) -> list[datetime]:
 
 def _ask(file: Path, at: datetime, airflow: str | None, dag_id: str | None) -> Answers:
     if file.suffix.lower() == ".py":
-        versions = versions_named(airflow)
-        return why_in_file(read_file(file, versions, at), versions, at, dag_id)
+        releases = versions_named(airflow)
+        return why_in_file(read_file(file, releases, at), releases, at, dag_id)
     scenario = read_scenario(read_limited(file))
     return why_in_scenario(play(scenario | ({"airflow": int(airflow)} if airflow else {})), at)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 
 from dagclock.airflow import Airflow
-from dagclock.explain.phrases import listed
-from dagclock.explain.why import Answers, why_in_scenario
+from dagclock.diagnosis.phrases import listed
+from dagclock.diagnosis.why import Answers, why_in_scenario
 from dagclock.explorer import dag_code, story, typed
 from dagclock.explorer.events import as_state
 from dagclock.explorer.options import read_options

@@ -3,12 +3,12 @@
 import re
 from datetime import UTC
 
-from dagclock.explain.cron_words import NAMES, Field, fields_of
+from dagclock.dagfile import read_source
+from dagclock.dagfile.variants import as_code, vary
+from dagclock.diagnosis.cron_words import NAMES, Field, fields_of
 from dagclock.explorer import typed
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import Problem, State, blaming
-from dagclock.reader import read_source
-from dagclock.variants import as_code, vary
 
 _UNIT = r" *(?:weeks|days|hours|minutes|seconds) *= *(?:0|[1-9]\d{0,8})(?:\.\d{1,6})? *"
 # Only these are written into the file as code. Any other text becomes a string.
@@ -84,7 +84,7 @@ def for_file(state: State, options: Options) -> str:
     if state.start.strip():
         # A DAG takes its zone from its start_date, so the new one must be in the same zone.
         with blaming("source"):
-            dags = read_source(state.source, options.versions, options.unpaused).dags
+            dags = read_source(state.source, options.releases, options.unpaused).dags
         zones = {r.timezone for dag in dags for r in dag.readings.values() if r.timezone}
         if len(zones) > 1:
             raise Problem(

@@ -6,7 +6,7 @@ from typing import Any
 from dagclock.errors import DagclockError
 from dagclock.explorer import typed
 from dagclock.explorer.state import State
-from dagclock.scenario_format import ACTIONS, Event, Scenario
+from dagclock.model.scenario_format import ACTIONS, Event, Scenario
 
 Row = dict[str, str]
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 from dagclock.errors import DagclockError
 from dagclock.explorer.events import read_events
 from dagclock.explorer.state import BULKY, MODES, State, check_sizes
-from dagclock.limits import MAX_BYTES
+from dagclock.model.limits import MAX_BYTES
 
 # People keep links. A change that would read an old one differently needs a new number.
 FORMAT = "1"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
-from dagclock.explain import Question
+from dagclock.diagnosis import Question
 from dagclock.explorer import typed
 from dagclock.explorer.state import Problem, State, blaming
-from dagclock.versions import Version
+from dagclock.model.release import Release
 
 MOST_LISTED = 512
 MOST_ACTIVE_RUNS = 1_000
@@ -14,7 +14,7 @@ MOST_ACTIVE_RUNS = 1_000
 
 @dataclass(frozen=True)
 class Options:
-    versions: tuple[Version, ...]
+    releases: tuple[Release, ...]
     zone: tzinfo
     now: datetime
     unpaused: datetime
@@ -27,7 +27,7 @@ class Options:
         return min(self.now, self.unpaused)
 
     def question(self, now: datetime) -> Question:
-        return Question(now, self.versions, self.zone, self.count, self.runs_take)
+        return Question(now, self.releases, self.zone, self.count, self.runs_take)
 
 
 def read_options(state: State) -> Options:
@@ -44,4 +44,4 @@ def read_options(state: State) -> Options:
         most = typed.number(state.max_active_runs, MOST_ACTIVE_RUNS)
     with blaming("count"):
         count = typed.number(state.count, MOST_LISTED) or Question.count
-    return Options(typed.versions(state.version), zone, now, unpaused, runs_take, most, count)
+    return Options(typed.releases(state.version), zone, now, unpaused, runs_take, most, count)

@@ -5,23 +5,23 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from dagclock.errors import LimitExceeded
-from dagclock.explain import Explanation, Report, explain_source
-from dagclock.explain.forecast import MOST_PRODUCER_RUNS, Forecast
-from dagclock.explain.leaps import MOST_MADE, travel
-from dagclock.explain.simulation import (
+from dagclock.dagfile import read_source
+from dagclock.diagnosis import Explanation, Report, explain_source
+from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, Forecast
+from dagclock.diagnosis.leaps import MOST_MADE, travel
+from dagclock.diagnosis.simulation import (
     advance,
     installed,
     run_to_next,
 )
-from dagclock.explain.why import Answers, why_in_file, why_in_simulation
+from dagclock.diagnosis.why import Answers, why_in_file, why_in_simulation
+from dagclock.errors import LimitExceeded
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import blaming
-from dagclock.instants import zone_name
-from dagclock.plurals import counted
-from dagclock.reader import read_source
+from dagclock.model.instants import zone_name
+from dagclock.model.plurals import counted
+from dagclock.model.release import Release
 from dagclock.scheduler import Run, Scheduler
-from dagclock.versions import Version
 from dagclock.views import Timeline, timeline
 from dagclock.views.lanes import extent
 
@@ -122,14 +122,14 @@ class Outlook:
         return replace(figure, lanes=lanes)
 
     def why(self, at: datetime) -> list[Answers]:
-        return [self._why_on(version, at) for version in self.options.versions]
+        return [self._why_on(release, at) for release in self.options.releases]
 
-    def _why_on(self, version: Version, at: datetime) -> Answers:
-        options, forecast = self.options, self.dag.forecasts.get(version.major)
+    def _why_on(self, release: Release, at: datetime) -> Answers:
+        options, forecast = self.options, self.dag.forecasts.get(release.major)
         # With no word of its past, the DAG has been there all along, as for `dagclock why`.
         if not forecast or at < options.now == options.unpaused:
             dag_id = self.dag.dag_id
-            result = why_in_file(read_source(self.source, [version], at), [version], at, dag_id)
+            result = why_in_file(read_source(self.source, [release], at), [release], at, dag_id)
             own = [answer for answer in result.answers if answer.dag_id == dag_id]
             return replace(result, answers=own) if forecast else Answers(at, own)
         scheduler = self._unpaused(forecast, min(at, options.deployed), at, MOST_SIMULATED)
@@ -172,7 +172,7 @@ class Outlook:
         if forecast.backlog > MOST_MADE and heading_for > unpaused and not options.runs_take:
             deployed = unpaused = (dag.restriction.earliest or unpaused) - timedelta(seconds=1)
         dags = [dag, *forecast.producers]
-        scheduler = installed(dags, forecast.version, deployed, options.runs_take, most)
+        scheduler = installed(dags, forecast.release, deployed, options.runs_take, most)
         for state in scheduler.dags.values():
             state.paused = "new"
         scheduler.set_up(True)
@@ -185,7 +185,7 @@ class Outlook:
 
 def _title(simulated: Simulated) -> str:
     scheduler, past, coming = simulated
-    name = f"Airflow {scheduler.version.major}"
+    name = f"Airflow {scheduler.release.major}"
     if past:
         return f"{name} · {counted(len(past), 'run')} so far, {len(coming)} to come"
     return f"{name} · next {counted(len(coming), 'run')}" if len(coming) > 1 else name

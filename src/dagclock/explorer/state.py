@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
 from dagclock.errors import DagclockError
-from dagclock.limits import MAX_BYTES
+from dagclock.model.limits import MAX_BYTES
 
 _SHARED = ("version", "zone", "why")
 _FORECAST = ("start", "catchup", "max_active_runs", "now", "unpaused", "runs_take", "count")

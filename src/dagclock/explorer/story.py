@@ -11,9 +11,9 @@ from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
 from dagclock.explorer.options import Options
 from dagclock.explorer.outlook import MOST_SIMULATED, check_within_limit
 from dagclock.explorer.state import Problem, State, blaming
-from dagclock.scenario_format import ACTIONS, Event, check_event
+from dagclock.model.release import Release
+from dagclock.model.scenario_format import ACTIONS, Event, check_event
 from dagclock.scheduler import Scheduler
-from dagclock.versions import Version
 
 
 def play_story(state: State) -> dict[int, Airflow | Problem]:
@@ -25,11 +25,11 @@ def play_story(state: State) -> dict[int, Airflow | Problem]:
     events = [(index, _event(row, index, until)) for index, row in enumerate(rows)]
     events.sort(key=lambda pair: datetime.fromisoformat(pair[1]["at"]))
     outcomes: dict[int, Airflow | Problem] = {}
-    for version in typed.versions(state.version):
+    for release in typed.releases(state.version):
         try:
-            outcomes[version.major] = _play(version, _config(state.config), events, until)
+            outcomes[release.major] = _play(release, _config(state.config), events, until)
         except Problem as problem:
-            outcomes[version.major] = problem
+            outcomes[release.major] = problem
     problems = [outcome for outcome in outcomes.values() if isinstance(outcome, Problem)]
     if len(problems) == len(outcomes):
         raise problems[-1]
@@ -67,11 +67,11 @@ def _config(text: str) -> dict[str, Any]:
 
 
 def _play(
-    version: Version, config: dict[str, Any], events: Sequence[tuple[int, Event]], until: datetime
+    release: Release, config: dict[str, Any], events: Sequence[tuple[int, Event]], until: datetime
 ) -> Airflow:
     with blaming("config"):
-        airflow = Airflow(version.major, events[0][1]["at"] if events else until, config=config)
-    airflow.scheduler = Scheduler(airflow.version, airflow.now, max_runs=MOST_SIMULATED)
+        airflow = Airflow(release.major, events[0][1]["at"] if events else until, config=config)
+    airflow.scheduler = Scheduler(airflow.release, airflow.now, max_runs=MOST_SIMULATED)
     unimported: Problem | None = None
     for index, event in events:
         with blaming("at", index):

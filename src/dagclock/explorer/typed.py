@@ -3,10 +3,10 @@
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from dagclock import instants
 from dagclock.errors import DagclockError
-from dagclock.scenario_format import MAX_SECONDS
-from dagclock.versions import VERSIONS, Version
+from dagclock.model import instants
+from dagclock.model.release import NEWEST, Release
+from dagclock.model.scenario_format import MAX_SECONDS
 
 _SECONDS_IN = {
     **dict.fromkeys(("s", "sec", "second"), 1),
@@ -80,6 +80,6 @@ def number(text: str, most: int) -> int | None:
     return int(text)
 
 
-def versions(text: str) -> tuple[Version, ...]:
+def releases(text: str) -> tuple[Release, ...]:
     """Both if it is blank."""
-    return tuple(version for major, version in VERSIONS.items() if text in ("", str(major)))
+    return tuple(release for major, release in NEWEST.items() if text in ("", str(major)))

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from datetime import datetime
 
-from dagclock.dag import Dag
 from dagclock.errors import TimetableError
-from dagclock.limits import MAX_RUNS
+from dagclock.model.dag import Dag
+from dagclock.model.limits import MAX_RUNS
 from dagclock.timetables import Cron, DagRunInfo, DataInterval, IntervalTimetable
 
 MAX_LISTED = 20_000

@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from dagclock.assets import Asset
-from dagclock.dag import Dag
-from dagclock.scheduler.run import Run
+from dagclock.model.assets import Asset
+from dagclock.model.dag import Dag
+from dagclock.model.run import Run
 from dagclock.timetables import DagRunInfo, DataInterval
 
 Blocker = Literal["scheduler-down", "paused", "max-active-runs"]

@@ -6,19 +6,19 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Literal
 
-from dagclock.assets import Asset
-from dagclock.dag import Dag
 from dagclock.errors import DagclockError, Refused
-from dagclock.instants import MOMENT, spell
-from dagclock.limits import MAX_RUNS
+from dagclock.model.assets import Asset
+from dagclock.model.dag import Dag
+from dagclock.model.instants import MOMENT, spell
+from dagclock.model.limits import MAX_RUNS
+from dagclock.model.release import Release
+from dagclock.model.run import Run
 from dagclock.scheduler import guards, requests
 from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
 from dagclock.scheduler.planning import next_look, parsed_at, plan
-from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState, Lane, Work
 from dagclock.scheduler.updates import Update, UpdateBoard
-from dagclock.versions import Version
 
 BACKFILL_RUNS_AT_ONCE = 10
 # After this many runs, and each time that they double, the size of the whole job is estimated.
@@ -32,8 +32,8 @@ class Scheduler:
     With `max_runs`, the scheduler stops for good once it has made that many runs.
     """
 
-    def __init__(self, version: Version, now: datetime, *, max_runs: int | None = None) -> None:
-        self.version = version
+    def __init__(self, release: Release, now: datetime, *, max_runs: int | None = None) -> None:
+        self.release = release
         self.now = now
         self.dags: dict[str, DagState] = {}
         self.runs: list[Run] = []  # In order of creation.
@@ -54,7 +54,7 @@ class Scheduler:
 
     def deploy(self, dags: list[Dag]) -> None:
         for dag in dags:
-            state = self.dags.setdefault(dag.dag_id, DagState(dag, self.version))
+            state = self.dags.setdefault(dag.dag_id, DagState(dag, self.release))
             state.dag = dag
             self.board.register(state, self.now)
         self._settle(self.dags[dag.dag_id] for dag in dags)
@@ -213,7 +213,7 @@ class Scheduler:
             return "scheduler-down"
         if state.paused:
             return "queued-paused"
-        if self.version.future_runs_stay_queued and lane.queue[0].at > self.now:
+        if self.release.future_runs_stay_queued and lane.queue[0].at > self.now:
             return "queued-future"
         limit = state.dag.max_active_runs if lane is state.own_lane else BACKFILL_RUNS_AT_ONCE
         return "queued-at-limit" if lane.running >= limit else None

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from dagclock.assets import Asset
 from dagclock.errors import LimitExceeded
-from dagclock.limits import MAX_RUNS
+from dagclock.model.assets import Asset
+from dagclock.model.limits import MAX_RUNS
+from dagclock.model.run import Run
 from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.planning import plan
-from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import ContinuousTimetable
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from heapq import merge
 
-from dagclock.dag import Dag
 from dagclock.errors import TimetableError
+from dagclock.model.dag import Dag
+from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Plan
-from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import DagRunInfo
+from dagclock.timetables import DagRunInfo, crons_of
 
 SECOND = timedelta(seconds=1)
 SECONDS_SEARCHED = [2**power for power in range(32)]  # Up to 68 years.
@@ -33,7 +33,7 @@ def plan(state: DagState, now: datetime) -> Plan:
             if info in taken:
                 return Plan(None, tuple(taken.items()), stalled=True)
             taken[info] = in_the_way
-            resumes = state.version.resumes_from_run_in_the_way
+            resumes = state.release.resumes_from_run_in_the_way
             last = in_the_way.data_interval if resumes else info.data_interval
     except TimetableError as problem:
         return Plan(None, tuple(taken.items()), error=str(problem))
@@ -84,7 +84,9 @@ def _first_sooner_plan(
 ) -> datetime | None:
     """Near a clock change, a later parse can find another run that is due by `until`."""
     since = max(now, state.dag.restriction.earliest or now)
-    for turn in merge(*(cron.turns_near_a_change(since, until) for cron in state.dag.crons)):
+    for turn in merge(
+        *(cron.turns_near_a_change(since, until) for cron in crons_of(state.dag.timetable))
+    ):
         # No real parse hits a plan that holds for an instant only, so ask a second later.
         later = turn.replace(microsecond=0) + SECOND
         run = plan(state, later).run if later < until else None

@@ -5,10 +5,10 @@ from datetime import datetime
 from heapq import heapify
 
 from dagclock.errors import Refused, TimetableError
-from dagclock.instants import spell
+from dagclock.model.instants import spell
+from dagclock.model.run import Run, RunType
 from dagclock.scheduler.decisions import Note
 from dagclock.scheduler.guards import check_run_count
-from dagclock.scheduler.run import Run, RunType
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import DagRunInfo
 
@@ -32,7 +32,7 @@ def timetabled_run(state: DagState, info: DagRunInfo, run_type: RunType, now: da
 def trigger(state: DagState, logical_date: datetime | None, now: datetime) -> Run:
     """A manual run, not yet stored."""
     date = now
-    if state.version.every_run_has_logical_date:
+    if state.release.every_run_has_logical_date:
         date = logical_date = logical_date or now
     if logical_date in state.by_logical_date:
         raise Refused(f"{state.dag.dag_id} already has a run dated {spell(logical_date)}")
@@ -75,8 +75,8 @@ def clear(state: DagState, logical_date: datetime, now: datetime) -> None:
 def backfill(state: DagState, first: datetime, last: datetime, now: datetime) -> list[Run]:
     """The runs of a backfill with default options, not yet stored."""
     dag_id, timetable = state.dag.dag_id, state.dag.timetable
-    if not state.version.scheduler_runs_backfills:
-        raise Refused(f"Airflow {state.version.major} has no API for backfills, only a command")
+    if not state.release.scheduler_runs_backfills:
+        raise Refused(f"Airflow {state.release.major} has no API for backfills, only a command")
     if not timetable.periodic:
         raise Refused(f"{dag_id} has no repeating schedule, so there is no range to fill")
     if state.backfill_is_open:

@@ -8,12 +8,13 @@ from itertools import count
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from dagclock.assets import Asset
-from dagclock.dag import Dag, Task
+from dagclock.model.assets import Asset
+from dagclock.model.dag import Dag
+from dagclock.model.release import Release
+from dagclock.model.run import Run
+from dagclock.model.task import Task
 from dagclock.scheduler.decisions import Decision, Note, PauseCause
-from dagclock.scheduler.run import Run
 from dagclock.timetables import DataInterval
-from dagclock.versions import Version
 
 
 class Work(NamedTuple):
@@ -47,12 +48,12 @@ class Lane:
 
 
 class DagState:
-    def __init__(self, dag: Dag, version: Version) -> None:
+    def __init__(self, dag: Dag, release: Release) -> None:
         self.dag = dag
-        self.version = version
+        self.release = release
         self.paused: PauseCause | None = "new" if dag.is_paused_upon_creation else None
         self.work = Work()
-        self.date_of = attrgetter(version.dated_by)
+        self.date_of = attrgetter(release.dated_by)
 
         self.runs: list[Run] = []  # Sorted by `date_of`.
         self.by_logical_date: dict[datetime, Run] = {}

@@ -6,10 +6,10 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from dagclock.assets import Asset
-from dagclock.instants import MOMENT
+from dagclock.model.assets import Asset
+from dagclock.model.instants import MOMENT
+from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Note
-from dagclock.scheduler.run import Run
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import DataInterval
 
@@ -63,8 +63,8 @@ class UpdateBoard:
 
     def make_run(self, state: DagState, now: datetime) -> Run:
         """The run that answers the updates which `state` has heard, and so uses them up."""
-        version, date = state.version, max(state.updated.values())
-        dated = version.every_run_has_logical_date
+        release, date = state.release, max(state.updated.values())
+        dated = release.every_run_has_logical_date
         # Two things never happen in the same microsecond on a real clock.
         while dated and date in state.by_logical_date:
             date += MOMENT
@@ -82,7 +82,7 @@ class UpdateBoard:
         return Run(
             dag_id=state.dag.dag_id,
             # A run without a logical date gets random letters at the end of its id.
-            run_id=f"{version.asset_run_prefix}__{date.isoformat()}{'' if dated else '_…'}",
+            run_id=f"{release.asset_run_prefix}__{date.isoformat()}{'' if dated else '_…'}",
             run_type="asset_triggered",
             logical_date=date if dated else None,
             data_interval_start=min(part.start for part in covered) if dated else None,

@@ -1,6 +1,6 @@
 """When is the next run due? One kind of schedule per module, behind `Timetable`."""
 
-from dagclock.timetables.base import (
+from dagclock.model.timetable import (
     DagRunInfo,
     DataInterval,
     Span,
@@ -8,7 +8,7 @@ from dagclock.timetables.base import (
     TimeRestriction,
     Timetable,
 )
-from dagclock.timetables.cron import Cron
+from dagclock.timetables.cron import Cron, crons_of
 from dagclock.timetables.custom import AirflowTimetable, CustomTimetable
 from dagclock.timetables.delta import Delta
 from dagclock.timetables.events import EventsTimetable
@@ -35,5 +35,6 @@ __all__ = [
     "TimeRestriction",
     "Timetable",
     "TriggerTimetable",
+    "crons_of",
     "timetable_for",
 ]

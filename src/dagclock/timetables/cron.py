@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from dagclock.errors import TimetableError
-from dagclock.instants import MOMENT, clock_shift, offset_changes, spell
+from dagclock.model.instants import MOMENT, clock_shift, offset_changes, spell
+from dagclock.model.timetable import Ticks, Timetable
 from dagclock.timetables import wall_clock
-from dagclock.timetables.base import Ticks
 
 LONGEST_LEAP = timedelta(days=365)  # So that the search for clock changes stays short.
 ZERO, HOUR, DAY = timedelta(), timedelta(hours=1), timedelta(days=1)
@@ -17,7 +17,7 @@ EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 class Cron(Ticks):
     """A cron expression or preset, read in `timezone`. Raises `InvalidSchedule` on a bad one.
 
-    >>> from dagclock.instants import instant, zone
+    >>> from dagclock.model.instants import instant, zone
     >>> Cron("30 2 * * *", zone("America/New_York")).after(instant("2025-03-09T00:00Z")).isoformat()
     '2025-03-09T07:30:00+00:00'
     """
@@ -127,3 +127,8 @@ class Cron(Ticks):
 
     def __str__(self) -> str:
         return repr(self.expression)
+
+
+def crons_of(timetable: Timetable) -> list[Cron]:
+    """The cron expressions that a timetable follows."""
+    return [ticks for ticks in timetable.ticks if isinstance(ticks, Cron)]

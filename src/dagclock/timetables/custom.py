@@ -7,8 +7,8 @@ from typing import Any, Protocol, TypeVar
 import pendulum
 
 from dagclock.errors import TimetableError
-from dagclock.instants import instant
-from dagclock.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from dagclock.model.instants import instant
+from dagclock.model.timetable import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 from dagclock.errors import InvalidSchedule, TimetableError
-from dagclock.instants import spell
-from dagclock.timetables.base import Span, Ticks, shift
-from dagclock.versions import Version
+from dagclock.model.instants import spell
+from dagclock.model.release import Release
+from dagclock.model.timetable import Span, Ticks, shift
 
 ANY_DATE = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -15,7 +15,7 @@ ANY_DATE = datetime(2000, 1, 1, tzinfo=UTC)
 class Delta(Ticks):
     """A `timedelta` or `relativedelta` schedule. Raises `InvalidSchedule` unless it is positive."""
 
-    def __init__(self, span: Span, version: Version) -> None:
+    def __init__(self, span: Span, release: Release) -> None:
         try:
             positive = ANY_DATE + span > ANY_DATE
         except (OverflowError, ValueError):
@@ -24,7 +24,7 @@ class Delta(Ticks):
             raise InvalidSchedule(f"a schedule must be longer than zero, not {span!r}")
         self.span = span
         in_months = isinstance(span, relativedelta) and bool(span.months or span.years)
-        self._follows_calendar = in_months and not version.months_round_as_30_days
+        self._follows_calendar = in_months and not release.months_round_as_30_days
 
     def after(self, at: datetime) -> datetime:
         return shift(at, self.span)

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from datetime import datetime
 
-from dagclock.instants import to_utc
-from dagclock.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from dagclock.model.instants import to_utc
+from dagclock.model.timetable import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
 
 class EventsTimetable(Timetable):

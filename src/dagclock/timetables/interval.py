@@ -3,17 +3,17 @@
 from datetime import datetime
 
 from dagclock.errors import TimetableError
-from dagclock.instants import spell
-from dagclock.timetables.base import DagRunInfo, DataInterval, Ticks, TimeRestriction, Timetable
-from dagclock.versions import Version
+from dagclock.model.instants import spell
+from dagclock.model.release import Release
+from dagclock.model.timetable import DagRunInfo, DataInterval, Ticks, TimeRestriction, Timetable
 
 
 class IntervalTimetable(Timetable):
     """Airflow's `CronDataIntervalTimetable` and `DeltaDataIntervalTimetable`."""
 
-    def __init__(self, ticks: Ticks, version: Version) -> None:
+    def __init__(self, ticks: Ticks, release: Release) -> None:
         self.ticks = (ticks,)
-        self._must_advance = version.interval_must_advance
+        self._must_advance = release.interval_must_advance
 
     @property
     def name(self) -> str:

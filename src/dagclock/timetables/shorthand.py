@@ -2,33 +2,33 @@
 
 from datetime import tzinfo
 
-from dagclock.timetables.base import Span, Timetable
+from dagclock.model.release import Release
+from dagclock.model.timetable import Span, Timetable
 from dagclock.timetables.cron import Cron
 from dagclock.timetables.delta import Delta
 from dagclock.timetables.interval import IntervalTimetable
 from dagclock.timetables.simple import ContinuousTimetable, NullTimetable, OnceTimetable
 from dagclock.timetables.trigger import TriggerTimetable
-from dagclock.versions import Version
 
 
-def timetable_for(schedule: str | Span | None, timezone: tzinfo, version: Version) -> Timetable:
+def timetable_for(schedule: str | Span | None, timezone: tzinfo, release: Release) -> Timetable:
     """Raises `InvalidSchedule` where Airflow would fail to import the DAG.
 
     >>> from datetime import UTC
-    >>> from dagclock.versions import VERSIONS
-    >>> [timetable_for("@daily", UTC, version).name for version in VERSIONS.values()]
+    >>> from dagclock.model.release import NEWEST
+    >>> [timetable_for("@daily", UTC, version).name for version in NEWEST.values()]
     ['CronDataIntervalTimetable', 'CronTriggerTimetable']
     """
     if schedule is None:
         return NullTimetable()
     if schedule == "@once":
-        return OnceTimetable(version)
+        return OnceTimetable(release)
     if schedule == "@continuous":
-        return ContinuousTimetable(version)
+        return ContinuousTimetable(release)
     is_cron = isinstance(schedule, str)
-    ticks = Cron(schedule, timezone) if isinstance(schedule, str) else Delta(schedule, version)
+    ticks = Cron(schedule, timezone) if isinstance(schedule, str) else Delta(schedule, release)
     # Airflow 3 reads the cron setting for timedeltas too.
-    has_intervals = version.settings.create_cron_data_intervals or (
-        not is_cron and version.timedelta_always_has_intervals
+    has_intervals = release.settings.create_cron_data_intervals or (
+        not is_cron and release.timedelta_always_has_intervals
     )
-    return IntervalTimetable(ticks, version) if has_intervals else TriggerTimetable(ticks, version)
+    return IntervalTimetable(ticks, release) if has_intervals else TriggerTimetable(ticks, release)

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from dagclock.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
-from dagclock.versions import Version
+from dagclock.model.release import Release
+from dagclock.model.timetable import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
 
 class NullTimetable(Timetable):
@@ -20,11 +20,11 @@ class NullTimetable(Timetable):
 class _FromStartDate(Timetable):
     periodic = False
 
-    def __init__(self, version: Version) -> None:
-        self._version = version
+    def __init__(self, release: Release) -> None:
+        self._release = release
 
     def _start(self, restriction: TimeRestriction, now: datetime) -> datetime | None:
-        return restriction.earliest or (now if self._version.starts_without_start_date else None)
+        return restriction.earliest or (now if self._release.starts_without_start_date else None)
 
 
 class OnceTimetable(_FromStartDate):
@@ -50,7 +50,7 @@ class ContinuousTimetable(_FromStartDate):
             return None
         if not last:
             end = max(start, now)
-        elif last.end > now and self._version.continuous_never_runs_backwards:
+        elif last.end > now and self._release.continuous_never_runs_backwards:
             end = start + (last.end - last.start)
         else:
             start, end = last.end, now

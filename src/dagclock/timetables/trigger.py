@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from dagclock.timetables.base import (
+from dagclock.model.release import Release
+from dagclock.model.timetable import (
     DagRunInfo,
     DataInterval,
     Span,
@@ -11,7 +12,6 @@ from dagclock.timetables.base import (
     Timetable,
     shift,
 )
-from dagclock.versions import Version
 
 MINIMUM_GRACE = timedelta(minutes=5)
 
@@ -22,7 +22,7 @@ class TriggerTimetable(Timetable):
     def __init__(
         self,
         ticks: Ticks,
-        version: Version,
+        release: Release,
         *,
         interval: Span = timedelta(),
         run_immediately: bool | timedelta = False,
@@ -30,7 +30,7 @@ class TriggerTimetable(Timetable):
         self.ticks = (ticks,)
         self.interval = interval
         self.run_immediately = run_immediately
-        self._starts_without_start_date = version.starts_without_start_date
+        self._starts_without_start_date = release.starts_without_start_date
 
     @property
     def name(self) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dateutil import rrule
 
-from dagclock.instants import MONTHS, WEEKDAYS, to_utc
+from dagclock.model.instants import MONTHS, WEEKDAYS, to_utc
 
 MAX_LABELS = 7  # As many as fit on a phone.
 IN_DAYS = 2.5 * 86400  # From this many seconds on, days are labelled and hours are not.

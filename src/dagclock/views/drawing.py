@@ -7,7 +7,7 @@ width while its text keeps its size. Text takes the page's colour; the rest suit
 from datetime import datetime
 from html import escape
 
-from dagclock.instants import MONTHS, offset_changes
+from dagclock.model.instants import MONTHS, offset_changes
 from dagclock.scheduler import Run
 from dagclock.views.axis import Axis
 from dagclock.views.lanes import Lane, extent

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from html import escape
 from typing import Protocol
 
-from dagclock import instants
 from dagclock.errors import DagclockError
+from dagclock.model import instants
 from dagclock.scheduler import Scheduler
 from dagclock.views.axis import Axis
 from dagclock.views.drawing import Drawing
@@ -57,7 +57,7 @@ def timeline(
     """
     tz = instants.zone(zone)
     schedulers = [i if isinstance(i, Scheduler) else i.scheduler for i in installations]
-    names = labels or [f"Airflow {scheduler.version.major}" for scheduler in schedulers]
+    names = labels or [f"Airflow {scheduler.release.major}" for scheduler in schedulers]
     if len(names) != len(schedulers):
         raise DagclockError(f"{len(names)} labels were given for {len(schedulers)} installations")
     lanes = [

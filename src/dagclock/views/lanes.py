@@ -6,8 +6,8 @@ from datetime import datetime, tzinfo
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from dagclock.instants import spell
-from dagclock.plurals import counted
+from dagclock.model.instants import spell
+from dagclock.model.plurals import counted
 from dagclock.scheduler import Run, Scheduler
 from dagclock.scheduler.decisions import Decision
 

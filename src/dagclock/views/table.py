@@ -7,8 +7,8 @@ from html import escape
 from typing import Any, SupportsIndex, overload
 
 from dagclock.errors import DagclockError
-from dagclock.instants import MONTHS, WEEKDAYS, zone_name
-from dagclock.plurals import counted
+from dagclock.model.instants import MONTHS, WEEKDAYS, zone_name
+from dagclock.model.plurals import counted
 from dagclock.scheduler import Run
 
 HEADINGS = {

@@ -14,7 +14,7 @@ from airflow.models import Variable
 from airflow.serialization import serialized_objects
 from airflow.timetables.base import TimeRestriction
 
-from tests.reader.facts import least_sets, text
+from tests.dagfile.facts import least_sets, text
 
 from .database import Database
 from .installed import MAJOR, adapter

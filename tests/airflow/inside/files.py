@@ -9,7 +9,7 @@ from pathlib import Path
 import time_machine
 from airflow import settings
 
-from dagclock.instants import offset_changes, zone, zone_names
+from dagclock.model.instants import offset_changes, zone, zone_names
 
 from .installed import adapter
 

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 from dagclock import timetables as ours
 from dagclock.errors import InvalidSchedule, TimetableError
-from dagclock.instants import to_utc, zone
-from dagclock.versions import VERSIONS
+from dagclock.model.instants import to_utc, zone
+from dagclock.model.release import NEWEST
 from tests.airflow import strategies
 
 from .installed import MAJOR
 
-VERSION = VERSIONS[MAJOR]
+VERSION = NEWEST[MAJOR]
 STEPS_IN_A_WALK = 30
 steps = Counter()
 

@@ -15,8 +15,8 @@ from dagclock.book.page import ARRANGE, current_page
 from dagclock.explorer.events import as_state
 from dagclock.explorer.link import write_link
 from dagclock.explorer.state import State
-from dagclock.instants import zone_name
-from dagclock.recording import Simulation
+from dagclock.model.instants import zone_name
+from dagclock.scheduler.recording import Simulation
 from dagclock.timetables.custom import CustomTimetable
 from dagclock.views import Timeline
 
@@ -65,7 +65,7 @@ def _links(
         stories.setdefault(replace(state, version=""), []).append(simulation.airflow)
     links = {}
     for story, airflows in stories.items():
-        first, *others = {str(airflow.version.major) for airflow in airflows}
+        first, *others = {str(airflow.release.major) for airflow in airflows}
         if (state := replace(story, version="" if others else first)) not in offered.states:
             links[state] = next(iter(airflows[0].scheduler.dags), "import error")
     offered.states.update(links)

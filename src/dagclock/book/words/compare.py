@@ -13,7 +13,7 @@ from dagclock.book.words.amounts import count_matches, duration_matches
 from dagclock.book.words.figures import MARK, figures, is_code
 from dagclock.book.words.moments import moment_matches
 from dagclock.book.words.vocabulary import MONTHS, Unreadable
-from dagclock.instants import spell, zone_name
+from dagclock.model.instants import spell, zone_name
 
 _NOTHING = re.compile(
     r"none|nothing|never|null|undefined|empty|not set|(?:no|without(?: an?)?)(?: [a-z_]+){0,2}",

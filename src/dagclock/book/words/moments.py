@@ -15,7 +15,7 @@ from dagclock.book.words.vocabulary import (
     number,
     position,
 )
-from dagclock.instants import zone_names
+from dagclock.model.instants import zone_names
 
 Parts = dict[str, int]
 

@@ -6,8 +6,8 @@ from dagclock.explorer.events import CONTROLS, MOST_EVENTS
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import section, setter
 from dagclock.explorer.state import EXAMPLE
-from dagclock.instants import zone_names
-from dagclock.limits import MAX_BYTES
+from dagclock.model.instants import zone_names
+from dagclock.model.limits import MAX_BYTES
 
 PRESETS = (
     *("@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly", "@once", "@continuous"),

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from dagclock.explain import Explanation, Finding, Question, wording
-from dagclock.explain.cron_words import Field
+from dagclock.dagfile import Unknown
+from dagclock.diagnosis import Explanation, Finding, Question, wording
+from dagclock.diagnosis.cron_words import Field
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.outlook import Outlook, name_of
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import badge, card, chapter_link, sayings, section, setter
 from dagclock.explorer.render.runs import run_table
-from dagclock.instants import spell
-from dagclock.plurals import counted
-from dagclock.reader import Unknown
+from dagclock.model.instants import spell
+from dagclock.model.plurals import counted
 
 MOST_DAGS_JUDGED = 12  # Beyond this, only the chosen DAG's findings are worked out.
 MOST_DAGS_OFFERED = 1_000

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
-from dagclock.chapters import CHAPTERS
-from dagclock.explain import wording
-from dagclock.explain.why import Answer, Answers
+from dagclock.diagnosis import wording
+from dagclock.diagnosis.why import Answer, Answers
 from dagclock.explorer.render.html import Child, Html, join, tag
-from dagclock.instants import spell
+from dagclock.model.instants import spell
+from dagclock.views.chapters import CHAPTERS
 
 
 def section(name: str, heading: str, *content: Child) -> Html:
@@ -37,12 +37,12 @@ def setter(field: str, value: object, *content: Child, **attributes: str | bool)
     return tag("button", *content, type="button", data_set=field, value=str(value), **attributes)
 
 
-def reasons(versions: Sequence[Answers], zone: tzinfo) -> Html:
+def reasons(releases: Sequence[Answers], zone: tzinfo) -> Html:
     result = Answers(
-        versions[0].at,
-        [answer for each in versions for answer in each.answers],
-        list(dict.fromkeys(said for each in versions for said in each.assumptions)),
-        max((each.live_only for each in versions), key=len),
+        releases[0].at,
+        [answer for each in releases for answer in each.answers],
+        list(dict.fromkeys(said for each in releases for said in each.assumptions)),
+        max((each.live_only for each in releases), key=len),
     )
     return join(
         tag("p.x-muted", f"At {spell(result.at, zone)}:"),

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 
-from dagclock.explain import wording
+from dagclock.diagnosis import wording
 from dagclock.explorer.render.html import Child, Html, tag
-from dagclock.instants import spell, zone_name
+from dagclock.model.instants import spell, zone_name
 from dagclock.scheduler import Run
 
 

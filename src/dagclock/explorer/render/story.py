@@ -3,16 +3,17 @@
 from datetime import datetime, tzinfo
 
 from dagclock.airflow import Airflow
-from dagclock.dag import Dag
-from dagclock.explain.forecast import zone_of
-from dagclock.explain.phrases import capital
-from dagclock.explain.words import describe
+from dagclock.diagnosis.forecast import zone_of
+from dagclock.diagnosis.phrases import capital
+from dagclock.diagnosis.words import describe
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.outlook import LONGEST_DRAWN
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import badge, card, sayings, section
 from dagclock.explorer.state import Problem
-from dagclock.instants import spell, zone_name
+from dagclock.model.dag import Dag
+from dagclock.model.instants import spell, zone_name
+from dagclock.timetables import crons_of
 from dagclock.views import timeline
 from dagclock.views.figure import MAX_RUNS_DRAWN
 
@@ -64,7 +65,7 @@ def _outcome(airflow: Airflow | Problem, zone: tzinfo) -> Child:
 
 def _in_words(dag: Dag) -> str:
     zone = zone_of(dag)
-    in_zone = f" ({zone_name(zone)})" * bool(dag.crons)
+    in_zone = f" ({zone_name(zone)})" * bool(crons_of(dag.timetable))
     return f"{capital(describe(dag.timetable, dag.condition, zone))}{in_zone}."
 
 

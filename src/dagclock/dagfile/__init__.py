@@ -1,0 +1,87 @@
+"""DAG source to `Dag` values, through the syntax tree. Nothing in the source is imported or run.
+
+The reader is a small interpreter whose values may be unknown. A file passes through, in order:
+
+    source       text to a syntax tree
+    language/    walks the tree, and so finds what the file declares. It draws on
+      machine/     values that are partly known, branches, and the budget of steps
+      libraries/   stand-ins for Airflow, pendulum and the standard library
+    dagbag       which of the declared DAGs Airflow would find
+    rules/       what one version makes of each: a `Dag`, a rejection, or unknowns
+    clock        reads the file again at other instants, if it looked at the clock
+    report       sets the versions side by side, as the types in `results`
+
+`rewrite` stands apart: it changes a DAG's arguments in its source. See also docs/reader.md.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from dagclock.dagfile.dagbag import Job
+from dagclock.dagfile.language.imports import folders_around
+from dagclock.dagfile.report import read
+from dagclock.dagfile.results import Argument, DagFile, FoundDag, Reading, Rejection, Unknown
+from dagclock.dagfile.rewrite import with_arguments
+from dagclock.dagfile.source import parse, parse_file
+from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.model.dag import Dag
+from dagclock.model.release import Release
+
+__all__ = [
+    "Argument",
+    "DagFile",
+    "FoundDag",
+    "Reading",
+    "Rejection",
+    "Unknown",
+    "load_dags",
+    "read_file",
+    "read_source",
+    "with_arguments",
+]
+
+
+def read_file(
+    path: Path, releases: Iterable[Release], now: datetime, root: Path | None = None
+) -> DagFile:
+    """Imports are looked for beside the file and in its parents up to `root`, the DAGs folder.
+
+    Raises `DagclockError` on a file that is missing, binary, not Python or too costly.
+    """
+    source = parse_file(path)
+    folders = folders_around(path.absolute().parent, root and root.absolute())
+    found = read(Job(source, folders=folders), releases, now)
+    words = source.text.lower()
+    if "airflow" in words and ("dag" in words or "asset" in words):
+        return found
+    missing = "dag" if "airflow" in words else "airflow"
+    reason = f'Airflow skips this file, because the word "{missing}" is not in it'
+    return DagFile(unseen=tuple(Rejection(dag.line, reason) for dag in found.dags))
+
+
+def read_source(source: str, releases: Iterable[Release], now: datetime) -> DagFile:
+    """Like `read_file`, for text. No file is opened, whatever the text imports."""
+    return read(Job(parse(source)), releases, now)
+
+
+def load_dags(
+    source: str, release: Release, now: datetime, plugins: Mapping[str, type] = {}
+) -> list[Dag]:
+    """The DAGs that `version` finds in `source`. `plugins` are timetable classes, by name.
+
+    Raises `InvalidSchedule` if Airflow would report an import error, and `Unknowable` if any run
+    depends on something that only running the file would tell.
+    """
+    file = read(Job(parse(source), plugins), [release], now)
+    readings = [dag.readings[release.major] for dag in file.dags]
+    for rejection in (file.rejections.get(release.major), *(each.rejection for each in readings)):
+        if rejection:
+            raise InvalidSchedule(str(rejection))
+    for unknown in (
+        *(unknown for each in readings for unknown in each.unknowns),
+        *(unknown for dag in file.dags for unknown in dag.side_unknowns),
+        *file.unknowns,
+    ):
+        raise Unknowable(f"line {unknown.line}: {unknown.what}")
+    return [each.dag for each in readings if each.dag]

@@ -1,0 +1,66 @@
+"""DAGs that read the clock, and so differ from one parse to the next."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+from dagclock.dagfile.dagbag import Bag, Job
+from dagclock.model.dag import Dag
+from dagclock.model.release import Release
+from dagclock.timetables import CustomTimetable, NullTimetable
+
+# Far enough ahead that every field of the date and the time is different.
+MUCH_LATER = timedelta(days=410, hours=5, minutes=17, seconds=23, microseconds=1)
+ANY_TIMETABLE = NullTimetable()
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> list[tuple[str, ...]]:
+    """Gives `reparse` to each DAG of `first` that needs it, and lists each one's moving dates."""
+    state = first.walk.state
+    if not (step := state.clock_step):
+        return [() for _ in first.outcomes]
+
+    @lru_cache(maxsize=4)
+    def parse(at: datetime) -> Bag:
+        return job.bag(release, at)
+
+    def follower(index: int, dag: Dag) -> Callable[[datetime], Dag]:
+        def reparse(at: datetime) -> Dag:
+            outcomes = parse(at - (at - EPOCH) % step).outcomes
+            reading = outcomes[index].reading if index < len(outcomes) else None
+            again = reading and (reading.dag or reading.respelled)
+            kept = again if again and again.dag_id == dag.dag_id else dag
+            return replace(kept, reparse=reparse)
+
+        return reparse
+
+    later = parse(now + MUCH_LATER)
+    moving = []
+    for index, outcome in enumerate(first.outcomes):
+        reading = outcome.reading
+        other = later.outcomes[index].reading if index < len(later.outcomes) else reading
+        names = ("start_date", "end_date")
+        moving.append(tuple(n for n in names if getattr(reading, n) != getattr(other, n)))
+        dag = reading.dag or reading.respelled
+        if dag and (state.branches_after_clock or _summary(first, index) != _summary(later, index)):
+            following = replace(dag, reparse=follower(index, dag))
+            outcome.reading = replace(
+                reading, dag=reading.dag and following, respelled=reading.respelled and following
+            )
+    return moving
+
+
+def _summary(parsed: Bag, index: int) -> object:
+    """Equal for two parses if the DAG is scheduled alike in both."""
+    if index >= len(parsed.outcomes):
+        return None
+    reading = parsed.outcomes[index].reading
+    if not (dag := reading.dag or reading.respelled):
+        return None
+    timetable = dag.timetable
+    # Nothing is known of what a plugin makes of its arguments, so no two are alike.
+    kind = timetable if isinstance(timetable, CustomTimetable) else timetable.name
+    details = [getattr(timetable, name, None) for name in ("event_dates", "interval")]
+    return replace(dag, timetable=ANY_TIMETABLE), kind, list(map(str, timetable.ticks)), details

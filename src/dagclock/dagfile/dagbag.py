@@ -1,0 +1,152 @@
+"""Which of a file's DAGs Airflow finds, and what each version makes of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from dagclock.dagfile.language.statements import execute
+from dagclock.dagfile.libraries.declarations import DagObject
+from dagclock.dagfile.machine.branches import same
+from dagclock.dagfile.machine.state import Raised, State
+from dagclock.dagfile.machine.values import Dict, Names, Opaque, Scope
+from dagclock.dagfile.results import Rejection, Unknown
+from dagclock.dagfile.rules.notes import Notes
+from dagclock.dagfile.rules.outcome import Outcome, apply_rules
+from dagclock.dagfile.source import Source
+from dagclock.model.release import Release
+
+
+@dataclass
+class Job:
+    """A file, and what may be used to read it."""
+
+    source: Source
+    plugins: Mapping[str, type] = field(default_factory=dict)
+    folders: tuple[Path, ...] = ()
+    # The latest walks that are good for every version.
+    _shared: dict[datetime, "Walk"] = field(default_factory=dict)
+
+    def bag(self, release: Release, now: datetime) -> "Bag":
+        walked = self._shared.get(now) or _walk(self, release, now)
+        if not walked.state.depends_on_version:
+            self._shared = dict([*self._shared.items(), (now, walked)][-2:])
+        return _bag(walked, release)
+
+
+@dataclass
+class Walk:
+    """What running a file would leave behind."""
+
+    state: State
+    dags: list[DagObject]
+    unseen: list[Rejection]
+
+
+@dataclass
+class Bag:
+    """`outcomes` matches `walk.dags`."""
+
+    walk: Walk
+    outcomes: list[Outcome]
+    rejection: Rejection | None
+
+
+def _walk(job: Job, release: Release, now: datetime) -> Walk:
+    state = State(job.source, release, now, job.plugins, job.folders)
+    scope = Scope(job.source)
+    try:
+        execute(state, scope, job.source.tree.body)
+    except Raised as raised:
+        state.fail(raised.kind, raised.reason)
+    except RecursionError:
+        raise state.too_costly("it is nested too deeply, or refers to itself") from None
+
+    if not (state.dags or state.unknowns):
+        for name, value in scope.names.items():
+            if str(name).lower().endswith("dag") and type(value) is Opaque and not value.harmless:
+                state.may_make_dags(value)
+    found = []
+    for dag, visible in zip(state.dags, _visibility(state.dags, scope.names), strict=True):
+        dag.doubt = dag.doubt or (visible if isinstance(visible, Opaque) else None)
+        found += [dag] if visible else []
+    lost = set(state.dags).difference(found)
+    unseen = [
+        Rejection(dag.line, "no global variable holds this DAG, and it has no `with` block")
+        for dag in state.dags
+        if dag in lost and not (dag.imported or dag.doubt)
+    ] + [
+        Rejection(each.options.origin.line, "this @dag function is never called")
+        for each in state.dag_functions
+        if not each.called
+    ]
+    return Walk(state, _without_repeats(found), list(dict.fromkeys(unseen)))
+
+
+def _visibility(dags: list[DagObject], variables: Names) -> Iterator[bool | Opaque]:
+    """Airflow finds a DAG that a global variable holds, or whose `with` block has ended."""
+    held: dict[int, bool | Opaque] = {
+        id(each): value
+        for value in variables.values()
+        if isinstance(value, Opaque)
+        for each in value.holds
+    }
+    held |= {id(value): True for value in variables.values()}
+    for dag in dags:
+        ways = [dag.registered, held.get(id(dag), False)]
+        if not dag.imported:
+            ways += [dag.altered or False, variables.rest or False]
+        yield True if True in ways else next(filter(None, ways), False)
+
+
+def _without_repeats(dags: list[DagObject]) -> list[DagObject]:
+    """Of several DAGs with one id in one file, Airflow keeps any one."""
+    namesakes = defaultdict(list)
+    for dag in dags:
+        dag_id = dag.arguments.get("dag_id")
+        namesakes[dag_id if isinstance(dag_id, str) else dag].append(dag)
+    for dag_id, (first, *others) in namesakes.items():
+        for other in others:
+            if not _made_alike(first, other):
+                what = f"which of the DAGs named {dag_id!r} Airflow keeps"
+                first.altered = first.altered or first.doubt or Opaque(other.line, what)
+    return [first for first, *_ in namesakes.values()]
+
+
+def _made_alike(one: DagObject, other: DagObject) -> bool:
+    """As when a `@dag` function is called twice."""
+    alike = (one.line, one.doubt, one.altered) == (other.line, other.doubt, other.altered)
+    pairs = (one.arguments, other.arguments), (one.first_defaults, other.first_defaults)
+    return alike and all(_same_entries(*pair) for pair in pairs)
+
+
+def _same_entries(one: Dict, other: Dict) -> bool:
+    names = one.keys() - {"default_args"}
+    return one.keys() == other.keys() and all(same(one[name], other[name]) for name in names)
+
+
+def _bag(walked: Walk, release: Release) -> Bag:
+    state = walked.state
+    outcomes = [apply_rules(dag, Notes(release, state.plugins)) for dag in walked.dags]
+    fatal = list(state.rejections.get(release.major, {}).values())
+    for dag, outcome in zip(walked.dags, outcomes, strict=True):
+        fatal += [] if dag.doubt or dag.guarded else outcome.notes.fatal
+    rejection = min(fatal, key=lambda each: each.line, default=None)
+    only_spelling = all(each.cause == "spelling" for each in fatal)
+    for outcome in outcomes:
+        own = next(iter([*outcome.notes.fatal, *outcome.notes.invalid]), None)
+        if rejection or own:
+            reading = outcome.reading
+            outcome.reading = replace(
+                reading,
+                dag=None,
+                rejection=rejection or own,
+                respelled=reading.dag if only_spelling else None,
+                unknowns=tuple(filter(_is_not_a_failure, reading.unknowns)),
+            )
+    return Bag(walked, outcomes, rejection)
+
+
+def _is_not_a_failure(unknown: Unknown) -> bool:
+    return "code that fails" not in unknown.what

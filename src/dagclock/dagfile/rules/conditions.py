@@ -1,0 +1,85 @@
+"""Assets and datasets, in the normal form in which Airflow compares them."""
+
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from dagclock.dagfile.libraries.constructed import Constructed
+from dagclock.dagfile.machine.values import List, Opaque, Value
+from dagclock.dagfile.rules.dialects import Dialect
+from dagclock.dagfile.rules.notes import NotKnown, known, spelled
+from dagclock.errors import InvalidSchedule
+from dagclock.model.assets import Asset, Combination, Condition
+
+
+def _normal_uri(uri: str, dialect: Dialect) -> str:
+    """Raises `InvalidSchedule` on a URI that this version refuses."""
+    longest = 1500 if dialect.assets_have_names else 3000
+    if not uri.strip() or len(uri) > longest:
+        raise InvalidSchedule(f"an asset's URI must have 1 to {longest} characters")
+    if not (dialect.assets_have_names or uri.isascii()):
+        raise InvalidSchedule(f"a dataset's URI must be ASCII, and {uri!r} is not")
+    try:
+        parts = urlsplit(uri)
+    except ValueError as problem:
+        raise InvalidSchedule(f"{uri!r} is not a URI: {problem}") from None
+    if not parts.scheme or parts.scheme.startswith("x-"):
+        return uri
+    if parts.scheme == "airflow":
+        raise InvalidSchedule(f"{uri!r} has the scheme that Airflow keeps for itself")
+    keeps_user = dialect.assets_have_names and not parts.password
+    return parts._replace(
+        netloc=parts.netloc if keeps_user else parts.netloc.rpartition("@")[2],
+        path=parts.path.rstrip("/") or "/",
+        query=urlencode(sorted(parse_qsl(parts.query))),
+        fragment="",
+    ).geturl()
+
+
+def is_condition(value: Value) -> bool:
+    return isinstance(value, List | tuple) or (isinstance(value, Constructed) and value.is_asset)
+
+
+def condition_from(value: Value, dialect: Dialect, line: int) -> Condition:
+    """An asset, a list of them (all are needed), or an expression with `&` and `|`."""
+    value = known(value, line)
+    if isinstance(value, List | tuple):
+        parts = tuple(condition_from(_asset_like(item, line), dialect, line) for item in value)
+        return parts[0] if len(parts) == 1 else Combination(parts, needs_all=True)
+    value = _asset_like(value, line)
+    if value.is_combination:
+        parts = tuple(condition_from(_asset_like(item, line), dialect, line) for item in value.args)
+        return Combination(parts, needs_all=value.kind.endswith("All"))
+    if value.kind.endswith(("Alias", "ref")):
+        raise NotKnown(Opaque(value.line, f"which assets {value.kind}(...) stands for"))
+    return _asset(value, dialect)
+
+
+def _asset_like(value: Value, line: int) -> Constructed:
+    made = known(value, line)
+    if not (isinstance(made, Constructed) and made.is_asset):
+        raise InvalidSchedule(f"{spelled(made)} is not an asset or a dataset")
+    return made
+
+
+def _asset(made: Constructed, dialect: Dialect) -> Asset:
+    # `from airflow import Dataset` gives Airflow 3's Asset, whose second argument is its URI.
+    named = dialect.assets_have_names or made.kind == "Asset"
+    given = dict(zip(("name", "uri") if named else ("uri",), made.args, strict=False))
+    given |= made.keywords
+    name, uri = (known(given.get(key), made.line) for key in ("name", "uri"))
+    if name is not None and not named:
+        raise InvalidSchedule("a dataset has a URI, and no name")
+    name, uri = uri if name is None else name, name if uri is None else uri
+    if not (isinstance(name, str) and isinstance(uri, str)):
+        raise InvalidSchedule(f"an asset is named by text, not by {spelled(uri)}")
+    uri = _normal_uri(uri, dialect)
+    if dialect.assets_have_names and name in ("self", "context"):
+        raise InvalidSchedule(f"an asset cannot be named {name!r}")
+    return Asset(uri, name if dialect.assets_have_names else uri)
+
+
+def watched(value: Value) -> list[Constructed]:
+    """The assets within a schedule that something other than a task updates."""
+    items = value if isinstance(value, List | tuple) else [value]
+    made = [item for item in items if isinstance(item, Constructed)]
+    own = [item for item in made if item.keywords.get("watchers")]
+    return own + [found for item in made for found in watched(item.parts)]

@@ -1,0 +1,92 @@
+"""What stands in the way of reading one DAG on one version."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from dagclock.dagfile.libraries.constructed import Constructed
+from dagclock.dagfile.machine.values import Dict, List, Model, Opaque, Value
+from dagclock.dagfile.results import Cause, Rejection, Unknown
+from dagclock.dagfile.rules.dialects import DIALECTS, Dialect
+from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.model.release import Release
+
+
+class NotKnown(Exception):
+    """Raised by a step that needs a value which is unknown."""
+
+    def __init__(self, cause: Opaque) -> None:
+        self.cause = cause
+
+
+class Invalid(InvalidSchedule):
+    """A fault that Airflow finds after the file has run, so that it fails no other DAG."""
+
+
+def known(value: Value, line: int) -> Value:
+    """`value`, unless it or the length of it is unknown."""
+    if isinstance(value, Opaque):
+        raise NotKnown(value)
+    if isinstance(value, List) and value.rest:
+        raise NotKnown(value.rest)
+    if isinstance(value, Model):
+        unknown = value.unknown if isinstance(value, Constructed) else Opaque(line, value.label)
+        if unknown:
+            raise NotKnown(unknown)
+    return value
+
+
+def spelled(value: Value) -> str:
+    """A value of the wrong type, for a message."""
+    if isinstance(value, Constructed):
+        return f"a {value.kind}"
+    if isinstance(value, Dict | List | tuple):
+        return f"a {type(value).__name__.lower()}"
+    return repr(value)[:80]
+
+
+@dataclass
+class Notes:
+    release: Release
+    plugins: Mapping[str, type]
+    unknowns: list[Unknown] = field(default_factory=list)
+    # Raised while the file runs, which fails all of it, and found afterwards.
+    fatal: list[Rejection] = field(default_factory=list)
+    invalid: list[Rejection] = field(default_factory=list)
+
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.release.major]
+
+    def apart(self) -> "Notes":
+        """Notes that share these rejections, and keep their unknowns to themselves."""
+        return Notes(self.release, self.plugins, [], self.fatal, self.invalid)
+
+    def about(self, subject: str, line: int, cause: Cause = "other") -> "Noting":
+        """For a `with` block: notes why it could not finish, and carries on after it."""
+        return Noting(self, subject, line, cause)
+
+
+@dataclass(slots=True)
+class Noting:
+    """A class, because a generator costs several times as much, and every argument needs one."""
+
+    notes: Notes
+    subject: str
+    line: int
+    cause: Cause
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, problem: BaseException | None, _trace: object) -> bool:
+        notes = self.notes
+        if isinstance(problem, NotKnown):
+            notes.unknowns.append(problem.cause.decides(self.subject))
+        elif isinstance(problem, Unknowable):
+            notes.unknowns.append(Unknown(self.line, f"{self.subject} cannot be read: {problem}"))
+        elif isinstance(problem, InvalidSchedule):
+            failures = notes.invalid if isinstance(problem, Invalid) else notes.fatal
+            failures.append(Rejection(self.line, str(problem), self.cause))
+        else:
+            return False
+        return True

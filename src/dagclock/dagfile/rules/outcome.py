@@ -1,0 +1,203 @@
+"""One version's rules applied to one declared DAG: the `Dag` it gives, or why it gives none."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC
+
+from dagclock.dagfile.libraries.constructed import Constructed
+from dagclock.dagfile.libraries.declarations import SCHEDULE_NAMES, DagObject, TaskObject
+from dagclock.dagfile.machine.compute import truth
+from dagclock.dagfile.machine.values import List, Model, Opaque, Perhaps, Set, Value
+from dagclock.dagfile.results import Reading, Rejection, Unknown
+from dagclock.dagfile.rules.conditions import condition_from, watched
+from dagclock.dagfile.rules.dialects import DIALECTS
+from dagclock.dagfile.rules.notes import Notes, NotKnown, known, spelled
+from dagclock.dagfile.rules.periods import dag_period, task_periods
+from dagclock.dagfile.rules.schedules import Schedule, schedule_from
+from dagclock.errors import InvalidSchedule
+from dagclock.model.assets import Asset
+from dagclock.model.dag import Dag
+from dagclock.timetables import ContinuousTimetable, NullTimetable
+
+DAG_ID = re.compile(r"[\w.-]{1,250}")
+UNKNOWN_ID = "?"
+
+
+@dataclass
+class Outcome:
+    """`reading` has the `Dag` for now, even if `notes` holds a rejection for its spelling."""
+
+    reading: Reading
+    notes: Notes
+    outlets: tuple[Asset, ...]
+    unknown_outlets: list[Unknown]
+    # Unknowns that do not bear on when this DAG's own runs are due.
+    side_unknowns: list[Unknown]
+
+
+def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
+    given, settings = dag.arguments, notes.release.settings
+    side, dates, outlets = notes.apart(), notes.apart(), notes.apart()
+    if dag.doubt:
+        notes.unknowns.append(dag.doubt.decides("whether this DAG is made"))
+    if cause := dag.altered or given.rest:
+        notes.unknowns.append(cause.decides("the DAG"))
+    _check_arguments(dag, notes)
+
+    def option(name: str, default: Value, notes: Notes = notes) -> Value:
+        if name not in given and not given.rest:
+            return default
+        with notes.about(name, line := dag.line_of(name)):
+            value = known(given.find(name), line)
+            return default if value is None else value
+        return None
+
+    dag_id = _dag_id(dag, side)
+    period = dag_period(dag, dates)
+    schedule = _schedule(dag, period.timezone, notes)
+    catchup = option("catchup", settings.catchup_by_default and "catchup" not in given)
+    most_active = option("max_active_runs", settings.max_active_runs_per_dag)
+    most_failed = option("max_consecutive_failed_dag_runs", 0, side)
+    paused = option("is_paused_upon_creation", settings.dags_are_paused_at_creation, side)
+    if schedule:
+        _check_schedule(dag, schedule, catchup, most_active, notes)
+    tasks = task_periods(dag, period, dates)
+    notes.unknowns += dates.unknowns
+    for index, task in enumerate(dag.tasks):
+        if "outlets" in task.arguments:
+            tasks[index] = replace(tasks[index], outlets=_outlets(task, outlets))
+
+    made = Dag(
+        dag_id=dag_id,
+        timetable=schedule.timetable if schedule else NullTimetable(),
+        tasks=tuple(tasks),
+        catchup=bool(catchup),
+        condition=schedule and schedule.condition,
+        timezone=period.timezone or UTC,
+        start_date=period.start,
+        end_date=period.end,
+        max_active_runs=most_active,
+        max_consecutive_failed_dag_runs=most_failed or 0,
+        is_paused_upon_creation=paused is None or bool(paused),
+        misplaced=dag.misplaced,
+    )
+    faults = [fault for fault in (*notes.fatal, *notes.invalid) if fault.cause != "spelling"]
+    reading = Reading(
+        dag=None if notes.unknowns or faults else made,
+        unknowns=_distinct(notes.unknowns),
+        timetable=schedule and schedule.timetable,
+        condition=made.condition,
+        timezone=period.timezone,
+        start_date=period.start if dates.unknowns else made.restriction.earliest,
+        end_date=period.end if dates.unknowns else made.restriction.latest,
+        catchup=None if catchup is None else bool(catchup),
+    )
+    if dag.altered:
+        reading = Reading(unknowns=reading.unknowns)
+    unknown_outlets = outlets.unknowns + _hidden_outlets(dag)
+    return Outcome(reading, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns)
+
+
+def _distinct(unknowns: list[Unknown]) -> tuple[Unknown, ...]:
+    """One for each cause, though it may hide several arguments."""
+    causes: dict[tuple[int, str], Unknown] = {}
+    for unknown in unknowns:
+        causes.setdefault((unknown.line, unknown.what.split(" depends on ", 1)[-1]), unknown)
+    return tuple(sorted(causes.values()))
+
+
+def _check_arguments(dag: DagObject, notes: Notes) -> None:
+    dialect, airflow = notes.dialect, f"Airflow {notes.release.major}"
+
+    def misspelt(line: int, reason: str) -> None:
+        notes.fatal.append(Rejection(line, reason, "spelling"))
+
+    if dag.positional > dialect.positional_dag_arguments:
+        misspelt(dag.line, f"{airflow} takes only dag_id by position")
+    if dag.bare_decorator and not dialect.bare_dag_decorator:
+        misspelt(dag.line, f"{airflow} needs brackets after @dag")
+    for name, value in dag.arguments.items():
+        if isinstance(value, Perhaps):
+            continue
+        kinds = dialect.argument_types.get(name, object)
+        if name not in dialect.dag_arguments:
+            reason = f"a DAG has no argument {name} in {airflow}"
+            if any(name in other.dag_arguments for other in DIALECTS.values()):
+                advice = "; write schedule" if name in SCHEDULE_NAMES else ""
+                misspelt(dag.line_of(name), reason + advice)
+            else:
+                notes.fatal.append(Rejection(dag.line_of(name), reason))
+        elif not (_fits(value, kinds) or (name in dialect.may_be_empty and not value)):
+            reason = f"{name} cannot be {spelled(value)} in {airflow}"
+            notes.fatal.append(Rejection(dag.line_of(name), reason))
+
+
+def _fits(value: Value, kinds: type | tuple[type, ...]) -> bool:
+    return isinstance(set() if isinstance(value, Set) else value, (kinds, Opaque, Model))
+
+
+def _dag_id(dag: DagObject, notes: Notes) -> str:
+    with notes.about("dag_id", line := dag.line_of("dag_id")):
+        dag_id = known(dag.arguments.find("dag_id"), line)
+        if dag_id is None:
+            raise InvalidSchedule("the DAG has no dag_id")
+        if not (isinstance(dag_id, str) and DAG_ID.fullmatch(dag_id)):
+            raise InvalidSchedule(
+                f"{spelled(dag_id)} is not a dag_id: use up to 250 letters, digits, dashes, "
+                "dots and underscores"
+            )
+        return dag_id
+    return UNKNOWN_ID
+
+
+def _schedule(dag: DagObject, timezone: Value, notes: Notes) -> Schedule | None:
+    given, name = dag.arguments, dag.schedule_name
+    with notes.about("schedule", line := dag.line_of(name), "schedule"):
+        if sum(truth(given.get(each)) is True for each in SCHEDULE_NAMES) > 1:
+            raise InvalidSchedule("a DAG takes only one of " + ", ".join(SCHEDULE_NAMES))
+        value = given[name] if name else given.rest or notes.dialect.default_schedule
+        return schedule_from(value, timezone or UTC, notes, line)
+    return None
+
+
+def _check_schedule(
+    dag: DagObject, schedule: Schedule, catchup: Value, most_active: Value, notes: Notes
+) -> None:
+    given, airflow = dag.arguments, f"Airflow {notes.release.major}"
+    defaults = dag.first_defaults
+    has_start = given.find("start_date") or "start_date" in defaults or defaults.rest
+    if notes.dialect.every_schedule_needs_start_date:
+        needs = any(truth(given.get(name)) is True for name in SCHEDULE_NAMES)
+        reason = f"{airflow} needs a start_date for a DAG that has a schedule"
+    else:
+        needs = catchup and bool(
+            schedule.condition or type(schedule.timetable) is not NullTimetable
+        )
+        reason = f"{airflow} needs a start_date for a DAG with catchup=True"
+    if needs and not has_start:
+        notes.fatal.append(Rejection(dag.line, reason, "start_date"))
+    continuous = isinstance(schedule.timetable, ContinuousTimetable)
+    if continuous and isinstance(most_active, int) and most_active > 1:
+        line = dag.line_of(dag.schedule_name)
+        notes.fatal.append(Rejection(line, "@continuous needs max_active_runs=1", "schedule"))
+
+
+def _outlets(task: TaskObject, notes: Notes) -> tuple[Asset, ...]:
+    given = task.arguments["outlets"]
+    assets: list[Asset] = []
+    for outlet in [*given, given.rest] if isinstance(given, List) else [given]:
+        with notes.about("what a task updates", task.line):
+            if isinstance(outlet, Opaque):
+                raise NotKnown(outlet)
+            # Anything else among the outlets is lineage, which schedules nothing.
+            if isinstance(outlet, Constructed) and outlet.is_asset:
+                assets += condition_from(outlet, notes.dialect, task.line).assets
+    return tuple(assets)
+
+
+def _hidden_outlets(dag: DagObject) -> list[Unknown]:
+    unseen = [*dag.hidden_tasks, *(task.unseen for task in dag.tasks if task.unseen)]
+    return [cause.decides("what its tasks update") for cause in unseen] + [
+        Unknown(asset.line, "an asset is updated by its watchers")
+        for asset in watched(dag.arguments.get("schedule"))
+    ]

@@ -1,0 +1,246 @@
+"""From the value of `schedule=` to a timetable, and to the assets that the DAG waits for."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta, timezone, tzinfo
+from inspect import signature
+from typing import NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
+
+import pendulum
+from dateutil.relativedelta import relativedelta
+
+from dagclock.dagfile.libraries.constructed import Constructed
+from dagclock.dagfile.machine.values import Dict, List, Value
+from dagclock.dagfile.rules.conditions import condition_from, is_condition
+from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
+from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.model.assets import Condition
+from dagclock.model.instants import YEARS, to_utc, zone
+from dagclock.timetables import (
+    ContinuousTimetable,
+    Cron,
+    CustomTimetable,
+    Delta,
+    EventsTimetable,
+    IntervalTimetable,
+    MultipleCronTriggerTimetable,
+    NullTimetable,
+    OnceTimetable,
+    Span,
+    Timetable,
+    TriggerTimetable,
+    timetable_for,
+)
+
+T = TypeVar("T")
+NO_TIME = timedelta()
+
+
+class Schedule(NamedTuple):
+    timetable: Timetable
+    condition: Condition | None = None
+
+
+def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedule:
+    """Raises `InvalidSchedule` if Airflow refuses it, and `NotKnown` or `Unknowable` if unknown."""
+    value = known(value, line)
+    if is_condition(value):
+        schedule = _waiting_for(value, NullTimetable(), notes, line)
+        listed = value if isinstance(value, List | tuple) else ()
+        if not notes.dialect.lists_hold_conditions and any(each.is_combination for each in listed):
+            raise InvalidSchedule("a list of datasets cannot hold & or |; drop the list's brackets")
+        return schedule
+    if isinstance(value, Constructed):
+        return _Classes(notes, value).build()
+    if not isinstance(value, str | timedelta | relativedelta | None):
+        raise InvalidSchedule(f"{spelled(value)} is not a schedule")
+    if isinstance(value, pendulum.Duration) and not notes.dialect.stores_durations:
+        raise Invalid("its database cannot hold a pendulum duration as a schedule; use a timedelta")
+    plain = _span(value) if isinstance(value, Span) else value
+    return Schedule(_validated(lambda: timetable_for(plain, home, notes.release)))
+
+
+def _waiting_for(assets: Value, timetable: Timetable, notes: Notes, line: int) -> Schedule:
+    condition = condition_from(assets, notes.dialect, line)
+    return Schedule(timetable, condition if condition.assets else None)
+
+
+def _validated(make: Callable[[], T]) -> T:
+    try:
+        return make()
+    except InvalidSchedule as problem:
+        raise Invalid(str(problem)) from None
+
+
+def _span(value: Value) -> Span:
+    if isinstance(value, timedelta):
+        # Airflow stores only the seconds, so the months of a pendulum duration are 30 days each.
+        return timedelta(seconds=value.total_seconds())
+    if not isinstance(value, relativedelta):
+        raise Invalid(f"{spelled(value)} is not a timedelta or a relativedelta")
+    try:
+        datetime(2000, 1, 1) + value
+    except (AttributeError, TypeError, ValueError, OverflowError) as problem:
+        raise Invalid(f"this relativedelta cannot be added to a date: {problem}") from None
+    return value
+
+
+class _Classes:
+    """One method for each of Airflow's timetable classes, with that class's arguments."""
+
+    def __init__(self, notes: Notes, made: Constructed) -> None:
+        self.notes, self.made, self.release = notes, made, notes.release
+
+    def build(self) -> Schedule:
+        made = self.made
+        args = [known(value, made.line) for value in made.args]
+        named = {
+            name: value if name == "description" else known(value, made.line)
+            for name, value in made.keywords.items()
+        }
+        if not made.imported_as:
+            return Schedule(self._plugin(args, dict(made.keywords)))
+        if made.imported_as.startswith("airflow.sdk."):
+            args = self._as_core(args, named)
+        if "run_immediately" in named and not self.notes.dialect.has_run_immediately:
+            raise InvalidSchedule(f"Airflow {self.release.major} has no run_immediately")
+        method = getattr(self, made.kind)
+        try:
+            signature(method).bind(*args, **named)
+        except TypeError as problem:
+            raise InvalidSchedule(f"{made.kind}: {problem}") from None
+        built = method(*args, **named)
+        return built if isinstance(built, Schedule) else Schedule(built)
+
+    def _as_core(self, args: list[Value], named: dict[str, Value]) -> list[Value]:
+        """The classes in `airflow.sdk` differ a little from those in `airflow.timetables`."""
+        if self.made.kind == "EventsTimetable":
+            raise Invalid(
+                "Airflow cannot store airflow.sdk's EventsTimetable; "
+                "import it from airflow.timetables.events"
+            )
+        if self.made.kind.startswith("Cron") and "expression" in named:
+            return [named.pop("expression"), *args]
+        if self.made.kind.startswith("Cron") and "cron" in named:
+            raise InvalidSchedule(f"airflow.sdk's {self.made.kind} has no argument 'cron'")
+        if self.made.kind == "CronTriggerTimetable" and len(args) == 2:
+            named["timezone"] = args.pop()
+        return args
+
+    def _plugin(self, args: list[Value], named: dict[str, Value]) -> Timetable:
+        plugin = self.notes.plugins[self.made.kind]
+        namer = getattr(plugin, "generate_run_id", None)
+        if namer and not namer.__module__.startswith("airflow."):
+            raise Unknowable(
+                f"{self.made.kind} has its own generate_run_id, which is not simulated"
+            )
+        args, named = self._plain(List(args)), self._plain(Dict(named))
+        try:
+            return CustomTimetable(plugin(*args, **named))
+        except Exception as problem:
+            raise InvalidSchedule(f"{self.made.kind} raised {problem!r}") from problem
+
+    def _plain(self, value: Value) -> Value:
+        value = known(getattr(value, "rest", None) or value, self.made.line)
+        if isinstance(value, Dict):
+            return {key: self._plain(item) for key, item in value.items()}
+        if isinstance(value, Constructed):
+            raise Unknowable(f"{self.made.kind} is given a {value.kind}")
+        if isinstance(value, List | tuple):
+            return (list if isinstance(value, List) else tuple)(map(self._plain, value))
+        return value
+
+    def _cron(self, expression: Value, tz: Value) -> Cron:
+        if isinstance(tz, str):
+            tz = zone(tz)
+        elif not isinstance(tz, pendulum.Timezone | pendulum.FixedTimezone):
+            kind = "the standard library's" if isinstance(tz, timezone | ZoneInfo) else spelled(tz)
+            raise Invalid(f"a timetable's zone must be a name or a pendulum zone, not {kind}")
+        if not isinstance(expression, str):
+            raise InvalidSchedule(f"{spelled(expression)} is not a cron expression")
+        return _validated(lambda: Cron(expression, tz))
+
+    def CronDataIntervalTimetable(self, cron: Value, timezone: Value) -> Timetable:
+        return IntervalTimetable(self._cron(cron, timezone), self.release)
+
+    def DeltaDataIntervalTimetable(self, delta: Value) -> Timetable:
+        return _validated(
+            lambda: IntervalTimetable(Delta(_span(delta), self.release), self.release)
+        )
+
+    def CronTriggerTimetable(
+        self,
+        cron: Value,
+        *,
+        timezone: Value,
+        interval: Value = NO_TIME,
+        run_immediately: Value = False,
+    ) -> TriggerTimetable:
+        if not isinstance(run_immediately, bool | timedelta):
+            raise Unknowable(f"run_immediately is {spelled(run_immediately)}")
+        ticks = self._cron(cron, timezone)
+        return TriggerTimetable(
+            ticks, self.release, interval=_span(interval), run_immediately=run_immediately
+        )
+
+    def DeltaTriggerTimetable(self, delta: Value, *, interval: Value = NO_TIME) -> Timetable:
+        return _validated(
+            lambda: TriggerTimetable(
+                Delta(_span(delta), self.release), self.release, interval=_span(interval)
+            )
+        )
+
+    def MultipleCronTriggerTimetable(
+        self,
+        *crons: Value,
+        timezone: Value,
+        interval: Value = NO_TIME,
+        run_immediately: Value = False,
+    ) -> Timetable:
+        if not crons:
+            raise InvalidSchedule("MultipleCronTriggerTimetable needs a cron expression")
+        options = {"timezone": timezone, "interval": interval, "run_immediately": run_immediately}
+        parts = (self.CronTriggerTimetable(cron, **options) for cron in crons)
+        return MultipleCronTriggerTimetable(*parts)
+
+    def EventsTimetable(
+        self,
+        event_dates: Value,
+        restrict_to_events: Value = False,
+        presorted: Value = False,
+        description: Value = None,
+    ) -> Timetable:
+        if not isinstance(event_dates, List):
+            raise InvalidSchedule(f"event_dates must be a list, not {spelled(event_dates)}")
+        dates = [self._event(known(date, self.made.line)) for date in event_dates]
+        timetable = EventsTimetable(dates, restrict_to_events=bool(restrict_to_events))
+        if presorted and list(map(to_utc, dates)) != timetable.event_dates:
+            raise Unknowable("its dates are out of order, though presorted says that they are not")
+        return timetable
+
+    def _event(self, date: Value) -> datetime:
+        if not isinstance(date, datetime) or date.year not in YEARS:
+            raise Unknowable(f"an event is {spelled(date)}, not a date and time that can be used")
+        if not date.tzinfo:
+            raise Invalid(f"the event {date} has no zone, so Airflow cannot compare it")
+        return date
+
+    def AssetOrTimeSchedule(self, *, timetable: Value, assets: Value) -> Schedule:
+        if not isinstance(timetable, Constructed) or timetable.is_asset:
+            raise InvalidSchedule(f"{self.made.kind} needs a timetable, not {spelled(timetable)}")
+        inner = _Classes(self.notes, timetable).build()
+        if inner.condition:
+            raise Invalid(f"{self.made.kind} cannot hold another")
+        return _waiting_for(assets, inner.timetable, self.notes, self.made.line)
+
+    def DatasetOrTimeSchedule(self, *, timetable: Value, datasets: Value) -> Schedule:
+        return self.AssetOrTimeSchedule(timetable=timetable, assets=datasets)
+
+    def NullTimetable(self) -> Timetable:
+        return NullTimetable()
+
+    def OnceTimetable(self) -> Timetable:
+        return OnceTimetable(self.release)
+
+    def ContinuousTimetable(self) -> Timetable:
+        return ContinuousTimetable(self.release)

@@ -1,0 +1,1 @@
+"""The things that scheduling is about: releases, DAGs, tasks, runs, assets and instants."""

@@ -1,0 +1,62 @@
+"""A DAG, reduced to what decides when it runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property
+from typing import Literal
+
+from dagclock.model.assets import Asset, Condition
+from dagclock.model.task import Task
+from dagclock.model.timetable import TimeRestriction, Timetable
+
+
+@dataclass(frozen=True, order=True)
+class Unmodelled:
+    """Something in a DAG that bears on when things happen, and that the simulator does not play.
+
+    `what` is a noun phrase, such as "a branch". `reach` is what it could change at first hand:
+    the DAG's own runs, its tasks, or the assets that it updates.
+    """
+
+    line: int
+    what: str
+    reach: Literal["runs", "tasks", "assets"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dag:
+    """One DAG as one Airflow installation sees it: every default is filled in, instants are UTC."""
+
+    dag_id: str
+    timetable: Timetable
+    tasks: tuple[Task, ...]
+    catchup: bool
+    condition: Condition | None = None
+    timezone: tzinfo = UTC
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    max_active_runs: int = 16
+    max_consecutive_failed_dag_runs: int = 0
+    is_paused_upon_creation: bool = True
+    dagrun_timeout: timedelta | None = None
+    max_active_tasks: int = 16
+    unmodelled: tuple[Unmodelled, ...] = ()
+    # DAG arguments, such as "catchup", that sit in default_args and so do nothing.
+    misplaced: tuple[str, ...] = ()
+    # Set when the dates depend on the clock: gives the DAG as a parse at that instant sees it.
+    reparse: "Callable[[datetime], Dag] | None" = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def restriction(self) -> TimeRestriction:
+        """The widest dates at which any task can run. This is what a timetable is told."""
+        starts = [date for date in (self.start_date, *(t.start_date for t in self.tasks)) if date]
+        ends = [task.end_date for task in self.tasks if task.end_date]
+        latest = self.end_date
+        if ends and len(ends) == len(self.tasks):
+            latest = max(*ends, latest or ends[0])
+        return TimeRestriction(min(starts, default=None), latest, self.catchup)
+
+    @cached_property
+    def outlets(self) -> tuple[Asset, ...]:
+        return tuple(dict.fromkeys(asset for task in self.tasks for asset in task.outlets))

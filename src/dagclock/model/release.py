@@ -1,0 +1,142 @@
+"""The releases of Airflow, each as a list of changes from the one before.
+
+Other code asks a `Release` for a rule by its name, and never compares release numbers.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from dagclock.errors import DagclockError
+from dagclock.model.instants import zone
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The Airflow settings that bear on scheduling, under their own names."""
+
+    catchup_by_default: bool = True
+    create_cron_data_intervals: bool = True
+    create_delta_data_intervals: bool = True  # Airflow accepts it and never reads it.
+    dags_are_paused_at_creation: bool = True
+    max_active_runs_per_dag: int = 16
+    default_timezone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Release:
+    """One release of Airflow, as the rules that set it apart. The defaults are those of 2.10."""
+
+    version: str  # The patch that the replay runs, such as "3.1.8".
+    settings: Settings = Settings()
+
+    # Timetables
+    timedelta_always_has_intervals: bool = True
+    months_round_as_30_days: bool = True
+    interval_must_advance: bool = False
+    starts_without_start_date: bool = False
+    continuous_never_runs_backwards: bool = False
+
+    # Runs
+    dated_by: Literal["logical_date", "run_after"] = "logical_date"  # Names and orders the runs.
+    every_run_has_logical_date: bool = True
+    future_runs_stay_queued: bool = True
+    resumes_from_run_in_the_way: bool = False
+    scheduler_runs_backfills: bool = False
+
+    # Assets
+    asset_run_prefix: str = "dataset_triggered"
+    asset_runs_have_dates: bool = True
+    first_asset_run_takes_older_updates: bool = True  # With catchup on, it always does.
+
+    @property
+    def name(self) -> str:
+        """The minor, such as "3.1", by which a release is known."""
+        return self.version.rpartition(".")[0]
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+    def configured(self, config: dict[str, Any]) -> "Release":
+        """This release with some settings changed. Raises on an unknown name or a wrong type."""
+        defaults = vars(self.settings)
+        for name, value in config.items():
+            if name not in defaults:
+                raise DagclockError(f"unknown setting {name!r}; known: {', '.join(defaults)}")
+            if type(value) is not type(defaults[name]):
+                raise DagclockError(f"{name} must be like {defaults[name]!r}, not {value!r}")
+        settings = replace(self.settings, **config)
+        zone(settings.default_timezone)
+        return replace(self, settings=settings)
+
+    def __str__(self) -> str:
+        return f"Airflow {self.name}"
+
+
+AIRFLOW_2_10 = Release("2.10.5")
+AIRFLOW_2_11 = replace(AIRFLOW_2_10, version="2.11.2")
+AIRFLOW_3_0 = replace(
+    AIRFLOW_2_11,
+    version="3.0.6",
+    settings=Settings(
+        catchup_by_default=False,
+        create_cron_data_intervals=False,
+        create_delta_data_intervals=False,
+    ),
+    timedelta_always_has_intervals=False,
+    months_round_as_30_days=False,
+    interval_must_advance=True,
+    starts_without_start_date=True,
+    continuous_never_runs_backwards=True,
+    dated_by="run_after",
+    every_run_has_logical_date=False,
+    future_runs_stay_queued=False,
+    resumes_from_run_in_the_way=True,
+    scheduler_runs_backfills=True,
+    asset_run_prefix="asset_triggered",
+    asset_runs_have_dates=False,
+    first_asset_run_takes_older_updates=False,
+)
+AIRFLOW_3_1 = replace(AIRFLOW_3_0, version="3.1.8")
+AIRFLOW_3_2 = replace(AIRFLOW_3_1, version="3.2.2")
+AIRFLOW_3_3 = replace(AIRFLOW_3_2, version="3.3.2")
+AIRFLOW_3_4 = replace(AIRFLOW_3_3, version="3.4.1")
+
+# By name, oldest first.
+RELEASES = {
+    release.name: release
+    for release in (
+        AIRFLOW_2_10,
+        AIRFLOW_2_11,
+        AIRFLOW_3_0,
+        AIRFLOW_3_1,
+        AIRFLOW_3_2,
+        AIRFLOW_3_3,
+        AIRFLOW_3_4,
+    )
+}
+# What `2` and `3` mean in Python and on the command line.
+NEWEST = {2: AIRFLOW_2_11, 3: AIRFLOW_3_3}
+# What they mean for ever in scenario files and explorer links.
+STORED = {2: AIRFLOW_2_11, 3: AIRFLOW_3_3}
+
+
+def release_named(asked: object, lines: dict[int, Release] = NEWEST) -> Release:
+    """The release for a line (`3`), a minor (`"3.1"`) or any of its patches (`"3.1.3"`).
+
+    >>> release_named("3.1.3").version
+    '3.1.8'
+    """
+    text = str(asked).strip() if type(asked) is int or isinstance(asked, str) else ""
+    by_name = RELEASES | {str(major): release for major, release in lines.items()}
+    patch = re.fullmatch(r"(\d+\.\d+)\.\d+", text)
+    if release := by_name.get(patch[1] if patch else text):
+        return release
+    names = ", ".join(f'"{name}"' for name in RELEASES)
+    choices = f"{names}, or " + " or ".join(f"{n} (for {r.name})" for n, r in lines.items())
+    if isinstance(asked, float):
+        raise DagclockError(
+            f"write the release as text, since the numbers 2.1 and 2.10 are the same: {choices}"
+        )
+    raise DagclockError(f"there is no Airflow release {asked!r:.40}; choose {choices}")

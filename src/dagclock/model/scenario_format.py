@@ -1,0 +1,134 @@
+"""Reads a scenario from JSON, and names the event and the field where it is malformed."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from dagclock.errors import DagclockError
+from dagclock.model.instants import instant
+from dagclock.model.limits import check_size
+from dagclock.model.release import NEWEST
+
+Scenario = dict[str, Any]
+Event = dict[str, Any]
+
+MAX_SECONDS = 100 * 365 * 86400
+# For each action: the fields that it needs, and those that it may have.
+ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "deploy": (("source",), ("broken",)),
+    "pause": (("dag_id",), ()),
+    "unpause": (("dag_id",), ()),
+    "trigger": (("dag_id",), ("logical_date",)),
+    "clear": (("dag_id", "logical_date"), ()),
+    "asset_event": (("uri",), ()),
+    "backfill": (("dag_id", "from", "to"), ()),
+    "runs_take": (("dag_id", "seconds"), ("state",)),
+    "scheduler_down": ((), ()),
+    "scheduler_up": ((), ()),
+}
+
+
+def _is_instant(value: object) -> bool:
+    return isinstance(value, str) and bool(instant(value))
+
+
+_Rule = tuple[str, Callable[[Any], bool]]
+_TEXT: _Rule = "text", lambda value: isinstance(value, str)
+_INSTANT: _Rule = 'text such as "2025-01-31T09:00:00Z"', _is_instant
+_FIELDS: dict[str, _Rule] = {
+    **dict.fromkeys(("at", "until", "logical_date", "from", "to"), _INSTANT),
+    **dict.fromkeys(("source", "dag_id", "uri"), _TEXT),
+    "airflow": ("2 or 3", lambda value: type(value) is int and value in NEWEST),
+    "config": ("an object", lambda value: isinstance(value, dict)),
+    "events": ("a list", lambda value: isinstance(value, list)),
+    "do": (f"one of {', '.join(ACTIONS)}", lambda value: value in list(ACTIONS)),
+    "broken": ("true or false", lambda value: isinstance(value, bool)),
+    "state": ("success or failed", lambda value: value in ("success", "failed")),
+    "seconds": (
+        f"a number from 0 to {MAX_SECONDS}",
+        lambda value: type(value) in (int, float) and 0 <= value <= MAX_SECONDS,
+    ),
+}
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Puts `place` before the message of a `DagclockError`."""
+    try:
+        yield
+    except DagclockError as problem:
+        raise type(problem)(f"{place}: {problem}") from None
+
+
+def event_name(index: int) -> str:
+    return f"event {index + 1}"
+
+
+def read_scenario(content: str | bytes) -> Scenario:
+    """Raises `DagclockError` unless `content` is a well-formed scenario.
+
+    >>> read_scenario('{"airflow": 3, "until": "2025-01-04T00:00", "events": []}')
+    Traceback (most recent call last):
+    dagclock.errors.DagclockError: until: '2025-01-04T00:00' has no offset; add Z for UTC, or one like +01:00
+    """  # noqa: E501
+    check_size(content)
+    try:
+        scenario = json.loads(content, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as problem:
+        raise DagclockError(f"it is not valid JSON: {problem}") from None
+    return check_scenario(scenario)
+
+
+def check_scenario(scenario: Any) -> Scenario:
+    """Returns `scenario`, which is data as `json.loads` gives it, if it is well formed."""
+    _check_fields(scenario, ("airflow", "until", "events"), ("config",))
+    with located("config"):
+        NEWEST[scenario["airflow"]].configured(scenario.get("config") or {})
+    until = instant(scenario["until"])
+    previous: datetime | None = None
+    for index, event in enumerate(scenario["events"]):
+        with located(event_name(index)):
+            check_event(event)
+            at = instant(event["at"])
+            if previous and at < previous:
+                raise DagclockError(
+                    f"at: {event['at']} is before the previous event; events must be in time order"
+                )
+            if at > until:
+                raise DagclockError(f"at: {event['at']} is after until, {scenario['until']}")
+            previous = at
+    return dict(scenario)
+
+
+def check_event(event: Any) -> None:
+    _check_fields(event, ("at", "do"), None)
+    needed, optional = ACTIONS[event["do"]]
+    _check_fields(event, needed, ("at", "do", *optional))
+
+
+def _check_fields(data: Any, needed: tuple[str, ...], optional: tuple[str, ...] | None) -> None:
+    """With `optional` as None, other fields are not looked at."""
+    if not isinstance(data, Mapping):
+        raise DagclockError(f"expected an object with {' and '.join(needed)}, not {data!r:.40}")
+    for name in needed:
+        if data.get(name) is None:
+            raise DagclockError(f"{name}: this field is missing")
+    known = (*needed, *(optional or ()))
+    for name, value in data.items():
+        if name in known and value is not None:
+            expected, fits = _FIELDS[name]
+            with located(name):
+                if not fits(value):
+                    raise DagclockError(f"must be {expected}, not {value!r:.40}")
+        elif name not in known and optional is not None:
+            raise DagclockError(f"unknown field {name!r:.40}; known here: {', '.join(known)}")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for name, value in pairs:
+        if data.setdefault(name, value) is not value:
+            raise DagclockError(f"the field {name!r:.40} is given twice in one object")
+    return data

@@ -1,0 +1,134 @@
+"""The one question that a timetable answers: which run comes next?"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from dagclock.errors import TimetableError
+from dagclock.model.instants import spell
+
+Span = timedelta | relativedelta
+
+
+def shift(at: datetime, span: Span) -> datetime:
+    try:
+        return at + span
+    except (OverflowError, ValueError):
+        raise TimetableError(f"{span!r} from {spell(at)} runs off the calendar") from None
+
+
+class DataInterval(NamedTuple):
+    """The stretch of time that a run is about."""
+
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def exact(cls, at: datetime) -> "DataInterval":
+        return cls(at, at)
+
+
+class TimeRestriction(NamedTuple):
+    """A DAG's `start_date`, `end_date` and `catchup`."""
+
+    earliest: datetime | None
+    latest: datetime | None
+    catchup: bool
+
+
+class DagRunInfo(NamedTuple):
+    """A run that a timetable asks for: when it is due, and what it covers."""
+
+    run_after: datetime
+    data_interval: DataInterval
+
+    @classmethod
+    def exact(cls, at: datetime) -> "DagRunInfo":
+        return cls.interval(at, at)
+
+    @classmethod
+    def interval(cls, start: datetime, end: datetime) -> "DagRunInfo":
+        return cls(end, DataInterval(start, end))
+
+    @property
+    def logical_date(self) -> datetime:
+        return self.data_interval.start
+
+
+class Ticks(ABC):
+    """The instants at which a repeating schedule strikes."""
+
+    @abstractmethod
+    def after(self, at: datetime) -> datetime:
+        """The tick that Airflow finds after `at`. Raises `TimetableError` if there is none."""
+
+    @abstractmethod
+    def before(self, at: datetime) -> datetime:
+        """The tick that Airflow finds before `at`. Raises `TimetableError` if there is none."""
+
+    @abstractmethod
+    def round_up(self, at: datetime) -> datetime:
+        """`at` if it is a tick, or else the one after."""
+
+    @abstractmethod
+    def round_down(self, at: datetime) -> datetime:
+        """`at` if it is a tick, or else the one before."""
+
+    @abstractmethod
+    def latest_closed_start(self, now: datetime, earliest: datetime | None) -> datetime:
+        """Where the newest interval that has ended by `now` begins."""
+
+    @abstractmethod
+    def count(self, first: datetime, last: datetime) -> int:
+        """How many ticks lie from the tick `first` to `last`, without listing them all."""
+
+
+class Timetable(ABC):
+    """Airflow's timetable interface, with the present as an argument."""
+
+    # Its runs repeat, so a backfill has a range to fill.
+    periodic = True
+    # The ticks that it follows, for those that follow any.
+    ticks: tuple[Ticks, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The name of Airflow's class for this timetable."""
+        return type(self).__name__
+
+    @abstractmethod
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
+    ) -> DagRunInfo | None:
+        """The run after the one that covered `last`, or None if there will be no more.
+
+        Raises `TimetableError` where Airflow's own class raises.
+        """
+
+    def may_take_back(self, last: DataInterval | None) -> bool:
+        """Whether, with catchup off, time alone can bring a run before the one that it planned.
+
+        Clock changes are left to `Cron.turns_near_a_change`.
+        """
+        return False
+
+    def as_written(self, due: datetime) -> datetime:
+        """The due time of one of its runs, with the offset that Airflow's class gives it."""
+        return due
+
+    def manual_interval(self, logical_date: datetime) -> DataInterval:
+        """The interval that a run triggered for `logical_date` is given."""
+        return DataInterval.exact(logical_date)
+
+    def runs_between(self, earliest: datetime, latest: datetime | None) -> Iterator[DagRunInfo]:
+        """The runs that catchup makes in a range. Raises `TimetableError` if it would loop."""
+        restriction = TimeRestriction(earliest, latest, catchup=True)
+        last = None
+        while info := self.next_run(last, restriction, earliest):
+            if last and info.data_interval <= last:
+                raise TimetableError(f"{self.name} loops: it never gets past {last.start}")
+            yield info
+            last = info.data_interval

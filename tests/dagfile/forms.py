@@ -1,0 +1,23 @@
+"""Ways to write a DAG, and what each comes to.
+
+`test_forms.py` holds the reader to these answers, and `tests/airflow/test_example_dags.py` holds
+it to real Airflow on the same sources.
+"""
+
+from tests.dagfile.forms_of_arguments import ASSETS, DATES, DEFAULT_ARGS, OPTIONS, SCHEDULES
+from tests.dagfile.forms_of_code import CHANGES, DISCOVERY, FLOW, INDIRECT
+
+GROUPS = {
+    "dates": DATES,
+    "default_args": DEFAULT_ARGS,
+    "schedules": SCHEDULES,
+    "options": OPTIONS,
+    "assets": ASSETS,
+    "discovery": DISCOVERY,
+    "flow": FLOW,
+    "changed": CHANGES,
+    "indirectly": INDIRECT,
+}
+FORMS = {
+    f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()
+}

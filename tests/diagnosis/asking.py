@@ -1,0 +1,71 @@
+"""Short ways to write a DAG file, and to ask about it."""
+
+from datetime import UTC
+
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from dagclock.cli import main
+from dagclock.diagnosis import Question, explain_source
+from dagclock.model.instants import instant
+from dagclock.model.release import NEWEST
+
+# A Friday. In 2027 New York's clocks change on Mar 14 and Nov 7, and Berlin's on Mar 28 and Oct 31.
+NOW = "2027-01-01T10:00:00+00:00"
+NEW_YORK, BERLIN = "America/New_York", "Europe/Berlin"
+# Where `source` puts each argument.
+LINES = {"dag": 8, "schedule": 10, "start_date": 11, "catchup": 12, "more": 13}
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def date(text, tz="UTC"):
+    """Code for a time on the clocks of `tz`."""
+    return f"pendulum.parse({text!r}, tz={tz!r})"
+
+
+def source(
+    schedule='"0 6 * * *"', *, tz="UTC", start="", catchup=False, more="", dag_id="job", outlets=""
+):
+    """By default a sound DAG. An argument that is None is left out."""
+    start = date("2025-01-01", tz) if start == "" else start
+    given = {"schedule": schedule, "start_date": start, "catchup": catchup}
+    lines = "\n".join("" if v is None else f"    {name}={v}," for name, v in given.items())
+    return f"""\
+from datetime import datetime, timedelta
+import pendulum
+from airflow import DAG, Dataset
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+from airflow.timetables import events, interval, trigger
+from dateutil.relativedelta import relativedelta
+with DAG(
+    {dag_id!r},
+{lines}
+    {more}
+):
+    BashOperator(task_id="work", bash_command="true", outlets=[{outlets}])
+"""
+
+
+def on_intervals(cron, tz):
+    return f"interval.CronDataIntervalTimetable({cron!r}, timezone={tz!r})"
+
+
+def explained(text, now=NOW, versions=(2, 3), reader_zone=UTC, **question):
+    chosen = tuple(NEWEST[major] for major in versions)
+    (dag,) = explain_source(text, Question(instant(now), chosen, reader_zone, **question)).dags
+    return dag
+
+
+def dagclock(*arguments, **env):
+    """Runs the command in this process. An exception in it fails the test."""
+    return CliRunner().invoke(main, list(map(str, arguments)), env=env, catch_exceptions=False)

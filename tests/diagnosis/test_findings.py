@@ -1,0 +1,414 @@
+"""Each finding beside a near neighbour that must not get it."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from dagclock.diagnosis import Inquiry, Question, explain_source
+from dagclock.diagnosis.findings import CHAPTER_OF
+from dagclock.model.instants import instant
+from dagclock.model.release import NEWEST
+from tests.diagnosis.asking import (
+    BERLIN,
+    LINES,
+    NEW_YORK,
+    NOW,
+    date,
+    explained,
+    on_intervals,
+    source,
+)
+
+MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
+
+
+class Case(NamedTuple):
+    """`files` get the finding at the line of `argument`, and `others` do not get it."""
+
+    heading: str
+    argument: str
+    words: str
+    files: str | list[str]
+    others: str | list[str] = source()
+
+    @property
+    def code(self):
+        return self.heading.split()[1]
+
+
+def events(*days):
+    return f"events.EventsTimetable([{', '.join(map(date, days))}])"
+
+
+def waiting(uri):
+    return source(f"[Dataset({uri!r})]", dag_id="consumer")
+
+
+PRODUCER = source(outlets='Dataset("s3://lake/sales")')
+WEEKDAY_HOURS = "0 * * * 1-5"
+CASES = [
+    Case(
+        "error import-error",
+        "start_date",
+        "did you mean 'Europe/Berlin'?",
+        source(tz="Europe/Berln"),
+        source(tz=BERLIN),
+    ),
+    Case(
+        "error invalid-cron",
+        "schedule",
+        "its hour field is '24', and takes 0 to 23",
+        source('"0 24 * * *"'),
+        source('"0 23 * * *"'),
+    ),
+    Case("error invalid-cron", "schedule", "hour field is '24'", source('f"0 {4 * 6} * * *"')),
+    Case("error invalid-cron", "schedule", "and has 4", source(on_intervals("0 6 * *", "UTC"))),
+    Case("error invalid-cron", "schedule", "the presets are @hourly", source('"@dayly"')),
+    Case(
+        "warning one-version-only",
+        "schedule",
+        "Airflow 3 fails to import",
+        source().replace("schedule=", "schedule_interval="),
+    ),
+    Case(
+        "warning dag-not-seen",
+        "dag",
+        "never listed",
+        "from airflow.decorators import dag" + "\n" * 7 + "@dag(schedule=None)\ndef job(): ...",
+        "from airflow.decorators import dag\n@dag(schedule=None)\ndef job(): ...\njob()",
+    ),
+    Case(
+        "warning duplicate-dag-id",
+        "dag",
+        "0.py, line 8",
+        [source(), source()],
+        [source(), source(dag_id="other")],
+    ),
+    Case(
+        "error never-fires",
+        "schedule",
+        "'0 0 30 2 *'",
+        source('"0 0 30 2 *"'),
+        source('"0 0 29 2 *"'),
+    ),
+    Case(
+        "warning day-or-weekday",
+        "schedule",
+        "that is 124 days; both fit on 12",
+        source('"0 0 1-7 * 1"'),
+        source('"0 0 1-7 * 1#1"'),
+    ),
+    Case(
+        "warning uneven-step",
+        "schedule",
+        "After Fri 2027-01-29 00:00 comes Mon 2027-02-01 00:00, 3 days on",
+        source('"0 0 */4 * *"'),
+        source('"0 0 1 */4 *"'),
+    ),
+    Case(
+        "warning uneven-step",
+        "schedule",
+        "15 minutes on",
+        source('"*/45 * * * *"'),
+        source('"*/15 */6 * * *"'),
+    ),
+    Case(
+        "note short-months",
+        "schedule",
+        "February, April, June, September and November",
+        source('"0 0 31 * *"'),
+        source('"0 0 L * *"'),
+    ),
+    Case("warning sixth-field", "schedule", "on the 12th of the month", source('"0 0 12 * * *"')),
+    Case(
+        "warning large-backlog",
+        "catchup",
+        "Airflow 2: Unpausing makes 730 runs. Airflow 3: Unpausing makes 731 runs.",
+        source(catchup=True),
+        source(catchup=True, start=date("2026-12-20")),
+    ),
+    Case(
+        "warning large-backlog",
+        "start_date",
+        "Airflow 2: Catchup is on by default",
+        source(catchup=None),
+    ),
+    Case(
+        "warning start-date-moves",
+        "start_date",
+        "Airflow 2: Each parse moves it on before the first run is due, so no run ever comes.",
+        source(start="datetime.now()"),
+        source(more="description=str(datetime.now())"),
+    ),
+    Case(
+        "warning start-date-future",
+        "start_date",
+        "Mon 2027-02-01 00:00 UTC, 30 days from now",
+        source(start=date("2027-02-01")),
+    ),
+    Case(
+        "warning end-date-passed",
+        "more",
+        "Tue 2026-12-01 00:00 UTC, has passed",
+        source(more=f"end_date={date('2026-12-01')}"),
+        source(more=f"end_date={date('2027-12-01')}"),
+    ),
+    Case(
+        "error end-before-start",
+        "more",
+        "No run is ever scheduled",
+        source(more=f"end_date={date('2024-12-31')}"),
+        source(more=f"end_date={date('2025-01-02')}"),
+    ),
+    Case(
+        "warning events-over",
+        "schedule",
+        "ended at Fri 2026-12-25 00:00 UTC",
+        source(events("2026-12-25")),
+        source(events("2026-12-25", "2027-12-25")),
+    ),
+    Case(
+        "error no-runs",
+        "more",
+        "No run falls due by end_date",
+        source('"@yearly"', start=date("2027-01-02"), more=f"end_date={date('2027-06-01')}"),
+        source('"@monthly"', start=date("2027-01-02"), more=f"end_date={date('2027-06-01')}"),
+    ),
+    Case(
+        "error no-runs",
+        "more",
+        "max_active_runs is 0",
+        source(more="max_active_runs=0"),
+        source('"0 0 30 2 *"'),
+    ),
+    Case(
+        "error schedule-in-default-args",
+        "more",
+        "Airflow 2: The DAG runs every day. Airflow 3: The DAG runs only when triggered.",
+        source(None, more='default_args={"schedule_interval": "@hourly"}'),
+        source(more='default_args={"retries": 2}'),
+    ),
+    Case(
+        "warning catchup-in-default-args",
+        "more",
+        "Airflow 2: Catchup is on, and unpausing makes 730 runs.",
+        source(catchup=None, more="default_args=dict(catchup=False)"),
+    ),
+    Case(
+        "warning argument-in-default-args",
+        "more",
+        "The DAG has max_active_runs=16.",
+        source(more='default_args={"max_active_runs": 1}'),
+        source(more="max_active_runs=1"),
+    ),
+    Case(
+        "warning missing-hour",
+        "schedule",
+        "Sun 2027-03-14 02:30 to 03:30",
+        source('"30 2 * * *"', tz=NEW_YORK),
+        source('"30 2 * * 1-5"', tz=NEW_YORK),
+    ),
+    Case(
+        "warning missing-hour",
+        "schedule",
+        "Sun 2027-03-14 02:30 to 03:30",
+        source('"30 2 * * *"', tz=NEW_YORK, more=f"end_date={date('2027-03-14T08:00')}"),
+        source('"30 2 * * *"', start=date("2027-03-14T12:00", NEW_YORK)),
+    ),
+    Case(
+        "warning repeated-hour",
+        "schedule",
+        "gets one run only: Sun 2027-11-07 01:30 EST",
+        source('"30 1 * * *"', tz=NEW_YORK),
+        source('"30 * * * *"', tz=NEW_YORK),
+    ),
+    Case(
+        "warning clock-change-loses-run",
+        "schedule",
+        "The schedule loses 1 run: Sun 2027-03-14 02:30",
+        source(on_intervals("30 2 * * *", NEW_YORK)),
+        source(on_intervals("30 2 * * *", NEW_YORK), catchup=True),
+    ),
+    Case(
+        "warning clock-change-loses-run",
+        "schedule",
+        "Mon 2027-03-15 00:00 EDT",
+        source(repr(WEEKDAY_HOURS), tz=NEW_YORK),
+        source(repr(WEEKDAY_HOURS)),
+    ),
+    Case(
+        "warning clock-change-adds-run",
+        "schedule",
+        "Sun 2027-11-07 23:00 EST",
+        source(repr(WEEKDAY_HOURS), tz=NEW_YORK),
+        source('"0 * * * *"', tz=NEW_YORK),
+    ),
+    Case(
+        "warning clock-change-race",
+        "schedule",
+        "lost if the file is parsed just as it falls due",
+        source(on_intervals("0 2 * * *", NEW_YORK)),
+        source(on_intervals("0 2 * * *", NEW_YORK), catchup=True),
+    ),
+    Case(
+        "error clock-change-loop",
+        "schedule",
+        "2027-11-08",
+        source(on_intervals(WEEKDAY_HOURS, NEW_YORK), start=date("2027-01-01"), catchup=True),
+        source(on_intervals("0 0-22 * * 1-5", NEW_YORK), start=date("2027-01-01"), catchup=True),
+    ),
+    Case(
+        "error clock-change-loop",
+        "schedule",
+        "Catchup never reaches the present.",
+        source(on_intervals(WEEKDAY_HOURS, NEW_YORK), catchup=True),
+    ),
+    Case(
+        "note timedelta-drifts",
+        "schedule",
+        "runs come 1 hour later",
+        source("timedelta(days=1)", tz=BERLIN),
+        source("timedelta(days=1)"),
+    ),
+    Case(
+        "warning ds-other-day",
+        "schedule",
+        "The run dated Sat 2027-01-02 00:00 CET has the ds 2027-01-01.",
+        source('"@daily"', tz=BERLIN),
+        source(tz=BERLIN),
+    ),
+    Case(
+        "warning ds-other-day",
+        "schedule",
+        "Mon 2027-03-29 00:30 BST has the ds 2027-03-28",
+        source('"30 0 * * *"', tz="Europe/London"),
+        source('"30 0 * * *"', tz="Europe/London", more=f"end_date={date('2027-03-01')}"),
+    ),
+    Case(
+        "note ds-other-day",
+        "schedule",
+        "23:45 EST has the ds",
+        source('"*/15 * * * *"', tz=NEW_YORK),
+        source('"*/15 9-17 * * *"', tz=NEW_YORK),
+    ),
+    Case(
+        "warning events-race",
+        "schedule",
+        "The next at risk is Sun 2027-07-04 00:00 UTC",
+        source(events("2027-07-04")),
+        source(events("2027-07-04"), catchup=True),
+    ),
+    Case(
+        "note manual-run-stalls",
+        "catchup",
+        "Airflow 3: A manual run that takes the logical date",
+        source(on_intervals("0 6 * * *", "UTC"), start=date("2027-01-01"), catchup=True),
+        source(on_intervals("0 6 * * *", "UTC")),
+    ),
+    Case(
+        "warning upgrade-changes-runs",
+        "dag",
+        "Airflow 2 then runs it every day, and 3 never",
+        source(None),
+        source("None"),
+    ),
+    Case("note upgrade-changes-runs", "dag", "730 runs in 2, and 1 run in 3", source(catchup=None)),
+    Case(
+        "note upgrade-changes-dates",
+        "schedule",
+        "Sat 2027-01-02 06:00 UTC has the ds 2027-01-01 in 2, and 2027-01-02 in 3",
+        source(),
+        source(on_intervals("0 6 * * *", "UTC")),
+    ),
+    Case("note upgrade-changes-dates", "schedule", "ds is undefined", waiting("a"), source("None")),
+    Case(
+        "warning asset-not-produced",
+        "schedule",
+        "job updates s3://lake/sales, which is another asset",
+        [PRODUCER, waiting("s3://lake/Sales")],
+        [PRODUCER, waiting("s3://lake/sales")],
+    ),
+    Case(
+        "note asset-not-produced",
+        "schedule",
+        "with watchers",
+        source('[Asset("queue", watchers=[AssetWatcher("new", trigger)])]').replace(
+            "from airflow import DAG, Dataset", "from airflow.sdk import DAG, Asset, AssetWatcher"
+        ),
+    ),
+]
+
+
+def findings_in(folder, files):
+    folder.mkdir()
+    inquiry = Inquiry(Question(instant(NOW)))
+    for number, text in enumerate([files] if isinstance(files, str) else files):
+        (path := folder / f"{number}.py").write_text(text)
+        inquiry.add_file(path, folder)
+    assert not inquiry.report.refused
+    return [placed.finding for placed in inquiry.report.all_findings()]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.code)
+def test_a_finding_comes_where_it_should_and_only_there(case, tmp_path):
+    (finding,) = [f for f in findings_in(tmp_path / "a", case.files) if f.code == case.code]
+    assert f"{finding.severity} {finding.code}" == case.heading
+    assert finding.line == LINES[case.argument]
+    assert case.words in finding.message
+    assert not re.search(r"[.?]\.", finding.message)
+    assert case.code not in [finding.code for finding in findings_in(tmp_path / "b", case.others)]
+
+
+def test_every_code_is_tested_and_is_in_the_manual_with_its_chapter():
+    assert {case.code for case in CASES} == set(CHAPTER_OF)
+    rows = re.findall(r"^\| `([a-z-]+)` \|.*\| (\d+) \|$", MANUAL.read_text(), re.MULTILINE)
+    assert {code: int(chapter) for code, chapter in rows} == CHAPTER_OF
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        source(),
+        source(tz=BERLIN),
+        source('"0 9 * * 1-5"', tz=NEW_YORK),
+        source('"*/15 * * * *"', tz=NEW_YORK),
+        source('"0 */6 * * *"'),
+        source('"0 13 * * 5#2"'),
+        source('"0 12 L * *"', tz="Australia/Sydney"),
+        source('"@quarterly"'),
+        source('"@once"'),
+        source('"@continuous"', more="max_active_runs=1"),
+        source("None", start=None, catchup=None),
+        source("timedelta(hours=4)", tz=BERLIN),
+        source("relativedelta(months=1)"),
+        source(catchup=True, start=date("2026-12-20")),
+        source(start=date("2027-01-02")),
+        source(events("2027-07-04"), catchup=True),
+        source().replace("from airflow import DAG, Dataset", "from airflow.sdk import DAG"),
+        waiting("s3://made/elsewhere"),
+    ],
+    ids=lambda text: " ".join(text.splitlines()[9].split()),
+)
+@pytest.mark.parametrize("now", [NOW, "2027-03-14T06:59Z", "2027-10-31T00:30Z"])
+def test_a_sound_dag_gets_no_warning(text, now):
+    if "2026-12-20" in text or "events." in text:
+        now = NOW
+    dag = explained(text, now)
+    assert dag.runs[3] is not None
+    assert [finding for finding in dag.findings if finding.severity != "note"] == []
+
+
+@pytest.mark.parametrize(("majors", "severity"), [([2], "error"), ([2, 3], "warning")])
+def test_a_finding_is_an_error_only_if_it_is_one_on_every_version_asked_about(majors, severity):
+    finding = explained(source(start="datetime.now()"), versions=majors).findings[0]
+    assert (finding.code, finding.severity) == ("start-date-moves", severity)
+
+
+def test_findings_do_not_depend_on_how_many_runs_are_listed():
+    for text in {case.files for case in CASES[::3] if isinstance(case.files, str)}:
+        few, many = (Question(instant(NOW), tuple(NEWEST.values()), count=n) for n in (0, 20))
+        assert [*explain_source(text, few).all_findings()] == [
+            *explain_source(text, many).all_findings()
+        ]

@@ -1,0 +1,132 @@
+"""The next runs, the moment of unpausing and the clock changes, as `explain` tells them."""
+
+import pytest
+
+from dagclock.diagnosis import Question, explain_source, forecast
+from dagclock.diagnosis.run_table import side_by_side
+from dagclock.model.instants import instant, zone
+from tests.diagnosis.asking import BERLIN, NEW_YORK, NOW, date, explained, source
+
+
+def consumer_of(condition, **producers):
+    """`producers` gives a schedule for each asset."""
+    texts = [
+        source(when, dag_id=uri, outlets=f"Dataset({uri!r})") for uri, when in producers.items()
+    ]
+    text = "".join([*texts, source(condition, dag_id="consumer")])
+    return explain_source(text, Question(instant(NOW), count=3)).dags[-1]
+
+
+def created(dag, major=3):
+    return [f"{run.created_at:%m-%d %H:%M}" for run in dag.runs[major]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (source(), "One run starts at once: the one that was due at Fri 2027-01-01 06:00 UTC."),
+        (source(catchup=True), "Catchup makes 731 runs, beginning with the one due at Wed 2025"),
+        (source(start=date("2027-02-01")), "The first run comes at Mon 2027-02-01 06:00 UTC."),
+        (source("None"), "Nothing runs until someone triggers it."),
+        (source('[Dataset("a")]'), "Nothing runs until there is an update of a."),
+        (source('"0 0 30 2 *"'), "Nothing runs, now or later."),
+    ],
+    ids=["latest", "catchup", "later", "manual", "asset", "never"],
+)
+def test_the_moment_of_unpausing(text, words):
+    assert words in explained(text).forecasts[3].at_unpause
+
+
+def test_a_backlog_far_past_the_limit_on_runs_is_counted():
+    text = source('"* * * * *"', start=date("2015-01-01", NEW_YORK), catchup=True)
+    minutes = (instant(NOW) - instant("2015-01-01T00:00-05:00")).total_seconds() // 60
+    assert [f.backlog for f in explained(text).forecasts.values()] == [minutes, minutes + 1]
+
+
+def test_what_cannot_be_known_has_no_runs_and_names_its_line():
+    dag = explained(source(start='Variable.get("start")'))
+    assert (dag.runs, dag.description) == ({2: None, 3: None}, "At 06:00 every day")
+    assert [unknown.line for unknown in dag.unknown] == [11]
+
+
+def test_a_consumer_runs_when_its_producers_do():
+    dag = consumer_of('[Dataset("a"), Dataset("b")]', a='"@hourly"', b='"30 6 * * *"')
+    assert created(dag) == ["01-01 10:00", "01-02 06:30", "01-03 06:30"]
+
+
+def test_a_consumer_whose_other_producer_has_finished_has_no_more_runs():
+    dag = consumer_of('[Dataset("a"), Dataset("b")]', a='"* * * * *"', b='"@once"')
+    assert (created(dag), dag.unknown) == (["01-01 10:00"], [])
+
+
+def test_a_consumer_is_unknown_if_its_producer_is():
+    dag = consumer_of('[Dataset("a")]', a='Variable.get("when")')
+    assert dag.runs == {2: None, 3: None}
+    assert "its producer's runs are unknown" in dag.unknown[0].what
+
+
+def test_runs_that_lie_too_far_ahead_are_unknown_and_not_left_out(monkeypatch):
+    monkeypatch.setattr(forecast, "MOST_PRODUCER_RUNS", 100)
+    dag = consumer_of('[Dataset("a"), Dataset("b")]', a='"@hourly"', b='"@yearly"')
+    assert dag.runs == {2: None, 3: None}
+    assert "over 100 runs" in dag.unknown[0].what
+
+
+def test_a_cycle_of_assets_is_unknown():
+    dag = consumer_of('[Dataset("a")]', a='Dataset("a") | Dataset("b")', b='"@daily"')
+    assert "cycle of assets" in dag.unknown[0].what
+
+
+def test_a_timedelta_among_many_asset_runs_still_drifts():
+    either = (
+        "DatasetOrTimeSchedule(timetable=interval.DeltaDataIntervalTimetable(timedelta(7)), "
+        'datasets=[Dataset("a")])'
+    )
+    text = source('"@hourly"', dag_id="a", outlets='Dataset("a")')
+    text += "from airflow.timetables.datasets import DatasetOrTimeSchedule\n"
+    text += source(either, start=date("2027-01-01", BERLIN))
+    dag = explain_source(text, Question(instant(NOW))).dags[-1]
+    assert {run.run_type for run in dag.runs[2]} == {"asset_triggered"}
+    assert "runs come 1 hour later" in dag.clock_changes[0].crossings[2].words
+
+
+def test_two_runs_that_are_due_at_one_instant_both_get_a_row():
+    text = source('"0 * * * 1-5"', start=date("2027-11-05T22:00", NEW_YORK), catchup=True)
+    dag = explained(text, "2027-12-01T00:00Z", [2])
+    assert len({run.run_after for run in dag.runs[2]}) < len(dag.runs[2])
+    assert len(side_by_side(dag)) == len(dag.runs[2])
+
+
+def test_the_clock_changes_of_both_zones_are_listed():
+    dag = explained(source('"30 2 * * *"', tz=BERLIN), reader_zone=zone(NEW_YORK))
+    assert [(each.change.words, each.crossings[3].words) for each in dag.clock_changes] == [
+        (
+            "Sun 2027-03-14: America/New_York goes forward from 02:00 to 03:00.",
+            "Runs keep their time in Europe/Berlin, so here they come 1 hour later.",
+        ),
+        (
+            "Sun 2027-03-28: Europe/Berlin goes forward from 02:00 to 03:00.",
+            "A run time that the clocks skip is moved: Sun 2027-03-28 02:30 to 03:30.",
+        ),
+        (
+            "Sun 2027-10-31: Europe/Berlin goes back from 03:00 to 02:00.",
+            "A run time that the clocks show twice gets one run only: Sun 2027-10-31 02:30 CET.",
+        ),
+        (
+            "Sun 2027-11-07: America/New_York goes back from 02:00 to 01:00.",
+            "Runs keep their time in Europe/Berlin, so here they come 1 hour earlier.",
+        ),
+    ]
+
+
+# The third change is on 2028-03-26.
+@pytest.mark.parametrize(("now", "count"), [("2027-02-25T00:00Z", 2), ("2027-02-27T00:00Z", 3)])
+def test_clock_changes_are_listed_for_13_months(now, count):
+    assert len(explained(source(tz=BERLIN), now).clock_changes) == count
+
+
+def test_a_schedule_that_has_stopped_meets_no_more_clock_changes():
+    dag = explained(source('"0 * * * 1-5"', tz=NEW_YORK, catchup=True))
+    assert {each.crossings[2].words for each in dag.clock_changes} == {
+        "The schedule has stopped by then."
+    }
