@@ -9,6 +9,14 @@ class InvalidSchedule(DagclockError):
     """A schedule, zone or DAG argument that Airflow rejects when it imports the file."""
 
 
+class InvalidCron(InvalidSchedule):
+    """A cron expression that croniter rejects. `fault` is in croniter's words."""
+
+    def __init__(self, expression: str, fault: str) -> None:
+        super().__init__(f"{expression!r} is not a valid cron: {fault}")
+        self.expression, self.fault = expression, fault
+
+
 class Unknowable(DagclockError):
     """The answer depends on something that only running the DAG file would tell."""
 

@@ -55,9 +55,12 @@ def lacks_a_package(loaded):
 def wrong_answers(path, loaded, major):
     """To say that something is unknown is never wrong."""
     file = read(path, major)
-    readings = [dag.readings[major] for dag in file.dags]
+    readings = [dag.by_release[NEWEST[major].name] for dag in file.dags]
     unknown = file.unknowns or any(reading.unknowns for reading in readings)
-    rejections = (file.rejections.get(major), *(reading.rejection for reading in readings))
+    rejections = (
+        file.rejections.get(NEWEST[major].name),
+        *(reading.rejection for reading in readings),
+    )
     rejection = next(filter(None, rejections), None)
     if bool(rejection) != bool(loaded["errors"]) and (rejection or not unknown):
         yield f"we say {rejection}; Airflow says {loaded['errors']}"
@@ -94,7 +97,9 @@ def test_nine_in_ten_examples_are_fully_read(real, major):
         for dag_id, facts in loaded["dags"].items():
             if not any(word in facts["timetable"] for word in NOT_MODELLED):
                 modelled.add(dag_id)
-        fully_read |= {dag.dag_id for dag in read(path, major).dags if dag.readings[major].dag}
+        fully_read |= {
+            dag.dag_id for dag in read(path, major).dags if dag.by_release[NEWEST[major].name].dag
+        }
     print(f"Airflow {major}: {len(fully_read & modelled)} of {len(modelled)} fully read")
     assert len(fully_read & modelled) >= 0.9 * len(modelled) > 50
 

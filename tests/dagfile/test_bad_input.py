@@ -27,7 +27,7 @@ def read(tmp_path):
 
 def summary(file):
     (dag,) = file.dags
-    return dag.line, dag.arguments, [facts_of(each.dag) for each in dag.readings.values()]
+    return dag.line, dag.arguments, [facts_of(each.dag) for each in dag.by_release.values()]
 
 
 SAVED = {
@@ -139,12 +139,12 @@ def test_a_costly_file_is_refused(read, trick):
 def test_a_long_chain_of_tasks_is_not_costly(read):
     chain = " >> ".join(f'EmptyOperator(task_id="t{n}")' for n in range(800))
     (dag,) = read(f'{PRELUDE}with DAG("job", schedule=None):\n    {chain}').dags
-    assert len(dag.readings[3].dag.tasks) == 800
+    assert len(dag.by_release[NEWEST[3].name].dag.tasks) == 800
 
 
 def test_a_name_that_refers_to_itself_is_undefined(read):
     file = read(PRELUDE + schedule("A", "A = B\nB = A"))
-    assert file.rejections[3].reason == "the name 'B' is not defined"
+    assert file.rejections[NEWEST[3].name].reason == "the name 'B' is not defined"
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_name_that_refers_to_itself_is_undefined(read):
     ],
 )
 def test_nonsense_is_reported(read, code, words):
-    reading = read(PRELUDE + code).dags[0].readings[3]
+    reading = read(PRELUDE + code).dags[0].by_release[NEWEST[3].name]
     assert words in str(reading.rejection or reading.unknowns)
 
 

@@ -56,7 +56,7 @@ NEIGHBOURS = {
 def test_a_constant_comes_from_a_neighbour(read, form, name):
     code, others = NEIGHBOURS[form]
     (dag,) = read(schedule("CRON", code), others, name).dags
-    assert facts_of(dag.readings[3].dag)["first"] == SIX_IN_3["first"]
+    assert facts_of(dag.by_release[NEWEST[3].name].dag)["first"] == SIX_IN_3["first"]
 
 
 UNREAD = {
@@ -79,13 +79,15 @@ UNREAD = {
 def test_what_a_neighbour_does_not_tell_is_unknown_at_the_import(read, form):
     code, others = UNREAD[form]
     (dag,) = read(schedule("CRON", code), others, "sales/job.py").dags
-    assert dag.readings[3].dag is None
-    assert dag.readings[3].unknowns[0].line in (FIRST_LINE, FIRST_LINE + 1)
+    assert dag.by_release[NEWEST[3].name].dag is None
+    assert dag.by_release[NEWEST[3].name].unknowns[0].line in (FIRST_LINE, FIRST_LINE + 1)
 
 
 def test_a_broken_neighbour_fails_the_file(read):
     file = read(schedule("None", "import common"), {"common.py": "def"})
-    assert file.rejections[3].reason.startswith("common cannot be imported: line 1: syntax error")
+    assert file.rejections[NEWEST[3].name].reason.startswith(
+        "common cannot be imported: line 1: syntax error"
+    )
 
 
 def test_a_costly_neighbour_is_refused(read):
@@ -118,7 +120,10 @@ def test_unseen_code_may_make_dags(read, code):
 def test_a_dag_in_a_branch_keeps_its_name(read):
     (dag,) = read(f'if {UNSET}:\n    x = DAG("job")').dags
     what = f"whether this DAG is made depends on a branch on {UNSET}"
-    assert (dag.dag_id, dag.readings[3].unknowns) == ("job", (Unknown(FIRST_LINE, what),))
+    assert (dag.dag_id, dag.by_release[NEWEST[3].name].unknowns) == (
+        "job",
+        (Unknown(FIRST_LINE, what),),
+    )
 
 
 @pytest.mark.parametrize(
@@ -150,14 +155,14 @@ def test_arguments_are_given_as_written(read):
         "start_date": Argument("start_date", "JAN", FIRST_LINE),
     }
     assert dag.misplaced == (Argument("catchup", "False", FIRST_LINE),)
-    assert dag.readings[3].respelled.timetable.name == "DeltaTriggerTimetable"
+    assert dag.by_release[NEWEST[3].name].respelled.timetable.name == "DeltaTriggerTimetable"
 
 
 def test_a_start_date_from_the_clock_moves_with_it():
     now, week = instant(NOW), timedelta(weeks=1)
     (found,) = read_source(PRELUDE + start("datetime.now()"), [AIRFLOW_3_3], now).dags
     assert found.moving == ("start_date",)
-    assert found.readings[3].dag.reparse(now + week).start_date == now + week
+    assert found.by_release[NEWEST[3].name].dag.reparse(now + week).start_date == now + week
 
 
 def test_loading_raises_what_airflow_would_report():

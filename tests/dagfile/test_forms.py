@@ -13,7 +13,7 @@ from tests.dagfile.sources import NOW, Rejected, Unread
 def test_form(name, major):
     form = FORMS[name]
     file = read_source(form.source, NEWEST.values(), instant(NOW))
-    readings = [dag.readings[major] for dag in file.dags]
+    readings = [dag.by_release[NEWEST[major].name] for dag in file.dags]
     match form.expected_in(major):
         case Rejected(words):
             (reading,) = readings
@@ -25,7 +25,7 @@ def test_form(name, major):
             assert words in " ".join(unknown.what for unknown in reading.unknowns)
         case list(dag_ids):
             assert [reading.dag.dag_id for reading in readings] == dag_ids
-            assert major not in file.rejections
+            assert NEWEST[major].name not in file.rejections
         case expected:
             (reading,) = readings
             assert (reading.rejection, reading.unknowns) == (None, ())

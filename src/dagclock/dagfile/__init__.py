@@ -21,10 +21,18 @@ from pathlib import Path
 from dagclock.dagfile.dagbag import Job
 from dagclock.dagfile.language.imports import folders_around
 from dagclock.dagfile.report import read
-from dagclock.dagfile.results import Argument, DagFile, FoundDag, Reading, Rejection, Unknown
+from dagclock.dagfile.results import (
+    Argument,
+    DagFile,
+    FoundDag,
+    ImportFailed,
+    ParsedDag,
+    Rejection,
+    Unknown,
+)
 from dagclock.dagfile.rewrite import with_arguments
 from dagclock.dagfile.source import parse, parse_file
-from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.errors import Unknowable
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
 
@@ -32,7 +40,8 @@ __all__ = [
     "Argument",
     "DagFile",
     "FoundDag",
-    "Reading",
+    "ImportFailed",
+    "ParsedDag",
     "Rejection",
     "Unknown",
     "load_dags",
@@ -68,16 +77,16 @@ def read_source(source: str, releases: Iterable[Release], now: datetime) -> DagF
 def load_dags(
     source: str, release: Release, now: datetime, plugins: Mapping[str, type] = {}
 ) -> list[Dag]:
-    """The DAGs that `version` finds in `source`. `plugins` are timetable classes, by name.
+    """The DAGs that `release` finds in `source`. `plugins` are timetable classes, by name.
 
-    Raises `InvalidSchedule` if Airflow would report an import error, and `Unknowable` if any run
+    Raises `ImportFailed` if Airflow would report an import error, and `Unknowable` if any run
     depends on something that only running the file would tell.
     """
     file = read(Job(parse(source), plugins), [release], now)
-    readings = [dag.readings[release.major] for dag in file.dags]
-    for rejection in (file.rejections.get(release.major), *(each.rejection for each in readings)):
+    readings = [dag.by_release[release.name] for dag in file.dags]
+    for rejection in (file.rejections.get(release.name), *(each.rejection for each in readings)):
         if rejection:
-            raise InvalidSchedule(str(rejection))
+            raise ImportFailed(rejection)
     for unknown in (
         *(unknown for each in readings for unknown in each.unknowns),
         *(unknown for dag in file.dags for unknown in dag.side_unknowns),

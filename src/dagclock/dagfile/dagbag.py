@@ -133,9 +133,14 @@ def _bag(walked: Walk, release: Release) -> Bag:
     for dag, outcome in zip(walked.dags, outcomes, strict=True):
         fatal += [] if dag.doubt or dag.guarded else outcome.notes.fatal
     rejection = min(fatal, key=lambda each: each.line, default=None)
+    ids = [dag.arguments.get("dag_id") for dag in walked.dags]
+    if rejection:
+        rejection = replace(rejection, dag_ids=tuple(each for each in ids if isinstance(each, str)))
     only_spelling = all(each.cause == "spelling" for each in fatal)
-    for outcome in outcomes:
+    for dag_id, outcome in zip(ids, outcomes, strict=True):
         own = next(iter([*outcome.notes.fatal, *outcome.notes.invalid]), None)
+        if own and isinstance(dag_id, str):
+            own = replace(own, dag_ids=(dag_id,))
         if rejection or own:
             reading = outcome.reading
             outcome.reading = replace(

@@ -6,9 +6,10 @@ from datetime import datetime
 
 from dagclock.dagfile.clock import follow_clock
 from dagclock.dagfile.dagbag import Bag, Job
+from dagclock.dagfile.libraries.constructed import Constructed
 from dagclock.dagfile.libraries.declarations import OPTIONS, DagObject
 from dagclock.dagfile.machine.values import Dict
-from dagclock.dagfile.results import Argument, DagFile, FoundDag, Reading, Rejection
+from dagclock.dagfile.results import Argument, DagFile, FoundDag, ParsedDag, Rejection
 from dagclock.dagfile.rules.outcome import Outcome
 from dagclock.model.release import Release
 
@@ -16,17 +17,17 @@ Sighting = tuple[DagObject, Outcome, tuple[str, ...]]
 
 
 def read(job: Job, releases: Iterable[Release], now: datetime) -> DagFile:
-    bags: dict[int, Bag] = {}
-    sightings: dict[object, dict[int, Sighting]] = defaultdict(dict)
+    bags: dict[str, Bag] = {}
+    sightings: dict[object, dict[str, Sighting]] = defaultdict(dict)
     for release in releases:
-        bags[release.major] = found = job.bag(release, now)
+        bags[release.name] = found = job.bag(release, now)
         moving = follow_clock(job, release, now, found)
         unnamed: Counter[int] = Counter()
         for sighting in zip(found.walk.dags, found.outcomes, moving, strict=True):
             dag = sighting[0]
             unnamed[dag.line] += 1
-            sightings[_dag_id(dag) or (dag.line, unnamed[dag.line])][release.major] = sighting
-    rejections = {major: each.rejection for major, each in bags.items() if each.rejection}
+            sightings[_dag_id(dag) or (dag.line, unnamed[dag.line])][release.name] = sighting
+    rejections = {name: each.rejection for name, each in bags.items() if each.rejection}
     walks = [each.walk for each in bags.values()]
     return DagFile(
         dags=tuple(_found(each, bags) for each in sightings.values()),
@@ -41,23 +42,26 @@ def _dag_id(dag: DagObject) -> str | None:
     return dag_id if isinstance(dag_id, str) else None
 
 
-def _found(sightings: dict[int, Sighting], bags: dict[int, Bag]) -> FoundDag:
+def _found(sightings: dict[str, Sighting], bags: dict[str, Bag]) -> FoundDag:
     dag = sightings[max(sightings)][0]
     outcomes = [outcome for _, outcome, _ in sightings.values()]
     readings = {
-        major: sightings[major][1].reading
-        if major in sightings
-        else Reading(
+        name: sightings[name][1].reading
+        if name in sightings
+        else ParsedDag(
             rejection=each.rejection
-            or Rejection(dag.line, f"the file does not make this DAG in Airflow {major}")
+            or Rejection(dag.line, f"the file does not make this DAG in Airflow {name}")
         )
-        for major, each in bags.items()
+        for name, each in bags.items()
     }
+    schedule = dag.arguments.get(dag.schedule_name)
     return FoundDag(
         dag_id=_dag_id(dag),
         line=dag.line,
-        readings=readings,
+        by_release=readings,
         arguments=dict(_arguments(dag)),
+        schedule_text=schedule if isinstance(schedule, str) else None,
+        schedule_is_timetable=isinstance(schedule, Constructed) and not schedule.is_asset,
         misplaced=tuple(_argument(dag, dag.first_defaults, name) for name in dag.misplaced),
         moving=tuple(dict.fromkeys(name for *_, names in sightings.values() for name in names)),
         outlets=tuple(dict.fromkeys(asset for each in outcomes for asset in each.outlets)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Literal
 
+from dagclock.errors import InvalidCron, InvalidSchedule
 from dagclock.model.assets import Asset, Condition
 from dagclock.model.dag import Dag
 from dagclock.timetables import Timetable
@@ -23,14 +24,34 @@ class Unknown:
 
 @dataclass(frozen=True)
 class Rejection:
-    """Why one version of Airflow fails to import a file, or one DAG in it."""
+    """Why a release fails to import a file, or one DAG in it. `reason` is only for showing."""
 
     line: int
     reason: str
     cause: Cause = "other"
+    cron: str | None = None  # The expression that is not valid,
+    cron_fault: str | None = None  # and what croniter says of it.
+    missing_import: str | None = None  # A dotted name that the release lacks.
+    missing_argument: str | None = None  # An argument that its `DAG` does not take.
+    # The DAGs that are lost with it, as far as their ids are known.
+    dag_ids: tuple[str, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, problem: InvalidSchedule, line: int, cause: Cause = "other") -> "Rejection":
+        if isinstance(problem, InvalidCron):
+            return cls(line, str(problem), cause, cron=problem.expression, cron_fault=problem.fault)
+        return cls(line, str(problem), cause)
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.reason}"
+
+
+class ImportFailed(InvalidSchedule):
+    """Airflow would show an import error for the file."""
+
+    def __init__(self, rejection: Rejection) -> None:
+        super().__init__(str(rejection) if rejection.line else rejection.reason)
+        self.rejection = rejection
 
 
 @dataclass(frozen=True)
@@ -43,8 +64,8 @@ class Argument:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """One DAG on one version. `dag` is None if there is a `rejection` or any of `unknowns`."""
+class ParsedDag:
+    """One DAG on one release. `dag` is None if there is a `rejection` or any of `unknowns`."""
 
     dag: Dag | None = None
     rejection: Rejection | None = None
@@ -67,11 +88,15 @@ class FoundDag:
 
     dag_id: str | None
     line: int
-    # By Airflow's major version, for every version asked for.
-    readings: Mapping[int, Reading]
+    # By the release's name, for every release asked for.
+    by_release: Mapping[str, ParsedDag]
     # By Airflow 3's name: schedule, start_date, end_date, catchup, max_active_runs,
     # max_consecutive_failed_dag_runs, is_paused_upon_creation. One left at its default is absent.
     arguments: Mapping[str, Argument] = field(default_factory=dict)
+    # The schedule's value if that is text, valid or not, wherever the file got it from.
+    schedule_text: str | None = None
+    # The schedule is a timetable object, so a cron in it has its own zone and not the DAG's.
+    schedule_is_timetable: bool = False
     # DAG arguments that sit in default_args, and so do nothing.
     misplaced: tuple[Argument, ...] = ()
     # Which of "start_date" and "end_date" are taken from the clock.
@@ -89,8 +114,8 @@ class DagFile:
     """Every DAG in a file, in the order in which the file makes them."""
 
     dags: tuple[FoundDag, ...] = ()
-    # By major version: why the whole file fails to import. Each DAG's reading repeats it.
-    rejections: Mapping[int, Rejection] = field(default_factory=dict)
+    # By the release's name: why the whole file fails to import. Each `ParsedDag` repeats it.
+    rejections: Mapping[str, Rejection] = field(default_factory=dict)
     # Places where the file may make DAGs beyond `dags`, such as a call into another package.
     unknowns: tuple[Unknown, ...] = ()
     # DAGs that are written down but that Airflow never sees, such as an uncalled `@dag` function.

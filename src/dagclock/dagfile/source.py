@@ -1,6 +1,7 @@
 """A Python file as text and as a syntax tree."""
 
 import ast
+import re
 import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
@@ -9,8 +10,14 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-from dagclock.errors import DagclockError, InvalidSchedule, LimitExceeded
+from dagclock.dagfile.results import ImportFailed, Rejection
+from dagclock.errors import DagclockError, LimitExceeded
 from dagclock.model.limits import check_size, read_limited
+
+# A file with a syntax error has no tree, so its DAGs are known only where their ids are spelt out.
+WRITTEN_ID = re.compile(
+    r"""(?:\b(?:DAG|dag)\(\s*["']|\bdag_id\s*=\s*["']|@dag\b[^@]{0,2000}?\bdef\s+)([\w.-]+)"""
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +44,16 @@ class Source:
 
 
 def parse(text: str, path: Path | None = None) -> Source:
-    """Raises `InvalidSchedule` if `text` is not Python, and `LimitExceeded` if it is too much."""
+    """Raises `ImportFailed` if `text` is not Python, and `LimitExceeded` if it is too much."""
     check_size(text)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     try:
         return Source(text, _tree(text), path)
     except (SyntaxError, ValueError) as problem:
         if isinstance(problem, SyntaxError) and "\0" not in text:
-            raise InvalidSchedule(f"line {problem.lineno}: syntax error: {problem.msg}") from None
-        raise InvalidSchedule("it is binary, not Python source") from None
+            reason, ids = f"syntax error: {problem.msg}", tuple(WRITTEN_ID.findall(text))
+            raise ImportFailed(Rejection(problem.lineno or 1, reason, dag_ids=ids)) from None
+        raise ImportFailed(Rejection(0, "it is binary, not Python source")) from None
     except (RecursionError, MemoryError):
         raise LimitExceeded("it is nested too deeply to read") from None
 

@@ -8,7 +8,7 @@ from dagclock.dagfile import (
     Argument,
     DagFile,
     FoundDag,
-    Reading,
+    ParsedDag,
     Rejection,
     Unknown,
     read_file,
@@ -45,12 +45,14 @@ class Inquiry:
         """A cron or preset, as the schedule of a DAG that by default starts now."""
         now = self.question.now
         readings = {
-            release.major: _bare_reading(schedule, zone, start_date or now, catchup, release)
+            release.name: _bare_reading(schedule, zone, start_date or now, catchup, release)
             for release in self.question.releases
         }
         given = {"schedule": repr(schedule), "catchup": repr(catchup)}
         arguments = {name: Argument(name, source, 0) for name, source in given.items()}
-        found = FoundDag(dag_id=None, line=0, readings=readings, arguments=arguments)
+        found = FoundDag(
+            dag_id=None, line=0, by_release=readings, schedule_text=schedule, arguments=arguments
+        )
         start = spell(start_date, zone) if start_date else "that same instant"
         assumed = f"Its start_date is {start}, its zone {zone_name(zone)}, and catchup={catchup}."
         self._add_dag(found, None, assumed)
@@ -88,12 +90,12 @@ class Inquiry:
 
 def _bare_reading(
     schedule: str, zone: tzinfo, start_date: datetime, catchup: bool, release: Release
-) -> Reading:
-    known = Reading(timezone=zone, start_date=start_date, catchup=catchup)
+) -> ParsedDag:
+    known = ParsedDag(timezone=zone, start_date=start_date, catchup=catchup)
     try:
         timetable = timetable_for(schedule, zone, release)
     except InvalidSchedule as problem:
-        return replace(known, rejection=Rejection(0, str(problem), "schedule"))
+        return replace(known, rejection=Rejection.of(problem, 0, "schedule"))
     except Unknowable as problem:
         return replace(known, unknowns=(Unknown(0, str(problem)),))
     is_continuous = isinstance(timetable, ContinuousTimetable)

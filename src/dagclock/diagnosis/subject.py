@@ -8,7 +8,7 @@ from datetime import UTC, tzinfo
 from difflib import get_close_matches
 from functools import cached_property
 
-from dagclock.dagfile import FoundDag, Reading, Unknown
+from dagclock.dagfile import FoundDag, ParsedDag, Unknown
 from dagclock.diagnosis.changes import changes_ahead
 from dagclock.diagnosis.clock_changes import ClockChange, cross
 from dagclock.diagnosis.cron_words import rejected_cron
@@ -62,8 +62,8 @@ class Subject:
     question: Question
     neighbours: Neighbours
 
-    def reading(self, release: Release) -> Reading:
-        return self.found.readings[release.major]
+    def reading(self, release: Release) -> ParsedDag:
+        return self.found.by_release[release.name]
 
     def line_of(self, argument: str) -> int:
         given = self.found.arguments.get(argument)
@@ -155,7 +155,7 @@ class Subject:
         except (Unknowable, TimetableError) as problem:
             return Unknown(self.line_of("schedule"), str(problem))
 
-    def _newest_first(self) -> Iterator[Reading]:
+    def _newest_first(self) -> Iterator[ParsedDag]:
         releases = sorted(self.question.releases, key=lambda v: (v in self.importing, v.major))
         return map(self.reading, reversed(releases))
 

@@ -132,11 +132,11 @@ def why_in_file(
     for release in releases:
         major = release.major
         result.answers += (_about(found, file, release, result) for found in asked)
-        for unseen in () if major in file.rejections else file.unseen:
+        for unseen in () if release.name in file.rejections else file.unseen:
             cause = Cause("not-deployed", f"Airflow does not see the DAG ({unseen}).")
             result.answers.append(Answer(major, None, Reason("", at, (cause,))))
-        if not file.dags and major in file.rejections:
-            result.answers.append(_not_imported(major, None, at, file.rejections[major]))
+        if not file.dags and release.name in file.rejections:
+            result.answers.append(_not_imported(major, None, at, file.rejections[release.name]))
         elif file.unknowns and not file.dags:
             result.answers.append(Answer(major, None, None, unknown=file.unknowns))
     if not result.answers:
@@ -145,16 +145,16 @@ def why_in_file(
 
 
 def _about(found: FoundDag, file: DagFile, release: Release, result: Answers) -> Answer:
-    reading, at = found.readings[release.major], result.at
+    reading, at = found.by_release[release.name], result.at
     if reading.rejection:
         return _not_imported(release.major, found.dag_id, at, reading.rejection)
     if not (dag := reading.dag):
         return Answer(release.major, found.dag_id, None, unknown=reading.unknowns)
-    others = [other for each in file.dags if (other := each.readings[release.major].dag)]
+    others = [other for each in file.dags if (other := each.by_release[release.name].dag)]
     dags = upstream(dag, partial(producers_among, others))
     awaited = {asset.uri for each in dags if each.condition for asset in each.condition.assets}
     for producer in file.dags:
-        unknown = producer.readings[release.major].unknowns
+        unknown = producer.by_release[release.name].unknowns
         if unknown and any(asset.uri in awaited for asset in producer.outlets):
             return Answer(release.major, found.dag_id, None, unknown=unknown)
     starts = [(None if d.reparse else d.restriction.earliest) or at - LONG_BEFORE for d in dags]

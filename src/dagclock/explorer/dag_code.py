@@ -85,7 +85,7 @@ def for_file(state: State, options: Options) -> str:
         # A DAG takes its zone from its start_date, so the new one must be in the same zone.
         with blaming("source"):
             dags = read_source(state.source, options.releases, options.unpaused).dags
-        zones = {r.timezone for dag in dags for r in dag.readings.values() if r.timezone}
+        zones = {r.timezone for dag in dags for r in dag.by_release.values() if r.timezone}
         if len(zones) > 1:
             raise Problem(
                 "these DAGs are in several zones; edit their start_date in the file", "start"

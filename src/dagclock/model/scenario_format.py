@@ -59,7 +59,8 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except DagclockError as problem:
-        raise type(problem)(f"{place}: {problem}") from None
+        problem.args = (f"{place}: {problem}",)  # The same error, so that it keeps its data.
+        raise
 
 
 def event_name(index: int) -> str:

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from croniter import croniter
 
-from dagclock.errors import InvalidSchedule, TimetableError, Unknowable
+from dagclock.errors import InvalidCron, TimetableError, Unknowable
 from dagclock.timetables.cron_days import days_of, midnights
 
 # Airflow knows this preset and croniter does not. They agree on all the others.
@@ -23,7 +23,7 @@ RANDOM_FIELD = re.compile(r"r(\(\d+-\d+\))?(/\d+)?")
 
 
 class WallClock:
-    """The naive datetimes that `expression` matches. Raises `InvalidSchedule` on a bad one."""
+    """The naive datetimes that `expression` matches. Raises `InvalidCron` on a bad one."""
 
     def __init__(self, expression: str) -> None:
         if len(expression) > MAX_LENGTH:
@@ -31,7 +31,7 @@ class WallClock:
         try:
             parsed = croniter(QUARTERLY.get(expression, expression), 0)
         except ValueError as problem:
-            raise InvalidSchedule(f"{expression!r} is not a valid cron: {problem}") from None
+            raise InvalidCron(expression, str(problem)) from None
         self.expression = expression
         self.parsed = parsed
         self.fields: list[str] = parsed.expressions

@@ -63,7 +63,7 @@ def require(state: State, name: str, kind: type[Exception] = ModuleNotFoundError
     """The file fails here on each version of Airflow that lacks the dotted `name`."""
     if name.startswith("airflow.") and (majors := versions_without(name)):
         which = "Airflow" if len(majors) == len(DIALECTS) else f"Airflow {majors[0]}"
-        state.fail(kind, f"{which} has no {name}", "spelling", majors)
+        state.fail(kind, f"{which} has no {name}", "spelling", majors, name)
 
 
 def _numbers(release: str) -> list[int]:

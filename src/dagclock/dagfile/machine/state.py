@@ -118,6 +118,7 @@ class State:
         reason: str,
         cause: Cause = "other",
         majors: Collection[int] = NEWEST,
+        missing: str | None = None,
     ) -> Opaque:
         """The file raises here. Unless it catches that, note it and read on to find its DAGs."""
         if issubclass(kind, self.caught):
@@ -126,7 +127,9 @@ class State:
         elif not (self.doubt or self.provisional):
             for major in majors:
                 failures = self.rejections.setdefault(major, {})
-                failures.setdefault(cause, Rejection(self.line, reason, cause))
+                failures.setdefault(
+                    cause, Rejection(self.line, reason, cause, missing_import=missing)
+                )
         return self.unknown(f"code that fails ({reason})")
 
     def throw(self, raised: Raised) -> None:

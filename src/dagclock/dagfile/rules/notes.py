@@ -7,7 +7,7 @@ from dagclock.dagfile.libraries.constructed import Constructed
 from dagclock.dagfile.machine.values import Dict, List, Model, Opaque, Value
 from dagclock.dagfile.results import Cause, Rejection, Unknown
 from dagclock.dagfile.rules.dialects import DIALECTS, Dialect
-from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.model.release import Release
 
 
@@ -85,8 +85,8 @@ class Noting:
         elif isinstance(problem, Unknowable):
             notes.unknowns.append(Unknown(self.line, f"{self.subject} cannot be read: {problem}"))
         elif isinstance(problem, InvalidSchedule):
-            failures = notes.invalid if isinstance(problem, Invalid) else notes.fatal
-            failures.append(Rejection(self.line, str(problem), self.cause))
+            failures = notes.invalid if isinstance(problem, Invalid | InvalidCron) else notes.fatal
+            failures.append(Rejection.of(problem, self.line, self.cause))
         else:
             return False
         return True

@@ -8,7 +8,7 @@ from dagclock.dagfile.libraries.constructed import Constructed
 from dagclock.dagfile.libraries.declarations import SCHEDULE_NAMES, DagObject, TaskObject
 from dagclock.dagfile.machine.compute import truth
 from dagclock.dagfile.machine.values import List, Model, Opaque, Perhaps, Set, Value
-from dagclock.dagfile.results import Reading, Rejection, Unknown
+from dagclock.dagfile.results import ParsedDag, Rejection, Unknown
 from dagclock.dagfile.rules.conditions import condition_from, watched
 from dagclock.dagfile.rules.dialects import DIALECTS
 from dagclock.dagfile.rules.notes import Notes, NotKnown, known, spelled
@@ -27,7 +27,7 @@ UNKNOWN_ID = "?"
 class Outcome:
     """`reading` has the `Dag` for now, even if `notes` holds a rejection for its spelling."""
 
-    reading: Reading
+    reading: ParsedDag
     notes: Notes
     outlets: tuple[Asset, ...]
     unknown_outlets: list[Unknown]
@@ -82,7 +82,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         misplaced=dag.misplaced,
     )
     faults = [fault for fault in (*notes.fatal, *notes.invalid) if fault.cause != "spelling"]
-    reading = Reading(
+    reading = ParsedDag(
         dag=None if notes.unknowns or faults else made,
         unknowns=_distinct(notes.unknowns),
         timetable=schedule and schedule.timetable,
@@ -93,7 +93,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         catchup=None if catchup is None else bool(catchup),
     )
     if dag.altered:
-        reading = Reading(unknowns=reading.unknowns)
+        reading = ParsedDag(unknowns=reading.unknowns)
     unknown_outlets = outlets.unknowns + _hidden_outlets(dag)
     return Outcome(reading, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns)
 
@@ -121,14 +121,16 @@ def _check_arguments(dag: DagObject, notes: Notes) -> None:
             continue
         kinds = dialect.argument_types.get(name, object)
         if name not in dialect.dag_arguments:
-            reason = f"a DAG has no argument {name} in {airflow}"
+            reason = f"a DAG has no argument {name}"
             if any(name in other.dag_arguments for other in DIALECTS.values()):
                 advice = "; write schedule" if name in SCHEDULE_NAMES else ""
-                misspelt(dag.line_of(name), reason + advice)
+                notes.fatal.append(
+                    Rejection(dag.line_of(name), reason + advice, "spelling", missing_argument=name)
+                )
             else:
-                notes.fatal.append(Rejection(dag.line_of(name), reason))
+                notes.fatal.append(Rejection(dag.line_of(name), reason, missing_argument=name))
         elif not (_fits(value, kinds) or (name in dialect.may_be_empty and not value)):
-            reason = f"{name} cannot be {spelled(value)} in {airflow}"
+            reason = f"{name} cannot be {spelled(value)}"
             notes.fatal.append(Rejection(dag.line_of(name), reason))
 
 

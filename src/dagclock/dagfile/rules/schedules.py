@@ -13,7 +13,7 @@ from dagclock.dagfile.libraries.constructed import Constructed
 from dagclock.dagfile.machine.values import Dict, List, Value
 from dagclock.dagfile.rules.conditions import condition_from, is_condition
 from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
-from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.model.assets import Condition
 from dagclock.model.instants import YEARS, to_utc, zone
 from dagclock.timetables import (
@@ -68,6 +68,8 @@ def _waiting_for(assets: Value, timetable: Timetable, notes: Notes, line: int) -
 def _validated(make: Callable[[], T]) -> T:
     try:
         return make()
+    except InvalidCron:
+        raise
     except InvalidSchedule as problem:
         raise Invalid(str(problem)) from None
 

@@ -12,7 +12,7 @@ from dagclock.diagnosis.subject import Subject
 
 
 def rejected(subject: Subject) -> Iterator[Finding]:
-    readings = subject.found.readings
+    readings = subject.found.by_release
     rejections = {major: r.rejection for major, r in readings.items() if r.rejection}
     yield from _about_rejections(rejections, subject.question)
 
@@ -30,7 +30,8 @@ def about_file(file: DagFile, question: Question) -> Iterator[Finding]:
         yield Finding("dag-not-seen", "warning", unseen.line, message, remedy)
 
 
-def _about_rejections(rejections: Mapping[int, Rejection], question: Question) -> Iterator[Finding]:
+def _about_rejections(by_name: Mapping[str, Rejection], question: Question) -> Iterator[Finding]:
+    rejections = {r.major: by_name[r.name] for r in question.releases if r.name in by_name}
     majors_by_rejection: dict[Rejection, list[int]] = {}
     for major, rejection in rejections.items():
         # The message names the versions, so one fault on both is told once.

@@ -60,7 +60,7 @@ def upgrade(subject: Subject) -> Iterator[Finding]:
 
 def _after_upgrade(subject: Subject) -> Forecast | None:
     """Airflow 3's forecast, once any old spellings are brought up to date."""
-    reading = subject.found.readings.get(AIRFLOW_3_3.major)
+    reading = subject.found.by_release.get(AIRFLOW_3_3.name)
     if reading and reading.respelled and AIRFLOW_2_11.major in subject.forecasts:
         outcome = subject.outcome(reading.respelled, AIRFLOW_3_3)
         return outcome if isinstance(outcome, Forecast) else None
