@@ -15,7 +15,8 @@ from time import perf_counter
 
 import dagclock
 from benchmarks.tables import print_table
-from tests.airflow.environments import airflow_env, python_for, release_of
+from dagclock.model.release import NEWEST
+from tests.airflow.environments import airflow_env, python_for
 
 ROUNDS = 5
 FILES = 1_000
@@ -106,7 +107,7 @@ def main() -> None:
     compileall.compile_dir(Path(dagclock.__file__).parent, quiet=1)
     ours, airflow = (
         Path(sys.executable).with_name("dagclock"),
-        python_for(MAJOR).with_name("airflow"),
+        python_for(NEWEST[MAJOR]).with_name("airflow"),
     )
     with TemporaryDirectory() as scratch:
         home, many = Path(scratch), Path(scratch, "many")
@@ -118,7 +119,7 @@ def main() -> None:
         env = airflow_env(home)
         for setup in (["db", "migrate"], ["dags", "reserialize"]):
             seconds([airflow, *setup], env)
-        theirs = f"`airflow dags next-execution` ({release_of(MAJOR)}), one DAG"
+        theirs = f"`airflow dags next-execution` ({NEWEST[MAJOR].version}), one DAG"
         commands = {
             theirs: [airflow, "dags", "next-execution", "report_0"],
             "`dagclock explain`, one cron": [ours, "explain", "30 6 * * 1-5", "--tz", "CET"],

@@ -151,7 +151,7 @@ def main() -> None:
             [
                 [f"`{cron}`", tz, f"{runs:,}", ratio(*interval), ratio(*trigger)]
                 for cron, tz, runs, interval, trigger in call(
-                    python_for(major), time_listing, major
+                    python_for(version), time_listing, major
                 )
             ],
         )

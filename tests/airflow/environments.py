@@ -13,9 +13,10 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import click
 from uv import find_uv_bin
 
-from dagclock.model.release import NEWEST
+from dagclock.model.release import Release
 
 ROOT = Path(__file__).parents[2]
 PINS = Path(__file__).with_name("pins")
@@ -23,57 +24,56 @@ PINS = Path(__file__).with_name("pins")
 SHARED = ("astral", "croniter", "hypothesis", "pendulum", "time-machine", "tzdata")
 # Airflow 2 does not run on Python 3.13 or later; there, uv finds or fetches an older one.
 PYTHON = sys.executable if sys.version_info < (3, 13) else "3.12"
-SCHEDULER_SETTINGS = ("catchup_by_default", "create_")
+SCHEDULER_SETTINGS = ("catchup_by_default", "create_", "batch_asset_events")
 
 
-def release_of(major: int) -> str:
-    """The release that the book describes."""
-    return NEWEST[major].version
+def python_for(release: Release) -> Path:
+    """The interpreter of an environment with this release of Airflow."""
+    return _install(release.version)
+
+
+def source_of(release: Release) -> Path:
+    """The folder that holds this release's `airflow` package."""
+    (packages,) = python_for(release).parents[1].glob("lib/*/site-packages")
+    return packages
+
+
+def requirements(airflow: str) -> list[str]:
+    """What the environment of this version holds."""
+    pins = PINS / f"{airflow}.txt"
+    if pins.exists():
+        return [*pins.read_text().split(), *(f"{name}=={version(name)}" for name in SHARED)]
+    # A release that we have never seen gets what its users would get.
+    return [f"apache-airflow=={airflow}", *SHARED]
 
 
 @cache
-def python_for(major: int, release: str | None = None) -> Path:
-    """The interpreter of an environment with this Airflow, by default the book's release."""
-    release = release or release_of(major)
-    folder = ROOT / ".airflow" / release
-    python, stamp = folder / "bin" / "python", folder / "installed.txt"
-    # Another release gets what its users would get, and it may need newer packages than ours.
-    is_ours = release == release_of(major)
-    shared = [f"{name}=={version(name)}" if is_ours else name for name in SHARED]
-    wanted = [f"apache-airflow=={release}", *shared]
+def _install(airflow: str) -> Path:
+    folder = ROOT / ".airflow" / airflow
+    python, stamp = folder / "bin" / "python", folder / "requirements.txt"
+    wanted = requirements(airflow)
     folder.parent.mkdir(exist_ok=True)
-    with (folder.parent / f"{release}.lock").open("w") as lock:
+    with (folder.parent / f"{airflow}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not stamp.exists() or stamp.read_text().split() != wanted:
-            pins = PINS / f"{release}.txt"
-            constraints = ["--constraints", pins] if pins.exists() else []
-            _uv("venv", "--clear", "--python", PYTHON, folder)
-            _uv("pip", "install", "--compile-bytecode", "--python", python, *constraints, *wanted)
+            # Updated in place, since another process may be using it.
+            if not python.exists():
+                _uv("venv", "--allow-existing", "--python", PYTHON, folder)
+            _uv("pip", "install", "--python", python, *wanted)
             stamp.write_text("\n".join(wanted))
     return python
 
 
-def installed(major: int) -> dict[str, str]:
+def installed(release: Release) -> dict[str, str]:
     """The versions of the packages that decide when a run is due."""
-    listed = json.loads(_uv("pip", "list", "--format", "json", "--python", python_for(major)))
+    listed = json.loads(_uv("pip", "list", "--format", "json", "--python", python_for(release)))
     deciding = ("apache-airflow", "croniter", "pendulum", "tzdata")
     return {item["name"]: item["version"] for item in listed if item["name"] in deciding}
 
 
-def newest_release() -> str:
-    options = "--no-deps", "--no-header", "--no-annotate", "--python", sys.executable
-    return _uv("pip", "compile", *options, "-", stdin="apache-airflow").split("==")[1].strip()
-
-
-def pin(major: int) -> None:
-    """Note what this release's environment holds, so that later installs get the same."""
-    pins = PINS / f"{release_of(major)}.txt"
-    if not pins.exists():
-        excluded = [word for name in SHARED for word in ("--exclude", name)]
-        frozen = _uv("pip", "freeze", "--python", python_for(major), *excluded)
-        for outdated in PINS.glob(f"{major}.*.txt"):
-            outdated.unlink()
-        pins.write_text(frozen)
+def newest_version() -> str:
+    """The version of Airflow that pip would install today."""
+    return _resolve("apache-airflow", "--no-deps").split("==")[1].strip()
 
 
 def airflow_env(home: Path, config: Mapping[str, object] = {}) -> dict[str, str]:
@@ -100,9 +100,29 @@ def _section(setting: str) -> str:
     return "SCHEDULER" if setting.startswith(SCHEDULER_SETTINGS) else "CORE"
 
 
+def _resolve(requirement: str, *options: str) -> str:
+    plain = "--no-header", "--no-annotate", "--python", PYTHON
+    return _uv("pip", "compile", *plain, *options, "-", stdin=requirement)
+
+
 def _uv(*arguments: str | Path, stdin: str = "") -> str:
     command = [find_uv_bin(), *map(str, arguments)]
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=ROOT)
     if done.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
     return done.stdout
+
+
+@click.command()
+@click.argument("airflow")
+@click.option("--as-of", metavar="DATE", help="Leave out packages that are newer than this.")
+def pin(airflow: str, as_of: str | None) -> None:
+    """Write the pins for the version AIRFLOW, such as 3.1.8."""
+    options = [word for name in SHARED for word in ("--no-emit-package", name)]
+    if as_of:
+        options += ["--exclude-newer", as_of]
+    (PINS / f"{airflow}.txt").write_text(_resolve(f"apache-airflow=={airflow}", *options))
+
+
+if __name__ == "__main__":
+    pin()

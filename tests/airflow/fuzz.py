@@ -14,7 +14,7 @@ from tests.airflow.stories import random_simulation
 
 def fuzz_timetables(major: int, steps: int, seed: int) -> int:
     """How many steps were compared. Raises with the smallest example if any differs."""
-    return int(run_inside(python_for(major), "fuzz_timetables", steps, seed).split()[-1])
+    return int(run_inside(python_for(NEWEST[major]), "fuzz_timetables", steps, seed).split()[-1])
 
 
 def fuzz_stories(seeds: range) -> int:

@@ -6,11 +6,13 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dagclock.model.release import STORED, release_named
 from tests.airflow.environments import ROOT, airflow_env, python_for
 
 INSIDE = Path(__file__).with_name("inside")
@@ -21,7 +23,6 @@ IDEAL = {
     "AIRFLOW__SCHEDULER__MAX_DAGRUNS_PER_LOOP_TO_SCHEDULE": "100000",
     "AIRFLOW__SCHEDULER__MAX_DAGRUNS_TO_CREATE_PER_LOOP": "100000",
     "AIRFLOW__LOGGING__LOGGING_LEVEL": "CRITICAL",
-    "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",
 }
 
@@ -52,7 +53,8 @@ def replay(simulations: Sequence[dict], releases: Mapping[int, str] = {}) -> lis
     batches: dict[tuple[Path, str], dict[Path, str]] = defaultdict(dict)
     for simulation in simulations:
         scenario = simulation["scenario"]
-        python = python_for(scenario["airflow"], releases.get(scenario["airflow"]))
+        release = release_named(scenario["airflow"], STORED)
+        python = python_for(replace(release, version=releases.get(release.major, release.version)))
         stops = [{key: at[key] for key in ("events", "now")} for at in simulation["checkpoints"]]
         job = json.dumps({"scenario": scenario, "plugins": simulation["plugins"], "stops": stops})
         name = sha256(_replay_code() + job.encode()).hexdigest()

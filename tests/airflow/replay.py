@@ -64,7 +64,7 @@ def _place(item) -> str:
 def record(report: Report, differing: Mapping[str, list[str]]) -> dict:
     """What book/replayed.json should hold."""
     reproduced = {simulation.fingerprint for simulation in report.simulations} - set(differing)
-    versions = {str(major): environments.installed(major) for major in NEWEST}
+    versions = {str(major): environments.installed(NEWEST[major]) for major in NEWEST}
     return versions | {"simulations": sorted(reproduced)}
 
 
@@ -84,7 +84,7 @@ def _gather(what: Sequence[str]) -> Report:
 def _release(_context, _option, release: str | None) -> dict[int, str]:
     if not release:
         return {}
-    release = environments.newest_release() if release == "latest" else release
+    release = environments.newest_version() if release == "latest" else release
     if release.partition(".")[0] not in map(str, NEWEST):
         raise click.BadParameter(f"{release} is not a release of Airflow 2 or 3")
     return {int(release[0]): release}
@@ -111,11 +111,9 @@ def main(what: tuple[str, ...], releases: dict[int, str]) -> None:
         click.echo(text)
     if not (what or releases):
         RECORD.write_text(json.dumps(record(report, differing), indent=1) + "\n")
-        for major in NEWEST:
-            environments.pin(major)
     total = len(report.simulations)
     agreed = sum(simulation.fingerprint not in differing for simulation in report.simulations)
-    names = " and ".join(releases.values() or map(environments.release_of, NEWEST))
+    names = " and ".join(releases.values() or (release.version for release in NEWEST.values()))
     click.echo(f"Airflow {names} reproduced {agreed} of {counted(total, 'simulation')}.")
     sys.exit(bool(differing or report.failures))
 

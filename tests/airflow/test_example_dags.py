@@ -30,7 +30,7 @@ def major(request):
 @pytest.fixture(scope="module")
 def real(major, tmp_path_factory):
     """For the examples and for the forms: what Airflow makes of each file, by its path."""
-    forms, python = tmp_path_factory.mktemp("forms"), python_for(major)
+    forms, python = tmp_path_factory.mktemp("forms"), python_for(NEWEST[major])
     for name, form in FORMS.items():
         file_name = re.sub(r"\W+", "_", name)
         with (forms / f"{file_name}.py").open("x", encoding="utf-8") as file:

@@ -132,7 +132,7 @@ class Terminal:
         assert release == release_of(major)
         folder = self.scratch / "airflow-lab" / "venv" / "bin"
         folder.mkdir(parents=True)
-        real = python_for(major).parent
+        real = python_for(NEWEST[major]).parent
         (folder / "activate").write_text(f'export PATH="{folder}:{real}:$PATH"\n')
         (folder / "airflow").write_text(LAUNCHER.format(airflow=real / "airflow"))
         (folder / "airflow").chmod(0o755)

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.airflow.environments import airflow_env, python_for, release_of
+from dagclock.model.release import NEWEST
+from tests.airflow.environments import airflow_env, python_for, source_of
 from tests.book.books import ROOT
 
 pytestmark = pytest.mark.xdist_group("course")
@@ -14,8 +15,8 @@ pytestmark = pytest.mark.xdist_group("course")
 
 @pytest.mark.parametrize("major", [2, 3])
 def test_each_cited_source_file_is_in_its_release(report, major):
-    (packages,) = python_for(major).parents[1].glob("lib/*/site-packages")
-    cited = re.compile(rf"/blob/{re.escape(release_of(major))}/(?:.*?/src/)?(airflow/[^#]*)")
+    packages = source_of(NEWEST[major])
+    cited = re.compile(rf"/blob/{re.escape(NEWEST[major].version)}/(?:.*?/src/)?(airflow/[^#]*)")
     files = {found[1] for one in report.statements if (found := cited.search(one.source))}
     assert files
     # The UI is installed only as a bundle.
@@ -25,7 +26,8 @@ def test_each_cited_source_file_is_in_its_release(report, major):
 def template_variables(major, home):
     module = {2: "airflow.utils.context", 3: "airflow.sdk.definitions.context"}[major]
     code = f"import json, {module} as it; print(json.dumps(sorted(it.KNOWN_CONTEXT_KEYS)))"
-    output = subprocess.check_output([python_for(major), "-c", code], env=airflow_env(home))
+    python = python_for(NEWEST[major])
+    output = subprocess.check_output([python, "-c", code], env=airflow_env(home))
     return set(json.loads(output.splitlines()[-1]))
 
 

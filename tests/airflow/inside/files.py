@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from importlib import invalidate_caches
 from itertools import count
 from pathlib import Path
+from shutil import rmtree
 
 import time_machine
 from airflow import settings
@@ -69,5 +70,6 @@ def install_plugins(sources: dict[str, str]) -> None:
         sys.modules.pop(Path(name).stem, None)
     for name, source in sources.items():
         (PLUGINS / name).write_text(source, encoding="utf-8")
+    rmtree(PLUGINS / "__pycache__", ignore_errors=True)
     invalidate_caches()
     adapter.Installation.forget_plugins()
