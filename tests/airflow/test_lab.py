@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.airflow.environments import ROOT, airflow_env, python_for, release_of
+from dagclock.model.release import NEWEST
+from tests.airflow.environments import ROOT, airflow_env, python_for
 
 BOOK = ROOT / "book"
 LAB = (BOOK / "lab.md").read_text(encoding="utf-8")
@@ -129,7 +130,7 @@ class Terminal:
         """In place of pip, make a `venv` that leads to the tests' own copy of that release."""
         release = re.search(r"apache-airflow==(\S+)", command)[1]
         major = int(release[0])
-        assert release == release_of(major)
+        assert release == NEWEST[major].version
         folder = self.scratch / "airflow-lab" / "venv" / "bin"
         folder.mkdir(parents=True)
         real = python_for(NEWEST[major]).parent
@@ -197,7 +198,7 @@ def scratch(tmp_path):
 
 def test_the_lab_goes_as_the_page_says(scratch):
     steps = steps_of(LAB)
-    python_for(3)
+    python_for(NEWEST[3])
     tick = latest_tick()
     try:
         transcript = follow(steps, scratch)
