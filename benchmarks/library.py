@@ -68,7 +68,7 @@ def time_listing(major: int) -> list[list]:
 
     def compare(our_class, real_class, cron: str, tz: str, runs: int) -> list[float]:
         def ours() -> list:
-            timetable = our_class(Cron(cron, zone(tz)), NEWEST[major])
+            timetable = our_class(Cron(cron, zone(tz), NEWEST[major]), NEWEST[major])
             return [info.run_after for info in islice(timetable.runs_between(START, None), runs)]
 
         def real() -> list:

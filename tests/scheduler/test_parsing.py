@@ -36,7 +36,7 @@ crons = st.tuples(
 )
 def test_more_parses_make_no_other_run(cron, tz, kind, version, season, steps):
     start = offset_changes(tz, YEAR, YEAR + 364 * DAY)[season] + steps * STEP
-    dag = plain_dag(kind(Cron(cron, tz), version), YEAR, catchup=False)
+    dag = plain_dag(kind(Cron(cron, tz, version), version), YEAR, catchup=False)
     stops = [start + n * STEP + SECOND for n in range(4 * DAY // STEP)]
 
     def runs(parses):

@@ -6,11 +6,12 @@ import pytest
 
 from dagclock.errors import InvalidSchedule, TimetableError, Unknowable
 from dagclock.model.instants import instant, zone
+from dagclock.model.release import AIRFLOW_3_3, AIRFLOW_3_4
 from dagclock.timetables import Cron
 
 
-def ticks_after(expression, zone_name, start, number):
-    cron, at, found = Cron(expression, zone(zone_name)), instant(start), []
+def ticks_after(expression, zone_name, start, number, release=AIRFLOW_3_3):
+    cron, at, found = Cron(expression, zone(zone_name), release), instant(start), []
     for _ in range(number):
         at = cron.after(at)
         found.append(at.astimezone(cron.timezone).isoformat(timespec="minutes"))
@@ -71,7 +72,7 @@ def test_clock_changes(expression, zone_name, ticks):
 
 
 def test_a_sixth_field_is_seconds_and_a_seventh_is_years():
-    cron = Cron("0 0 1 1 * 30 2030", UTC)
+    cron = Cron("0 0 1 1 * 30 2030", UTC, AIRFLOW_3_3)
     assert cron.after(instant("2025-01-01T00:00Z")) == instant("2030-01-01T00:00:30Z")
 
 
@@ -87,8 +88,9 @@ def test_a_sixth_field_is_seconds_and_a_seventh_is_years():
         ("0 0 L * *", "UTC"),
     ],
 )
-def test_counting_gives_the_number_of_steps(expression, zone_name):
-    cron = Cron(expression, zone(zone_name))
+@pytest.mark.parametrize("release", [AIRFLOW_3_3, AIRFLOW_3_4], ids=str)
+def test_counting_gives_the_number_of_steps(expression, zone_name, release):
+    cron = Cron(expression, zone(zone_name), release)
     first = tick = cron.after(instant("2024-12-01T00:00Z"))
     last, steps = instant("2026-01-01T00:00Z"), 0
     while tick <= last:
@@ -101,20 +103,20 @@ def test_counting_gives_the_number_of_steps(expression, zone_name):
     [("0 0 1 * 5", True), ("0 0 * * 5", False), ("0 0 1 * 5#1", False), ("0 0 1W * 5", False)],
 )
 def test_which_crons_take_either_day_field(expression, either):
-    assert Cron(expression, UTC).wall_clock.either_day is either
+    assert Cron(expression, UTC, AIRFLOW_3_3).wall_clock.either_day is either
 
 
 def test_a_date_that_never_comes():
     with pytest.raises(TimetableError, match="has no next date"):
-        Cron("0 0 30 2 *", UTC).after(instant("2025-01-01T00:00Z"))
+        Cron("0 0 30 2 *", UTC, AIRFLOW_3_3).after(instant("2025-01-01T00:00Z"))
 
 
 @pytest.mark.parametrize("expression", ["", "* * * *", "60 * * * *", "0 0 * * 1,2#2", "@often"])
 def test_what_airflow_rejects(expression):
     with pytest.raises(InvalidSchedule, match="is not a valid cron"):
-        Cron(expression, UTC)
+        Cron(expression, UTC, AIRFLOW_3_3)
 
 
 def test_a_random_field_is_not_guessed():
     with pytest.raises(Unknowable, match="drawn at random"):
-        Cron("R 0 * * *", UTC)
+        Cron("R 0 * * *", UTC, AIRFLOW_3_3)

@@ -45,7 +45,7 @@ def ask(timetable, now, *, start=None, end=None, catchup=False, last=None):
 
 
 def trigger(cron, **options):
-    return TriggerTimetable(Cron(cron, UTC), AIRFLOW_3_3, **options)
+    return TriggerTimetable(Cron(cron, UTC, AIRFLOW_3_3), AIRFLOW_3_3, **options)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def both_readings(
     expression: str, zone: tzinfo, release: Release, now: datetime
 ) -> dict[str, list[Run]]:
     """By timetable class, the next runs of a DAG that has been running for a while."""
-    cron = Cron(expression, zone)
+    cron = Cron(expression, zone, release)
     try:
         following = cron.after(now)
         previous = cron.before(following)

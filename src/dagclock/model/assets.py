@@ -15,6 +15,10 @@ class Asset:
     def assets(self) -> tuple["Asset", ...]:
         return (self,)
 
+    @property
+    def needs_several(self) -> bool:
+        return False
+
     def met_by(self, updated: Container["Asset"]) -> bool:
         return self in updated
 
@@ -32,6 +36,12 @@ class Combination:
     @property
     def assets(self) -> tuple[Asset, ...]:
         return tuple(dict.fromkeys(asset for part in self.parts for asset in part.assets))
+
+    @property
+    def needs_several(self) -> bool:
+        """Whether it has an "and" anywhere, so that Airflow must batch its updates."""
+        is_and = self.needs_all and len(self.parts) > 1
+        return is_and or any(part.needs_several for part in self.parts)
 
     def met_by(self, updated: Container[Asset]) -> bool:
         return (all if self.needs_all else any)(part.met_by(updated) for part in self.parts)

@@ -33,6 +33,7 @@ class Dag:
     tasks: tuple[Task, ...]
     catchup: bool
     condition: Condition | None = None
+    batch_asset_events: bool | None = None  # As given to its timetable. None leaves the default.
     timezone: tzinfo = UTC
     start_date: datetime | None = None
     end_date: datetime | None = None

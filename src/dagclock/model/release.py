@@ -21,6 +21,7 @@ class Settings:
     dags_are_paused_at_creation: bool = True
     max_active_runs_per_dag: int = 16
     default_timezone: str = "UTC"
+    batch_asset_events: bool = False  # Read only by a release that `queues_each_asset_update`.
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,24 @@ class Release:
     settings: Settings = Settings()
 
     # Timetables
+    # A plain timedelta gets an interval timetable, whatever the settings say.
     timedelta_always_has_intervals: bool = True
+    # With catchup off, a relativedelta of months is rounded to a grid of 30 days from 1970.
     months_round_as_30_days: bool = True
+    # After a run that covers no time, an interval timetable does not offer that date again.
+    steps_past_empty_interval: bool = False
+    # Nor does it ever offer a date at or before the latest run's.
     interval_must_advance: bool = False
-    starts_without_start_date: bool = False
+    # Without a start_date, these start from the present instead of never.
+    trigger_starts_without_start_date: bool = False
+    once_starts_without_start_date: bool = False
+    continuous_starts_without_start_date: bool = False
+    # After a run that ends in the future, @continuous goes back to start_date.
     continuous_never_runs_backwards: bool = False
+    # A cron for every hour moves by the distance on the clock face, even across a clock change.
+    hourly_cron_steps_by_clock_face: bool = True
+    # Just after a clock change, the "previous" tick of any other cron can be one still to come.
+    previous_tick_can_lie_ahead: bool = True
 
     # Runs
     dated_by: Literal["logical_date", "run_after"] = "logical_date"  # Names and orders the runs.
@@ -48,6 +62,8 @@ class Release:
     asset_run_prefix: str = "dataset_triggered"
     asset_runs_have_dates: bool = True
     first_asset_run_takes_older_updates: bool = True  # With catchup on, it always does.
+    # Each update is a queued event, and makes its own run unless the DAG batches them.
+    queues_each_asset_update: bool = False
 
     @property
     def name(self) -> str:
@@ -85,9 +101,7 @@ AIRFLOW_3_0 = replace(
         create_delta_data_intervals=False,
     ),
     timedelta_always_has_intervals=False,
-    months_round_as_30_days=False,
-    interval_must_advance=True,
-    starts_without_start_date=True,
+    trigger_starts_without_start_date=True,
     continuous_never_runs_backwards=True,
     dated_by="run_after",
     every_run_has_logical_date=False,
@@ -98,10 +112,26 @@ AIRFLOW_3_0 = replace(
     asset_runs_have_dates=False,
     first_asset_run_takes_older_updates=False,
 )
-AIRFLOW_3_1 = replace(AIRFLOW_3_0, version="3.1.8")
-AIRFLOW_3_2 = replace(AIRFLOW_3_1, version="3.2.2")
-AIRFLOW_3_3 = replace(AIRFLOW_3_2, version="3.3.2")
-AIRFLOW_3_4 = replace(AIRFLOW_3_3, version="3.4.1")
+AIRFLOW_3_1 = replace(AIRFLOW_3_0, version="3.1.8", once_starts_without_start_date=True)
+AIRFLOW_3_2 = replace(
+    AIRFLOW_3_1,
+    version="3.2.2",
+    steps_past_empty_interval=True,
+    continuous_starts_without_start_date=True,
+)
+AIRFLOW_3_3 = replace(
+    AIRFLOW_3_2,
+    version="3.3.2",
+    months_round_as_30_days=False,
+    interval_must_advance=True,
+)
+AIRFLOW_3_4 = replace(
+    AIRFLOW_3_3,
+    version="3.4.1",
+    hourly_cron_steps_by_clock_face=False,
+    previous_tick_can_lie_ahead=False,
+    queues_each_asset_update=True,
+)
 
 # By name, oldest first.
 RELEASES = {

@@ -1,11 +1,12 @@
 """Cron ticks in a time zone, with Airflow's handling of clock changes, quirks included."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from dagclock.errors import TimetableError
 from dagclock.model.instants import MOMENT, clock_shift, offset_changes, spell
+from dagclock.model.release import Release
 from dagclock.model.timetable import Ticks, Timetable
 from dagclock.timetables import wall_clock
 
@@ -18,39 +19,66 @@ class Cron(Ticks):
     """A cron expression or preset, read in `timezone`. Raises `InvalidSchedule` on a bad one.
 
     >>> from dagclock.model.instants import instant, zone
-    >>> Cron("30 2 * * *", zone("America/New_York")).after(instant("2025-03-09T00:00Z")).isoformat()
+    >>> from dagclock.model.release import NEWEST
+    >>> cron = Cron("30 2 * * *", zone("America/New_York"), NEWEST[3])
+    >>> cron.after(instant("2025-03-09T00:00Z")).isoformat()
     '2025-03-09T07:30:00+00:00'
     """
 
-    def __init__(self, expression: str, timezone: tzinfo) -> None:
+    def __init__(self, expression: str, timezone: tzinfo, release: Release) -> None:
         self.expression = expression
         self.timezone = timezone
+        self._release = release
         self.wall_clock = wall_clock.parse(expression)
         # A timetable rounds the same start_date up on every step.
         self._rounded_up: tuple[datetime, datetime] | None = None
 
     def after(self, at: datetime) -> datetime:
-        return self._step(at, self.wall_clock.after)
+        if not self.wall_clock.every_hour:
+            return self._instant_of(self.wall_clock.after(self.reading(at)))
+        if self._release.hourly_cron_steps_by_clock_face:
+            reading = self.reading(at)
+            return at + (self.wall_clock.after(reading) - reading)
+        return self._first_match_from(at + MOMENT)
 
     def before(self, at: datetime) -> datetime:
-        return self._step(at, self.wall_clock.before)
+        if not self.wall_clock.every_hour:
+            found = self.wall_clock.before(self.reading(at))
+            while not self._release.previous_tick_can_lie_ahead and self._instant_of(found) >= at:
+                found = self.wall_clock.before(found)
+            return self._instant_of(found)
+        if self._release.hourly_cron_steps_by_clock_face:
+            reading = self.reading(at)
+            return at + (self.wall_clock.before(reading) - reading)
+        return self._last_match_until(at - MOMENT)
 
     def reading(self, at: datetime) -> datetime:
         """What the zone's clocks show at `at`."""
         local = at.astimezone(self.timezone)
         return datetime.combine(local, local.time())
 
-    def _step(self, at: datetime, find: Callable[[datetime], datetime]) -> datetime:
-        reading = self.reading(at)
-        found = find(reading)
-        if self.wall_clock.every_hour:
-            # Airflow moves by the distance on the clock face, even across a clock change.
-            return at + (found - reading)
-        # The smaller offset puts a missing time after the gap, and a repeated one in its second
-        # pass.
+    def _instant_of(self, reading: datetime) -> datetime:
+        """A missing time falls after the gap, and a repeated one in its second pass."""
         offset_of = self.timezone.utcoffset
-        offset = min(offset_of(found) or ZERO, offset_of(found.replace(fold=1)) or ZERO)
-        return EPOCH + (found - NAIVE_EPOCH - offset)
+        offset = min(offset_of(reading) or ZERO, offset_of(reading.replace(fold=1)) or ZERO)
+        return EPOCH + (reading - NAIVE_EPOCH - offset)
+
+    def _first_match_from(self, start: datetime) -> datetime:
+        """When the clocks next show a match: never a missing time, and a repeated one twice."""
+        while True:
+            reading = self.reading(start)
+            tick = start + (self.wall_clock.after(reading - MOMENT) - reading)
+            if not (changes := offset_changes(self.timezone, start + MOMENT, tick)):
+                return tick
+            start = changes[0]
+
+    def _last_match_until(self, end: datetime) -> datetime:
+        while True:
+            reading = self.reading(end)
+            tick = end + (self.wall_clock.before(reading + MOMENT) - reading)
+            if not (changes := offset_changes(self.timezone, tick + MOMENT, end)):
+                return tick
+            end = changes[-1] - MOMENT
 
     def round_up(self, at: datetime) -> datetime:
         if not self._rounded_up or self._rounded_up[0] != at:

@@ -13,7 +13,7 @@ class IntervalTimetable(Timetable):
 
     def __init__(self, ticks: Ticks, release: Release) -> None:
         self.ticks = (ticks,)
-        self._must_advance = release.interval_must_advance
+        self._release = release
 
     @property
     def name(self) -> str:
@@ -34,17 +34,22 @@ class IntervalTimetable(Timetable):
         if not floors:
             return None
         start = max(floors)
-        if last and self._must_advance and start <= last.start:
+        if last and self._steps_past(start, last):
             start = ticks.after(start)
-            if start <= last.start:
+            if self._release.interval_must_advance and start <= last.start:
                 raise TimetableError(f"{self.name} cannot get past {spell(last.start)}")
         if latest and start > latest:
             return None
         return DagRunInfo.interval(start, ticks.after(start))
 
+    def _steps_past(self, start: datetime, last: DataInterval) -> bool:
+        if self._release.interval_must_advance:
+            return start <= last.start
+        return self._release.steps_past_empty_interval and start == last.start == last.end
+
     def may_take_back(self, last: DataInterval | None) -> bool:
         # The step past an empty interval is undone once a later interval has closed.
-        return bool(self._must_advance and last and last.start == last.end)
+        return bool(last and self._steps_past(last.end, last))
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         (ticks,) = self.ticks

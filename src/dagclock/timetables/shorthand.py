@@ -26,7 +26,9 @@ def timetable_for(schedule: str | Span | None, timezone: tzinfo, release: Releas
     if schedule == "@continuous":
         return ContinuousTimetable(release)
     is_cron = isinstance(schedule, str)
-    ticks = Cron(schedule, timezone) if isinstance(schedule, str) else Delta(schedule, release)
+    ticks = (
+        Cron(schedule, timezone, release) if isinstance(schedule, str) else Delta(schedule, release)
+    )
     # Airflow 3 reads the cron setting for timedeltas too.
     has_intervals = release.settings.create_cron_data_intervals or (
         not is_cron and release.timedelta_always_has_intervals

@@ -23,9 +23,6 @@ class _FromStartDate(Timetable):
     def __init__(self, release: Release) -> None:
         self._release = release
 
-    def _start(self, restriction: TimeRestriction, now: datetime) -> datetime | None:
-        return restriction.earliest or (now if self._release.starts_without_start_date else None)
-
 
 class OnceTimetable(_FromStartDate):
     """One run, dated `start_date`, whatever `catchup` says."""
@@ -33,7 +30,8 @@ class OnceTimetable(_FromStartDate):
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
     ) -> DagRunInfo | None:
-        start = self._start(restriction, now)
+        fallback = now if self._release.once_starts_without_start_date else None
+        start = restriction.earliest or fallback
         if last or not start or start > (restriction.latest or start):
             return None
         return DagRunInfo.exact(start)
@@ -45,7 +43,8 @@ class ContinuousTimetable(_FromStartDate):
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
     ) -> DagRunInfo | None:
-        start = self._start(restriction, now)
+        fallback = now if self._release.continuous_starts_without_start_date else None
+        start = restriction.earliest or fallback
         if not start:
             return None
         if not last:

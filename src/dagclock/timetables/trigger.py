@@ -30,7 +30,7 @@ class TriggerTimetable(Timetable):
         self.ticks = (ticks,)
         self.interval = interval
         self.run_immediately = run_immediately
-        self._starts_without_start_date = release.starts_without_start_date
+        self._starts_without_start_date = release.trigger_starts_without_start_date
 
     @property
     def name(self) -> str:

@@ -29,7 +29,7 @@ steps = Counter()
 def _cron_interval(draw, tz, near):
     cron = draw(strategies.crons, label="cron")
     return (
-        lambda: ours.IntervalTimetable(ours.Cron(cron, zone(tz)), VERSION),
+        lambda: ours.IntervalTimetable(ours.Cron(cron, zone(tz), VERSION), VERSION),
         partial(interval.CronDataIntervalTimetable, cron, tz),
     )
 
@@ -52,7 +52,7 @@ def _cron_trigger(draw, tz, near):
     cron = draw(strategies.crons, label="cron")
     options = _trigger_options(draw, run_immediately=st.booleans() | strategies.timedeltas)
     return (
-        lambda: ours.TriggerTimetable(ours.Cron(cron, zone(tz)), VERSION, **options),
+        lambda: ours.TriggerTimetable(ours.Cron(cron, zone(tz), VERSION), VERSION, **options),
         partial(trigger.CronTriggerTimetable, cron, timezone=tz, **options),
     )
 
@@ -70,7 +70,10 @@ def _multiple_cron(draw, tz, near):
     options = _trigger_options(draw, run_immediately=st.booleans() | strategies.timedeltas)
     return (
         lambda: ours.MultipleCronTriggerTimetable(
-            *(ours.TriggerTimetable(ours.Cron(c, zone(tz)), VERSION, **options) for c in crons)
+            *(
+                ours.TriggerTimetable(ours.Cron(c, zone(tz), VERSION), VERSION, **options)
+                for c in crons
+            )
         ),
         partial(trigger.MultipleCronTriggerTimetable, *crons, timezone=tz, **options),
     )
