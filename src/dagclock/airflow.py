@@ -1,24 +1,23 @@
 """`Airflow`: a simulated installation, with one method for each thing that a person can do."""
 
 from collections.abc import Iterable
-from copy import copy
+from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
-from dagclock.dagfile import load_dags
+from dagclock.dagfile import ImportFailed, load_dags
 from dagclock.dagfile.plugins import load_timetables
 from dagclock.dagfile.variants import vary
 from dagclock.diagnosis.reasons import Reason, faults, why_no_run
-from dagclock.errors import DagclockError, InvalidSchedule, Refused, Unknowable
+from dagclock.errors import DagclockError, Refused, Unknowable
 from dagclock.model.dag import Dag
 from dagclock.model.instants import instant
 from dagclock.model.limits import read_limited
-from dagclock.model.release import release_named
-from dagclock.model.scenario_format import Event, Scenario, check_event, located
-from dagclock.scheduler import Scheduler
-from dagclock.scheduler.recording import enlist
+from dagclock.model.release import Release, release_named
+from dagclock.model.scenario_format import JsonEvent, Scenario, check_event, located
+from dagclock.scheduler import Simulation, events
 from dagclock.views import Runs
 
 When = str | datetime
@@ -31,9 +30,23 @@ class Failure(NamedTuple):
     reason: str
 
 
-class Airflow:
-    """Airflow 2 or 3 with its clock at `now`. A time written without an offset is in UTC.
+class Observer(Protocol):
+    """Follows each `Airflow` that is made while `observer` is set to it."""
 
+    def release_for(self, version: int | str) -> Release:
+        """The release that `version` is to stand for."""
+
+    def stopped(self, airflow: "Airflow") -> None:
+        """Called once it is made, and then after each action and each stop of its clock."""
+
+
+observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
+
+class Airflow:
+    """A release of Airflow with its clock at `now`. A time written without an offset is in UTC.
+
+    `version` is a minor such as "3.1", or 2 or 3 for the newest of that line.
     Each action happens at the present instant, and the scheduler reacts before it returns. One
     that Airflow's API would turn down is added to `refused`. Bad input raises `DagclockError`.
     """
@@ -45,27 +58,35 @@ class Airflow:
         *,
         config: dict[str, Any] | None = None,
         plugins: Iterable[type] = (),
+        max_runs: int | None = None,
     ) -> None:
+        self._observer = observer.get()
+        named = self._observer.release_for if self._observer else release_named
         self.config = dict(config or {})
-        self.release = release_named(version).configured(self.config)
-        self.scheduler = Scheduler(self.release, instant(now, UTC))
-        self.events: list[Event] = []
+        self.release = named(version).configured(self.config)
+        self._simulation = Simulation(self.release, instant(now, UTC), max_runs=max_runs)
+        self.events: list[JsonEvent] = []
         self.refused: list[Failure] = []
         self.import_errors: list[Failure] = []
         self.plugin_sources: dict[str, str] = {}
         self._plugins = {plugin.__name__: plugin for plugin in plugins}
-        self._record = enlist(self)
+        self._failed_imports: dict[str, list[tuple[datetime, str]]] = {}  # By DAG id.
+        self._stop_clock()
 
     # What there is to see
 
     @property
+    def simulation(self) -> Simulation:
+        return self._simulation
+
+    @property
     def now(self) -> datetime:
-        return self.scheduler.now
+        return self._simulation.now
 
     @property
     def runs(self) -> Runs:
         """Every run in order of creation, as it stands now. Later actions do not change these."""
-        return Runs(map(copy, self.scheduler.runs))
+        return Runs(self._simulation.runs)
 
     @property
     def scenario(self) -> Scenario:
@@ -78,27 +99,23 @@ class Airflow:
     @property
     def warnings(self) -> list[str]:
         """The times at which a timetable failed, or the scheduler went round in circles."""
-        return faults(self.scheduler)
+        return faults(self._simulation)
 
     def dag(self, dag_id: str) -> Dag:
         """The DAG as this installation sees it, with every default filled in."""
-        return self.scheduler.state(dag_id).dag
+        return self._simulation.record(dag_id).dag
 
     def is_paused(self, dag_id: str) -> bool:
-        return bool(self.scheduler.state(dag_id).paused)
+        return bool(self._simulation.record(dag_id).paused)
 
     def backlog(self, dag_id: str) -> int:
         """How many scheduled runs are due but not yet made. They are counted, not simulated."""
-        return self.scheduler.backlog(dag_id)
+        return self._simulation.backlog(dag_id).runs
 
     def why(self, dag_id: str, at: When) -> Reason:
         """The run made at `at`, which the clock must have reached, or why there was none."""
-        broken = [
-            (instant(self.events[index]["at"]), reason)
-            for index, reason in self.import_errors
-            if dag_id in self.events[index]["source"]
-        ]
-        return why_no_run(self.scheduler, dag_id, instant(at, UTC), broken)
+        broken = self._failed_imports.get(dag_id, [])
+        return why_no_run(self._simulation, dag_id, instant(at, UTC), broken)
 
     # What a person can do
 
@@ -164,7 +181,7 @@ class Airflow:
 
     def run_until(self, until: When) -> None:
         """Let time pass, up to and including `until`."""
-        self.scheduler.run_until(instant(until, UTC))
+        self._simulation.run_until(instant(until, UTC))
         self._stop_clock()
 
     # Events
@@ -175,66 +192,73 @@ class Airflow:
         check_event(event)
         return self.apply(event)
 
-    def apply(self, event: Event) -> list[Dag]:
+    def apply(self, event: JsonEvent) -> list[Dag]:
         """Do a well-formed scenario event now. Returns the DAGs that it deployed."""
         if "dag_id" in event:
             with located("dag_id"):
-                self.scheduler.state(event["dag_id"])
+                self._simulation.record(event["dag_id"])
         deployed = self._import(event) if event["do"] == "deploy" else []
         try:
-            self._dispatch(event, deployed)
+            self._simulation.apply(_typed(event, deployed))
         except Refused as problem:
             self.refused.append(Failure(len(self.events), str(problem)))
         self.events.append(event)
         self._stop_clock()
         return deployed
 
-    def _dispatch(self, event: Event, deployed: list[Dag]) -> None:
-        scheduler, dag_id = self.scheduler, event.get("dag_id", "")
-        match event["do"]:
-            case "deploy":
-                scheduler.deploy(deployed)
-            case "pause" | "unpause" as switch:
-                scheduler.set_paused(dag_id, switch == "pause")
-            case "scheduler_down" | "scheduler_up" as switch:
-                scheduler.set_up(switch == "scheduler_up")
-            case "trigger":
-                date = event.get("logical_date")
-                scheduler.trigger(dag_id, instant(date) if date else None)
-            case "clear":
-                scheduler.clear(dag_id, instant(event["logical_date"]))
-            case "backfill":
-                scheduler.backfill(dag_id, instant(event["from"]), instant(event["to"]))
-            case "asset_event":
-                scheduler.update_asset(event["uri"])
-            case "runs_take":
-                duration = timedelta(seconds=event["seconds"])
-                scheduler.runs_take(dag_id, duration, event.get("state") or "success")
-
-    def _import(self, event: Event) -> list[Dag]:
+    def _import(self, event: JsonEvent) -> list[Dag]:
         try:
             with located("source"):
                 dags = load_dags(event["source"], self.release, self.now, self._plugins)
-        except InvalidSchedule as problem:
+        except ImportFailed as problem:
             if not event.get("broken"):
                 raise
-            if any(dag_id in event["source"] for dag_id in self.scheduler.dags):
+            rejection = problem.rejection
+            if any(dag_id in self._simulation.dags for dag_id in rejection.dag_ids):
                 raise Unknowable(
                     "broken: a failed import of a DAG that is already deployed is not simulated"
                 ) from None
-            reason = str(problem).removeprefix("source: ")
+            reason = str(ImportFailed(rejection))
             self.import_errors.append(Failure(len(self.events), reason))
+            for dag_id in rejection.dag_ids:
+                self._failed_imports.setdefault(dag_id, []).append((self.now, reason))
             return []
         if event.get("broken"):
-            raise DagclockError(f"broken: Airflow {self.release.major} imports this file")
+            raise DagclockError(f"broken: {self.release} imports this file")
         return dags
 
     def _stop_clock(self) -> None:
-        if self._record:
-            self._record.add_checkpoint()
+        if self._observer:
+            self._observer.stopped(self)
 
     def __repr__(self) -> str:
         return f"<Airflow {self.release.version} at {self.now.isoformat()}>"
+
+
+def _typed(event: JsonEvent, deployed: list[Dag]) -> events.Event:
+    dag_id = event.get("dag_id", "")
+    match event["do"]:
+        case "deploy":
+            return events.Deploy(tuple(deployed))
+        case "pause":
+            return events.Pause(dag_id)
+        case "unpause":
+            return events.Unpause(dag_id)
+        case "trigger":
+            date = event.get("logical_date")
+            return events.Trigger(dag_id, instant(date) if date else None)
+        case "clear":
+            return events.Clear(dag_id, instant(event["logical_date"]))
+        case "backfill":
+            return events.Backfill(dag_id, instant(event["from"]), instant(event["to"]))
+        case "asset_event":
+            return events.AssetEvent(event["uri"])
+        case "runs_take":
+            duration = timedelta(seconds=event["seconds"])
+            return events.RunsTake(dag_id, duration, event.get("state") or "success")
+        case "scheduler_down":
+            return events.SchedulerDown()
+    return events.SchedulerUp()
 
 
 def _text(when: When) -> str:

@@ -9,6 +9,7 @@ from dagclock.model.scenario_format import (
     event_name,
     located,
     read_scenario,
+    release_of,
 )
 
 __all__ = ["Scenario", "play", "read_scenario"]
@@ -21,7 +22,8 @@ def play(scenario: Scenario, plugins: Iterable[type] = ()) -> Airflow:
     """
     events = check_scenario(scenario)["events"]
     start = events[0]["at"] if events else scenario["until"]
-    airflow = Airflow(scenario["airflow"], start, config=scenario.get("config"), plugins=plugins)
+    release = release_of(scenario).name
+    airflow = Airflow(release, start, config=scenario.get("config"), plugins=plugins)
     for index, event in enumerate(events):
         airflow.run_until(event["at"])
         with located(event_name(index)):

@@ -66,7 +66,7 @@ class RandomDags:
     def round_date(self, first: int, last: int) -> datetime:
         """Some periods from now, and most often on a tick."""
         at = self.airflow.now + self.random.randint(first, last) * self.period
-        ticks = self.airflow.dag("job").timetable.ticks if self.airflow.scheduler.dags else ()
+        ticks = self.airflow.dag("job").timetable.ticks if self.airflow.simulation.dags else ()
         if ticks and hasattr(ticks[0], "expression") and self.chance(0.7):
             return ticks[0].after(at)
         local = at.astimezone(zone(self.zone)).replace(minute=0, second=0)
@@ -95,7 +95,7 @@ class RandomDags:
         if dag_id in AWAITS:
             arguments["schedule"] = self.asset_schedule(*AWAITS[dag_id])
         elif self.period != DAY or self.chance(0.9):
-            is_new = dag_id not in self.airflow.scheduler.dags
+            is_new = dag_id not in self.airflow.simulation.dags
             arguments["schedule"] = self.schedule(waits=is_new and begins_paused)
         arguments |= self.dates()
         if arguments.get("schedule") == "'@continuous'":

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from dagclock.book import Report, check_book
-from dagclock.book.report import Simulation
+from dagclock.book.recording import recording
+from dagclock.book.report import Recording
 from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
 from dagclock.model.plurals import counted
 from dagclock.model.release import NEWEST
 from dagclock.scenario import play, read_scenario
-from dagclock.scheduler.recording import recording
 from tests.airflow import environments, real
 
 RECORD = environments.ROOT / "book" / "replayed.json"
@@ -28,7 +28,7 @@ def simulate(scenario: dict) -> dict:
 
 
 def find_differences(
-    simulations: Sequence[Simulation], releases: Mapping[int, str] = {}
+    simulations: Sequence[Recording], releases: Mapping[int, str] = {}
 ) -> dict[str, list[str]]:
     """By fingerprint, what differs in each simulation that real Airflow does not reproduce."""
     answers = real.replay([simulation.data for simulation in simulations], releases)
@@ -77,7 +77,7 @@ def _gather(what: Sequence[str]) -> Report:
             data = simulate(read_scenario(read_limited(Path(name))))
         except DagclockError as problem:
             raise DagclockError(f"{name}: {problem}") from None
-        report.simulations.append(Simulation(name, 0, name, data))
+        report.simulations.append(Recording(name, 0, name, data))
     return report
 
 

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from dagclock import Airflow
+from dagclock.book.recording import recording
 from dagclock.errors import LimitExceeded
 from dagclock.model.instants import offset_changes, zone
-from dagclock.scheduler.recording import recording
 from tests.airflow.random_dags import DAY, HOUR, SCHEDULES, URIS, RandomDags
 from tests.airflow.strategies import ZONES
 
@@ -106,7 +106,7 @@ class Story(RandomDags):
 
     def outage(self, _dag_id: str) -> None:
         airflow = self.airflow
-        (airflow.scheduler_down if airflow.scheduler.is_up else airflow.scheduler_up)()
+        (airflow.scheduler_down if airflow.simulation.is_up else airflow.scheduler_up)()
 
     def trigger(self, dag_id: str) -> None:
         self.airflow.trigger(

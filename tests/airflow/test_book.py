@@ -6,9 +6,9 @@ import pytest
 
 from dagclock import Airflow
 from dagclock.book import check_book
+from dagclock.book.recording import recording
 from dagclock.errors import InvalidSchedule
 from dagclock.model.release import NEWEST
-from dagclock.scheduler.recording import recording
 from tests.airflow import real
 from tests.airflow.environments import ROOT
 from tests.airflow.replay import RECORD, describe, find_differences, record

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 import pytest
 
 from dagclock import Airflow
-from dagclock.book.report import Basis, Claim, Report, Simulation
+from dagclock.book.recording import recording
+from dagclock.book.report import Basis, Claim, Recording, Report
 from dagclock.model.release import NEWEST
 from dagclock.scheduler import Run
-from dagclock.scheduler.recording import recording
 from dagclock.timetables import Cron
 from tests.airflow import real
 from tests.airflow.random_dags import IMPORTS, PREAMBLE
@@ -375,8 +375,8 @@ def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
     wrong["checkpoints"][-1]["runs"][0]["state"] = "failed"
     report = Report(
         simulations=[
-            Simulation("book/a", 5, "right", right),
-            Simulation("book/a", 9, "wrong", wrong),
+            Recording("book/a", 5, "right", right),
+            Recording("book/a", 9, "wrong", wrong),
         ],
         claims=[
             Claim("book/a", line, "", words, "x", "x", False, Basis.RUNS, (fingerprint,))

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from dagclock import Airflow
 from dagclock.dagfile import read_source
-from dagclock.diagnosis import leaps, why
+from dagclock.diagnosis import why
 from dagclock.diagnosis.why import why_in_file, why_in_scenario
 from dagclock.model.instants import MOMENT, instant, offset_changes, zone
 from dagclock.model.release import NEWEST
 from dagclock.scenario import play
+from dagclock.scheduler import leaps
 from tests.airflow.strategies import ZONES, distances, landmarks
 from tests.diagnosis.asking import NEW_YORK, date, explained, on_intervals, seeded, source
 
@@ -79,7 +80,7 @@ STUCK = source(on_intervals("0 * * * 1", NEW_YORK), start=date("2025-01-01"), ca
 def test_the_backlog_is_the_number_of_runs_made_on_unpausing(story, major):
     text, _, now = story
     forecast = explained(text, now, [major]).forecasts[major]
-    assert forecast.backlog == len(simulated(text, major, now, now).scheduler.runs)
+    assert forecast.backlog == len(simulated(text, major, now, now).simulation.runs)
 
 
 @st.composite
@@ -107,7 +108,7 @@ def test_a_clock_change_is_reported_as_it_is_simulated(crossing, major):
     effects = dag.clock_changes[0].crossings[major].effects
     reported = {effect.kind for effect in effects} - {"none"}
     assert bool(reported & {"loop", "stop"}) == bool(airflow.warnings)
-    made = [run.run_after for run in airflow.scheduler.runs]
+    made = [run.run_after for run in airflow.simulation.runs]
     if not made or "stop" in reported:
         return
     # The readings that the cron matches, against what the clocks showed at each run.
@@ -134,11 +135,11 @@ def gist(reason, previous_at, next_at):
 def plain_answers(airflow, at, beyond=2 * MONTH):
     """By DAG, from making every run."""
     airflow.run_until(at)
-    reasons = [airflow.why(dag_id, at) for dag_id in airflow.scheduler.dags]
+    reasons = [airflow.why(dag_id, at) for dag_id in airflow.simulation.dags]
     airflow.run_until(at + beyond)
     answers = {}
     for reason in reasons:
-        made = [run.created_at for run in airflow.scheduler.state(reason.dag_id).runs]
+        made = [run.created_at for run in airflow.simulation.record(reason.dag_id).runs]
         before, after = [t for t in made if t < at], [t for t in made if t > at]
         answers[reason.dag_id] = gist(reason, max(before, default=None), min(after, default=None))
     return answers
@@ -156,8 +157,7 @@ def for_file(text, major, at):
 @pytest.fixture
 def early_leaps(monkeypatch):
     """Leap after a few runs, so that the full simulation to compare with is short."""
-    monkeypatch.setattr(leaps, "MOST_MADE", 30)
-    monkeypatch.setattr(leaps, "MOST_MADE_IF_MOVING", 25)
+    monkeypatch.setattr(leaps, "SHORTEST_LEAP", 20)
     monkeypatch.setattr(why, "LONG_BEFORE", MONTH)
 
 
@@ -218,7 +218,7 @@ def test_why_after_a_scenario_has_ended_is_what_a_full_simulation_says(
     airflow.deploy(source(condition, start=early, dag_id="consumer", more="max_active_runs=1"))
     airflow.runs_take("job", timedelta(hours=producer_hours))
     airflow.runs_take("consumer", timedelta(hours=consumer_hours))
-    for dag_id in airflow.scheduler.dags:
+    for dag_id in airflow.simulation.dags:
         airflow.unpause(dag_id)
     quick = quick_answers(why_in_scenario(play(airflow.scenario), at))
     plain = plain_answers(airflow, at)

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from dagclock import Airflow
-from dagclock.scheduler.recording import recording
+from dagclock.book.recording import recording
 from tests.airflow import real
 from tests.book.books import DAG
 from tests.explorer.asking import BROWSER, MARKUP, ask, columns, shown, texts, times

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from dagclock.diagnosis.simulation import installed, plain_dag
 from dagclock.model.instants import offset_changes, zone
 from dagclock.model.release import NEWEST
+from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import Cron, IntervalTimetable, TriggerTimetable
 from tests.scheduler.stories import running, source, times
 
@@ -40,11 +41,11 @@ def test_more_parses_make_no_other_run(cron, tz, kind, version, season, steps):
     stops = [start + n * STEP + SECOND for n in range(4 * DAY // STEP)]
 
     def runs(parses):
-        scheduler = installed([dag], version, stops[0])
+        simulation = installed([dag], version, stops[0])
         for at in parses:
-            scheduler.run_until(at)
-            scheduler.set_up(True)
-        return [(run.data_interval, run.created_at) for run in scheduler.runs]
+            simulation.run_until(at)
+            simulation.apply(SchedulerUp())
+        return [(run.data_interval, run.created_at) for run in simulation.runs]
 
     assert runs([stops[0], stops[-1]]) == runs(stops)
 

@@ -184,4 +184,4 @@ def test_too_many_runs_are_refused_long_before_they_are_made(schedule):
     assert airflow.backlog("sales") == 730 * 24 * 60
     with pytest.raises(LimitExceeded, match="limited to 500,000"):
         airflow.unpause("sales")
-    assert len(airflow.scheduler.runs) < 10_000
+    assert len(airflow.simulation.runs) < 10_000

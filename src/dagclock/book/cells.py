@@ -16,7 +16,7 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from dagclock.book.page import current_page
-from dagclock.scheduler.recording import Simulation
+from dagclock.book.recording import Recording
 
 CELL_EVENT = "dagclock-cell"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -31,7 +31,7 @@ class ShownCell:
     page: str
     line: int
     result: object  # The value of the cell's last expression, or None.
-    simulations: list[Simulation]  # Those it made or read. Later cells may take them further.
+    simulations: list[Recording]  # Those it made or read. Later cells may take them further.
     below: list[nodes.Node] = field(default_factory=list)  # Append what goes under the cell.
 
 

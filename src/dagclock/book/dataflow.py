@@ -14,8 +14,8 @@ _SIMULATOR_ONLY = {
     "backlog",
     "warnings",
     "reason",
-    "version",
-    "scheduler",
+    "release",
+    "simulation",
     "timetable",
     "explain",
 }

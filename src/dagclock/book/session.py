@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 
 from dagclock.book.dataflow import Dataflow, Origin
 from dagclock.book.isolation import Snapshot, TookTooLong, time_limit
-from dagclock.scheduler.recording import Simulation, recording
+from dagclock.book.recording import Recording, recording
 
 _SILENCED = re.compile(r"^[^#\n]*;\s*(?:#.*\s*)*\Z", re.MULTILINE)  # As in IPython.
 
@@ -38,7 +38,7 @@ class Spoilt(Exception):
 class CellRun:
     result: object = None
     outputs: list[NotebookNode] = field(default_factory=list)
-    simulations: list[Simulation] = field(default_factory=list)
+    simulations: list[Recording] = field(default_factory=list)
     failure: CodeFailed | None = None
 
 
@@ -73,7 +73,7 @@ class Session:
         self._exits = ExitStack()
         self._exits.callback(self._names.clear)
         self._exits.callback(self._snapshot.restore)
-        self.simulations: list[Simulation] = self._exits.enter_context(recording())
+        self.simulations: list[Recording] = self._exits.enter_context(recording())
         self.lines: list[int] = []  # Where each simulation was made.
 
     def close(self) -> None:

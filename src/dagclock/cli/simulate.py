@@ -44,13 +44,13 @@ def _print_json(airflow: Airflow) -> None:
     }
     # Run by run, so that a long simulation is never in memory a second time as text.
     sys.stdout.write('{"runs": [')
-    for index, run in enumerate(airflow.scheduler.runs):
+    for index, run in enumerate(airflow.simulation.runs):
         sys.stdout.write(", " * bool(index) + json.dumps(run.as_json()))
     click.echo(f"], {json.dumps(notes)[1:]}")
 
 
 def _print_text(path: Path, airflow: Airflow) -> None:
-    runs = Runs(airflow.scheduler.runs)
+    runs = Runs(airflow.simulation.runs)
     click.echo(f"{path}: Airflow {airflow.release.version}")
     for line in runs.table(whole=True).lines() if runs else [runs]:
         click.echo(line)

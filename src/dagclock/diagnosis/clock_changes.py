@@ -11,6 +11,7 @@ from dagclock.diagnosis.phrases import length
 from dagclock.diagnosis.simulation import advance, installed, plain_dag
 from dagclock.errors import TimetableError
 from dagclock.model.instants import MOMENT, spell, zone_name
+from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import Cron, Delta, crons_of
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
@@ -89,10 +90,10 @@ def _cross_delta(forecast: Forecast, delta: Delta, change: Change) -> Crossing:
         while start < delta.after(start) < delta.after(delta.after(start)) < change.at:
             start = delta.after(start)
     dag = plain_dag(forecast.dag.timetable, start, catchup=True)
-    scheduler = installed([dag], forecast.release, start)
-    scheduler.set_up(True)
-    runs = scheduler.runs
-    advance(scheduler, lambda: runs and runs[-1].created_at >= change.at)
+    simulation = installed([dag], forecast.release, start)
+    simulation.apply(SchedulerUp())
+    runs = simulation.runs
+    advance(simulation, lambda: runs and runs[-1].created_at >= change.at)
     if len(runs) < 2 or not runs[-2].created_at < change.at <= runs[-1].created_at:
         raise TimetableError
     before, after = runs[-2].created_at, runs[-1].created_at

@@ -16,7 +16,8 @@ from dagclock.model.dag import Dag
 from dagclock.model.instants import MOMENT, offset_changes, spell, to_utc
 from dagclock.model.plurals import counted
 from dagclock.model.release import Release
-from dagclock.scheduler import Scheduler
+from dagclock.scheduler import Simulation
+from dagclock.scheduler.events import SchedulerDown, SchedulerUp
 from dagclock.timetables import Cron, IntervalTimetable, crons_of
 
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
@@ -117,10 +118,10 @@ class CronCrossing:
     def _simulate(self) -> Crossing:
         if self.earliest > self.last or (self.latest and self.latest < self.start):
             return Crossing((LEFT_OUT,))
-        scheduler = self._started()
-        scheduler.run_until(self.last)
-        runs = tuple(run for run in scheduler.runs if run.created_at >= self.first)
-        decisions = scheduler.state(self.dag.dag_id).decisions
+        simulation = self._started()
+        simulation.run_until(self.last)
+        runs = tuple(run for run in simulation.runs if run.created_at >= self.first)
+        decisions = simulation.record(self.dag.dag_id).decisions
         # What happens from the next change on belongs to that one.
         changes = offset_changes(self.zone, self.change.at + SECOND, self.last + DAY)
         end = min([self.last, *(at - 2 * abs(self.change.shift) for at in changes)])
@@ -135,10 +136,10 @@ class CronCrossing:
         effects = (*self._compare(made, end), *failure)
         return Crossing(effects or (CALM if runs else LEFT_OUT,))
 
-    def _started(self) -> Scheduler:
-        scheduler = installed([self.dag], self.release, self.start)
-        scheduler.set_up(True)
-        return scheduler
+    def _started(self) -> Simulation:
+        simulation = installed([self.dag], self.release, self.start)
+        simulation.apply(SchedulerUp())
+        return simulation
 
     def _compare(self, made: Counter[datetime], end: datetime) -> Iterator[Effect]:
         def counts(due: datetime) -> bool:
@@ -199,12 +200,12 @@ class CronCrossing:
 
     def _survives_a_parse(self, due: datetime) -> bool:
         """Whether the run is still made if the file is parsed before the scheduler gets to it."""
-        scheduler = self._started()
-        scheduler.run_until(due - MOMENT)
-        scheduler.set_up(False)
-        scheduler.run_until(due + SECOND)
-        scheduler.set_up(True)
-        return any(run.run_after == due for run in scheduler.runs)
+        simulation = self._started()
+        simulation.run_until(due - MOMENT)
+        simulation.apply(SchedulerDown())
+        simulation.run_until(due + SECOND)
+        simulation.apply(SchedulerUp())
+        return any(run.run_after == due for run in simulation.runs)
 
     def _readings(self, end: datetime) -> Iterator[datetime]:
         # Where the clocks go back, the lowest reading comes at the change itself.

@@ -16,7 +16,7 @@ from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
 from dagclock.model.release import Release
 from dagclock.scheduler import Run
-from dagclock.scheduler.backlog import MAX_LISTED
+from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import ContinuousTimetable, EventsTimetable, NullTimetable, crons_of
 
 MOST_PRODUCER_RUNS = 20_000
@@ -39,6 +39,7 @@ class Forecast:
     fault: str | None  # Why the scheduler stopped making runs, if something went wrong.
     tick: datetime | None  # When its first scheduled run is due.
     producers: tuple[Dag, ...] = ()  # The DAGs whose updates reach it.
+    backlog_is_exact: bool = True
 
     @property
     def zone(self) -> tzinfo:
@@ -52,7 +53,7 @@ class Forecast:
 
     @property
     def backlog_words(self) -> str:
-        is_bound = len(self.dag.timetable.ticks) > 1 and self.backlog > MAX_LISTED
+        is_bound = not self.backlog_is_exact
         return f"{'at least ' * is_bound}{counted(self.backlog, 'run')}"
 
     @property
@@ -91,29 +92,30 @@ def forecast(dags: Sequence[Dag], release: Release, question: Question) -> Forec
     wanted = max(question.count, 1)  # The findings look at the first run, even if none is listed.
     # One more than wanted, because the run at which the scheduler stops never ends.
     most = wanted + 1 + MOST_PRODUCER_RUNS * bool(producers)
-    scheduler = installed(dags, release, now, question.runs_take, most)
+    simulation = installed(dags, release, now, question.runs_take, most)
     for producer in producers:
-        if (behind := scheduler.backlog(producer.dag_id)) > 1:
+        if (behind := simulation.backlog(producer.dag_id).runs) > 1:
             raise Unknowable(
                 f"how many runs follow from the backlog of {producer.dag_id} "
                 f"({counted(behind, 'run')}), which depends on how long those take"
             )
-    state, backlog = scheduler.state(dag.dag_id), scheduler.backlog(dag.dag_id)
-    first = state.decisions[-1].plan.run
+    record = simulation.record(dag.dag_id)
+    backlog, _, is_exact = simulation.backlog(dag.dag_id)
+    first = record.decisions[-1].plan.run
     try:
-        scheduler.set_up(True)
-        run_to_next(scheduler, dag.dag_id, wanted, most)
+        simulation.apply(SchedulerUp())
+        run_to_next(simulation, dag.dag_id, wanted, most)
     except LimitExceeded:
         raise Unknowable(
             "how fast its cycle of assets turns, since each run starts another"
         ) from None
-    if len(state.runs) < wanted and len(scheduler.runs) >= most:
+    if len(record.runs) < wanted and len(simulation.runs) >= most:
         raise Unknowable(
             f"when it runs, as its producers make over {MOST_PRODUCER_RUNS:,} runs on the way"
         )
     if not dag.catchup:  # Usually the one that was counted, but a clock change can add another.
-        backlog = sum(run.run_type == "scheduled" and run.created_at == now for run in state.runs)
-    runs = tuple(run for run in scheduler.runs if run.dag_id == dag.dag_id)[:wanted]
-    problem = fault(state.decisions[-1]) if len(runs) < wanted else None
+        backlog = sum(run.run_type == "scheduled" and run.created_at == now for run in record.runs)
+    runs = tuple(record.runs[:wanted])
+    problem = fault(record.decisions[-1]) if len(runs) < wanted else None
     tick, trouble = first and first.run_after, problem and problem.sentence
-    return Forecast(dag, release, now, runs, backlog, trouble, tick, tuple(producers))
+    return Forecast(dag, release, now, runs, backlog, trouble, tick, tuple(producers), is_exact)

@@ -14,10 +14,9 @@ from dagclock.diagnosis.clock_changes import ClockChange, cross
 from dagclock.diagnosis.cron_words import rejected_cron
 from dagclock.diagnosis.forecast import Forecast, forecast
 from dagclock.diagnosis.question import Question
-from dagclock.diagnosis.simulation import upstream
 from dagclock.errors import TimetableError, Unknowable
 from dagclock.model.assets import Asset
-from dagclock.model.dag import Dag
+from dagclock.model.dag import Dag, with_producers
 from dagclock.model.instants import zone_name
 from dagclock.model.release import Release
 from dagclock.timetables import Cron, Timetable
@@ -151,7 +150,9 @@ class Subject:
     def outcome(self, dag: Dag, release: Release) -> Forecast | Unknown:
         """The forecast for one reading of this DAG, among its neighbours, or what prevents one."""
         try:
-            return forecast(upstream(dag, self._producers_on(release)), release, self.question)
+            return forecast(
+                with_producers(dag, self._producers_on(release)), release, self.question
+            )
         except (Unknowable, TimetableError) as problem:
             return Unknown(self.line_of("schedule"), str(problem))
 

@@ -7,6 +7,7 @@ from dagclock.diagnosis.simulation import advance, installed, plain_dag
 from dagclock.errors import TimetableError
 from dagclock.model.release import Release
 from dagclock.scheduler import Run
+from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import Cron, IntervalTimetable, Timetable, TriggerTimetable
 
 RUNS_COMPARED = 3
@@ -34,7 +35,7 @@ def both_readings(
 def _first_runs(
     timetable: Timetable, start: datetime, release: Release, now: datetime
 ) -> list[Run]:
-    scheduler = installed([plain_dag(timetable, start, catchup=True)], release, now)
-    scheduler.set_up(True)
-    advance(scheduler, lambda: len(scheduler.runs) >= RUNS_COMPARED)
-    return scheduler.runs
+    simulation = installed([plain_dag(timetable, start, catchup=True)], release, now)
+    simulation.apply(SchedulerUp())
+    advance(simulation, lambda: len(simulation.runs) >= RUNS_COMPARED)
+    return list(simulation.runs)

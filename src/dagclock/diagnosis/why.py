@@ -10,16 +10,16 @@ from dagclock.airflow import Airflow
 from dagclock.dagfile import DagFile, FoundDag, Rejection, Unknown
 from dagclock.diagnosis.cron_words import reworded
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
-from dagclock.diagnosis.leaps import travel
 from dagclock.diagnosis.reasons import Reason, why_no_run
 from dagclock.diagnosis.reasons.reason import Cause
-from dagclock.diagnosis.simulation import installed, producers_among, run_to_next, upstream
+from dagclock.diagnosis.simulation import installed, run_to_next
 from dagclock.errors import DagclockError
+from dagclock.model.dag import producers_among, with_producers
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
-from dagclock.scheduler import Scheduler
-from dagclock.scheduler.state import DagState
-from dagclock.timetables import ContinuousTimetable, Delta, Timetable
+from dagclock.scheduler import DagRecord, Simulation
+from dagclock.scheduler.events import SchedulerUp
+from dagclock.timetables import Delta, Timetable
 
 LONG_BEFORE = timedelta(days=365)
 TIMEDELTA_CHAPTER, TIMETABLES_CHAPTER, UNKNOWN_CHAPTER = 6, 9, 14
@@ -100,26 +100,26 @@ class Answers:
 
 def why_in_scenario(airflow: Airflow, at: datetime) -> Answers:
     """For each DAG of an installation. This may move its clock on, as far as the next run."""
-    result, scheduler = Answers(at), airflow.scheduler
+    result, simulation = Answers(at), airflow.simulation
     major = airflow.release.major
     if at > airflow.now:
         result.assume(f"The scenario ends at {spell(airflow.now)}; nobody stepped in after that.")
-        _travel(scheduler, at, result)
-    result.answers += _answers(scheduler, scheduler.dags, at, airflow.why)
+        _travel(simulation, at, result)
+    result.answers += _answers(simulation, simulation.dags, at, airflow.why)
     for index, error in airflow.import_errors:
-        if not scheduler.dags or at >= datetime.fromisoformat(airflow.events[index]["at"]):
+        if not simulation.dags or at >= datetime.fromisoformat(airflow.events[index]["at"]):
             result.answers.append(_not_imported(major, None, at, error))
     if not result.answers:
         raise DagclockError("the scenario deploys no DAG")
     return result
 
 
-def why_in_simulation(scheduler: Scheduler, dag_id: str, at: datetime) -> Answers:
+def why_in_simulation(simulation: Simulation, dag_id: str, at: datetime) -> Answers:
     """For one DAG. This may move the scheduler's clock on, as far as the next run."""
     result = Answers(at)
-    if at > scheduler.now:
-        _travel(scheduler, at, result)
-    result.answers += _answers(scheduler, [dag_id], at, partial(why_no_run, scheduler))
+    if at > simulation.now:
+        _travel(simulation, at, result)
+    result.answers += _answers(simulation, [dag_id], at, partial(why_no_run, simulation))
     return result
 
 
@@ -151,68 +151,68 @@ def _about(found: FoundDag, file: DagFile, release: Release, result: Answers) ->
     if not (dag := reading.dag):
         return Answer(release.major, found.dag_id, None, unknown=reading.unknowns)
     others = [other for each in file.dags if (other := each.by_release[release.name].dag)]
-    dags = upstream(dag, partial(producers_among, others))
+    dags = with_producers(dag, producers_among(others))
     awaited = {asset.uri for each in dags if each.condition for asset in each.condition.assets}
     for producer in file.dags:
         unknown = producer.by_release[release.name].unknowns
         if unknown and any(asset.uri in awaited for asset in producer.outlets):
             return Answer(release.major, found.dag_id, None, unknown=unknown)
     starts = [(None if d.reparse else d.restriction.earliest) or at - LONG_BEFORE for d in dags]
-    scheduler = installed(dags, release, min(at, *starts) - timedelta(seconds=1))
-    scheduler.set_up(True)
-    _travel(scheduler, at, result)
+    simulation = installed(dags, release, min(at, *starts) - timedelta(seconds=1))
+    simulation.apply(SchedulerUp())
+    _travel(simulation, at, result)
     if dag.condition:
         result.assume("Only the DAGs in this file updated assets.")
     if not dag.catchup and any(isinstance(ticks, Delta) for ticks in dag.timetable.ticks):
         result.assume("It was never paused or held up, which would shift a timedelta's run times.")
-    (answer,) = _answers(scheduler, [dag.dag_id], at, partial(why_no_run, scheduler))
-    if isinstance(dag.timetable, ContinuousTimetable) and answer.previous_at:
+    (answer,) = _answers(simulation, [dag.dag_id], at, partial(why_no_run, simulation))
+    if dag.timetable.is_always_due and answer.previous_at:
         result.assume("A run of the @continuous DAG was still going, as one nearly always is.")
         # When it began and when it ends, only the installation can tell.
         answer = replace(answer, previous_at=None, next_is_known=False)
     return replace(answer, dag_id=found.dag_id)
 
 
-def _travel(scheduler: Scheduler, to: datetime, result: Answers) -> None:
-    for leap in travel(scheduler, to):
+def _travel(simulation: Simulation, to: datetime, result: Answers) -> None:
+    for leap in simulation.fast_forward(to):
         result.assume(f"Earlier runs of {leap.dag_id} came on time; only the last are simulated.")
 
 
 def _answers(
-    scheduler: Scheduler,
+    simulation: Simulation,
     dag_ids: Iterable[str],
     at: datetime,
     why: Callable[[str, datetime], Reason],
 ) -> list[Answer]:
     # Take the reasons first: looking for one DAG's next run moves the clock for all.
     reasons = [why(dag_id, at) for dag_id in dag_ids]
-    return [_with_neighbouring_runs(scheduler, reason) for reason in reasons]
+    return [_with_neighbouring_runs(simulation, reason) for reason in reasons]
 
 
-def _with_neighbouring_runs(scheduler: Scheduler, reason: Reason) -> Answer:
+def _with_neighbouring_runs(simulation: Simulation, reason: Reason) -> Answer:
     """The next run is the one that the scheduler does make, not always the one it now plans."""
-    state, at, is_found = scheduler.state(reason.dag_id), reason.at, True
-    if not any(run.created_at > at for run in state.runs) and not state.paused:
-        is_found = run_to_next(scheduler, reason.dag_id, len(state.runs) + 1, MOST_PRODUCER_RUNS)
-    made = [run.created_at for run in state.runs]
+    record, at, is_found = simulation.record(reason.dag_id), reason.at, True
+    if not any(run.created_at > at for run in record.runs) and not record.paused:
+        is_found = run_to_next(simulation, reason.dag_id, len(record.runs) + 1, MOST_PRODUCER_RUNS)
+    made = [run.created_at for run in record.runs]
     following = min((each for each in made if each > at), default=None)
-    if not (is_found or state.dag.condition) and (planned := state.decisions[-1].plan.run):
+    if not (is_found or record.dag.condition) and (planned := record.decisions[-1].plan.run):
         following, is_found = planned.run_after, True
     return Answer(
-        scheduler.release.major,
+        simulation.release.major,
         reason.dag_id,
         replace(reason, next_at=following),
-        zone_of(state.dag),
+        zone_of(record.dag),
         previous_at=max((each for each in made if each < at), default=None),
         next_is_known=is_found,
-        plan_is_lost=_plan_is_lost(reason, state, following),
-        schedule_chapter=_schedule_chapter(state.dag.timetable),
+        plan_is_lost=_plan_is_lost(reason, record, following),
+        schedule_chapter=_schedule_chapter(record.dag.timetable),
     )
 
 
-def _plan_is_lost(reason: Reason, state: DagState, following: datetime | None) -> bool:
+def _plan_is_lost(reason: Reason, record: DagRecord, following: datetime | None) -> bool:
     """Whether the reason ends by naming a planned run that the scheduler goes on to lose."""
-    plans = [each.plan.run for each in state.decisions if each.since <= reason.at]
+    plans = [each.plan.run for each in record.decisions if each.since <= reason.at]
     if reason.codes[-1] not in ("interval-open", "not-due") or not (plans and plans[-1]):
         return False
     due = plans[-1].run_after

@@ -87,7 +87,7 @@ def _story(state: State, slots: dict[str, str]) -> None:
 
     def why(airflow: Airflow, at: datetime) -> Answers:
         result = why_in_scenario(airflow, at)
-        check_within_limit(airflow.scheduler, at)
+        check_within_limit(airflow.simulation, at)
         return result
 
     played = [each for each in outcomes.values() if isinstance(each, Airflow)]

@@ -6,7 +6,7 @@ from typing import Any
 from dagclock.errors import DagclockError
 from dagclock.explorer import typed
 from dagclock.explorer.state import State
-from dagclock.model.scenario_format import ACTIONS, Event, Scenario
+from dagclock.model.scenario_format import ACTIONS, JsonEvent, Scenario
 
 Row = dict[str, str]
 
@@ -30,7 +30,7 @@ def as_state(scenario: Scenario) -> State:
     )
 
 
-def _row(event: Event) -> Row:
+def _row(event: JsonEvent) -> Row:
     def text(name: str, value: Any) -> str:
         if name == "seconds":
             return typed.as_duration(value)

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from dagclock.dagfile import read_source
 from dagclock.diagnosis import Explanation, Report, explain_source
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, Forecast
-from dagclock.diagnosis.leaps import MOST_MADE, travel
 from dagclock.diagnosis.simulation import (
     advance,
-    installed,
+    deployed,
     run_to_next,
 )
 from dagclock.diagnosis.why import Answers, why_in_file, why_in_simulation
@@ -21,12 +20,13 @@ from dagclock.explorer.state import blaming
 from dagclock.model.instants import zone_name
 from dagclock.model.plurals import counted
 from dagclock.model.release import Release
-from dagclock.scheduler import Run, Scheduler
+from dagclock.scheduler import Run, Simulation
+from dagclock.scheduler.events import Event, SchedulerDown, SchedulerUp, Unpause
 from dagclock.views import Timeline, timeline
 from dagclock.views.lanes import extent
 
 # Far fewer than the library allows, since someone is waiting.
-MOST_SIMULATED = 10_000
+MOST_SIMULATED, MOST_ACTIVE = 10_000, 1_000
 MOST_PAST_DRAWN, MOST_COMING_DRAWN = 40, 32
 LONGEST_DRAWN = timedelta(days=200 * 365)
 
@@ -34,7 +34,7 @@ LONGEST_DRAWN = timedelta(days=200 * 365)
 class Simulated(NamedTuple):
     """One version, taken as far as the end of the `coming` runs."""
 
-    scheduler: Scheduler
+    simulation: Simulation
     past: list[Run] | None  # None if there are too many to draw.
     coming: list[Run]
 
@@ -43,9 +43,9 @@ def name_of(dag: Explanation) -> str:
     return dag.dag_id or f"The DAG at line {dag.line}"
 
 
-def check_within_limit(scheduler: Scheduler, at: datetime) -> None:
+def check_within_limit(simulation: Simulation, at: datetime) -> None:
     """Raises if a scheduler that was given `MOST_SIMULATED` runs had used them up by `at`."""
-    if len(scheduler.runs) >= MOST_SIMULATED and scheduler.runs[-1].created_at <= at:
+    if len(simulation.runs) >= MOST_SIMULATED and simulation.runs[-1].created_at <= at:
         raise LimitExceeded(f"this needs more runs than the explorer's limit of {MOST_SIMULATED:,}")
 
 
@@ -99,7 +99,7 @@ class Outlook:
             time
             for each, runs in zip(simulated, drawn, strict=True)
             for run in runs
-            for time in extent(run, each.scheduler.now)
+            for time in extent(run, each.simulation.now)
         ]
         if not times or max(times) - min(*times, self.options.deployed) > LONGEST_DRAWN:
             return None
@@ -109,7 +109,7 @@ class Outlook:
         if end > begin:  # The dates of an old backlog would squeeze all that happens into a sliver.
             start = begin - min(end - begin, begin - start)
         figure = timeline(
-            *(each.scheduler for each in simulated),
+            *(each.simulation for each in simulated),
             dags=[next(iter(self.dag.forecasts.values())).dag.dag_id],
             zone=zone_name(self.options.zone),
             start=start,
@@ -132,9 +132,9 @@ class Outlook:
             result = why_in_file(read_source(self.source, [release], at), [release], at, dag_id)
             own = [answer for answer in result.answers if answer.dag_id == dag_id]
             return replace(result, answers=own) if forecast else Answers(at, own)
-        scheduler = self._unpaused(forecast, min(at, options.deployed), at, MOST_SIMULATED)
-        result = why_in_simulation(scheduler, forecast.dag.dag_id, at)
-        check_within_limit(scheduler, at)
+        simulation, _ = self._unpaused(forecast, min(at, options.deployed), at, MOST_SIMULATED)
+        result = why_in_simulation(simulation, forecast.dag.dag_id, at)
+        check_within_limit(simulation, at)
         result.assume("All is as set above, and nobody steps in.")
         return result
 
@@ -147,45 +147,40 @@ class Outlook:
         count = options.count if self.is_running else min(options.count, MOST_COMING_DRAWN)
         # The scheduler stops for good at `most`. Runs that take time need room to end before that.
         most = count + 1 + MOST_PRODUCER_RUNS * bool(forecast.producers)
-        most += (count + min(dag.max_active_runs, MOST_MADE)) * bool(options.runs_take)
+        most += (count + min(dag.max_active_runs, MOST_ACTIVE)) * bool(options.runs_take)
         most += MOST_SIMULATED * self.is_running
-        scheduler = self._unpaused(forecast, options.deployed, options.now, most)
-        leapt = False
+        simulation, leapt = self._unpaused(forecast, options.deployed, options.now, most)
         if self.is_running:
-            leapt = bool(travel(scheduler, options.now))
             with blaming("unpaused"):
-                check_within_limit(scheduler, options.now)
-        runs = scheduler.state(dag.dag_id).runs
+                check_within_limit(simulation, options.now)
+        runs = simulation.record(dag.dag_id).runs
         past = [run for run in runs if run.created_at < options.now]
         listed = slice(len(past), len(past) + count)
-        run_to_next(scheduler, dag.dag_id, listed.stop, MOST_PRODUCER_RUNS)
-        advance(scheduler, lambda: all(run.ended_at for run in runs[listed]))
+        run_to_next(simulation, dag.dag_id, listed.stop, MOST_PRODUCER_RUNS)
+        advance(simulation, lambda: all(run.ended_at for run in runs[listed]))
         is_drawn = not leapt and len(past) <= MOST_PAST_DRAWN
-        return Simulated(scheduler, past if is_drawn else None, runs[listed])
+        return Simulated(simulation, past if is_drawn else None, list(runs[listed]))
 
     def _unpaused(
-        self, forecast: Forecast, deployed: datetime, heading_for: datetime, most: int
-    ) -> Scheduler:
-        """An installation in which the DAG has just been unpaused."""
-        options, dag, unpaused = self.options, forecast.dag, self.options.unpaused
-        # Once a backlog of instant runs is made, the DAG stands as if it had kept up all along.
-        if forecast.backlog > MOST_MADE and heading_for > unpaused and not options.runs_take:
-            deployed = unpaused = (dag.restriction.earliest or unpaused) - timedelta(seconds=1)
-        dags = [dag, *forecast.producers]
-        scheduler = installed(dags, forecast.release, deployed, options.runs_take, most)
-        for state in scheduler.dags.values():
-            state.paused = "new"
-        scheduler.set_up(True)
-        scheduler.run_until(unpaused)
-        for state in scheduler.dags.values():
-            state.paused = None
-        scheduler.set_up(True)
-        return scheduler
+        self, forecast: Forecast, since: datetime, until: datetime, most: int
+    ) -> tuple[Simulation, bool]:
+        """The DAG unpaused and run on to `until`, and whether any runs were leapt over."""
+        options, dags = self.options, [forecast.dag, *forecast.producers]
+        simulation = deployed(dags, forecast.release, since, options.runs_take, most)
+        simulation.apply(SchedulerUp())
+        simulation.run_until(options.unpaused)
+        unpausing: list[Event] = [
+            SchedulerDown(),
+            *(Unpause(dag.dag_id) for dag in dags),
+            SchedulerUp(),
+        ]
+        leaps = simulation.fast_forward(max(until, options.unpaused), *unpausing)
+        return simulation, bool(leaps)
 
 
 def _title(simulated: Simulated) -> str:
-    scheduler, past, coming = simulated
-    name = f"Airflow {scheduler.release.major}"
+    simulation, past, coming = simulated
+    name = f"Airflow {simulation.release.major}"
     if past:
         return f"{name} · {counted(len(past), 'run')} so far, {len(coming)} to come"
     return f"{name} · next {counted(len(coming), 'run')}" if len(coming) > 1 else name

@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 from dagclock.airflow import Airflow
-from dagclock.errors import DagclockError, InvalidSchedule, Unknowable
+from dagclock.dagfile import ImportFailed
+from dagclock.errors import DagclockError, Unknowable
 from dagclock.explorer import typed
 from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
 from dagclock.explorer.options import Options
 from dagclock.explorer.outlook import MOST_SIMULATED, check_within_limit
 from dagclock.explorer.state import Problem, State, blaming
 from dagclock.model.release import Release
-from dagclock.model.scenario_format import ACTIONS, Event, check_event
-from dagclock.scheduler import Scheduler
+from dagclock.model.scenario_format import ACTIONS, JsonEvent, check_event
 
 
 def play_story(state: State) -> dict[int, Airflow | Problem]:
@@ -36,8 +36,8 @@ def play_story(state: State) -> dict[int, Airflow | Problem]:
     return outcomes
 
 
-def _event(row: Row, index: int, until: datetime) -> Event:
-    event: Event = {}
+def _event(row: Row, index: int, until: datetime) -> JsonEvent:
+    event: JsonEvent = {}
     for name, text in row.items():
         with blaming(name, index):
             if name in TIMES:
@@ -67,39 +67,42 @@ def _config(text: str) -> dict[str, Any]:
 
 
 def _play(
-    release: Release, config: dict[str, Any], events: Sequence[tuple[int, Event]], until: datetime
+    release: Release,
+    config: dict[str, Any],
+    events: Sequence[tuple[int, JsonEvent]],
+    until: datetime,
 ) -> Airflow:
     with blaming("config"):
-        airflow = Airflow(release.major, events[0][1]["at"] if events else until, config=config)
-    airflow.scheduler = Scheduler(airflow.release, airflow.now, max_runs=MOST_SIMULATED)
+        start = events[0][1]["at"] if events else until
+        airflow = Airflow(release.name, start, config=config, max_runs=MOST_SIMULATED)
     unimported: Problem | None = None
     for index, event in events:
         with blaming("at", index):
             airflow.run_until(event["at"])
         with blaming("dag_id", index):
-            if "dag_id" in event and event["dag_id"] not in airflow.scheduler.dags:
+            if "dag_id" in event and event["dag_id"] not in airflow.simulation.dags:
                 if unimported:
                     raise unimported
-                airflow.scheduler.state(event["dag_id"])
+                airflow.simulation.record(event["dag_id"])
         with blaming(CONTROLS[event["do"]][:3][-1], index):
             try:
                 airflow.apply(event)
             except Unknowable as error:
-                cause = str(error).removeprefix("source: ")
-                raise Unknowable(f"only running the file would tell ({cause})") from None
-            except InvalidSchedule as error:
-                cause = str(error).removeprefix("source: ")
+                what = str(error).removeprefix("source: ")
+                raise Unknowable(f"only running the file would tell ({what})") from None
+            except ImportFailed as error:
+                cause = error.rejection
                 unimported = Problem(f"the file fails to import: {cause}", "source", index)
-                if any(dag_id in event["source"] for dag_id in airflow.scheduler.dags):
+                if any(dag_id in airflow.simulation.dags for dag_id in cause.dag_ids):
                     raise unimported from None
                 airflow.apply(event | {"broken": True})
     with blaming("until"):
         airflow.run_until(until)
-        check_within_limit(airflow.scheduler, until)
+        check_within_limit(airflow.simulation, until)
     return airflow
 
 
-def opening(source: str, dag_ids: Sequence[str], options: Options) -> list[Event]:
+def opening(source: str, dag_ids: Sequence[str], options: Options) -> list[JsonEvent]:
     """The events that do to a file what the options say."""
     deployed, unpaused = options.deployed.isoformat(), options.unpaused.isoformat()
     seconds = options.runs_take.total_seconds()

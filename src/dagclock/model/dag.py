@@ -1,6 +1,6 @@
 """A DAG, reduced to what decides when it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
@@ -48,6 +48,12 @@ class Dag:
     # Set when the dates depend on the clock: gives the DAG as a parse at that instant sees it.
     reparse: "Callable[[datetime], Dag] | None" = field(default=None, compare=False, repr=False)
 
+    def parsed_at(self, now: datetime) -> "Dag":
+        return self.reparse(now) if self.reparse else self
+
+    def __deepcopy__(self, memo: object) -> "Dag":
+        return self
+
     @cached_property
     def restriction(self) -> TimeRestriction:
         """The widest dates at which any task can run. This is what a timetable is told."""
@@ -61,3 +67,25 @@ class Dag:
     @cached_property
     def outlets(self) -> tuple[Asset, ...]:
         return tuple(dict.fromkeys(asset for task in self.tasks for asset in task.outlets))
+
+
+def with_producers(dag: Dag, producers_of: Callable[[str], Iterable[Dag]]) -> list[Dag]:
+    """`dag`, then each DAG whose updates reach it. `producers_of` takes an asset's URI."""
+    found = {dag.dag_id: dag}
+    waiting = [dag]
+    while waiting:
+        condition = waiting.pop().condition
+        for asset in condition.assets if condition else ():
+            fresh = [each for each in producers_of(asset.uri) if each.dag_id not in found]
+            found |= {producer.dag_id: producer for producer in fresh}
+            waiting += fresh
+    return list(found.values())
+
+
+def producers_among(dags: Iterable[Dag]) -> Callable[[str], list[Dag]]:
+    """A look-up from an asset's URI to those of `dags` that update it."""
+    by_uri: dict[str, list[Dag]] = {}
+    for dag in dags:
+        for asset in dag.outlets:
+            by_uri.setdefault(asset.uri, []).append(dag)
+    return lambda uri: by_uri.get(uri, [])

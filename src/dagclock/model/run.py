@@ -13,10 +13,12 @@ RunType = Literal["scheduled", "manual", "asset_triggered", "backfill"]
 RunState = Literal["queued", "running", "success", "failed"]
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
     """A run as Airflow stores it. A date that the run does not have, or not yet, is None."""
 
+    # Its place among its DAG's runs, which identifies it even where it has no date or known id.
+    number: int
     dag_id: str
     run_id: str
     run_type: RunType
@@ -54,9 +56,12 @@ class Run:
         }
         return replace(self, **local)
 
+    def __deepcopy__(self, memo: object) -> "Run":
+        return self
+
     def as_json(self) -> dict[str, Any]:
         values = {key: getattr(self, key) for key in KEYS} | {"updates": list(self.updates)}
         return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in values.items()}
 
 
-KEYS = (*(field.name for field in fields(Run)), "ds")
+KEYS = (*(field.name for field in fields(Run) if field.name != "number"), "ds")

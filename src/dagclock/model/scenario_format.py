@@ -9,10 +9,10 @@ from typing import Any
 from dagclock.errors import DagclockError
 from dagclock.model.instants import instant
 from dagclock.model.limits import check_size
-from dagclock.model.release import NEWEST
+from dagclock.model.release import STORED, Release, release_named
 
 Scenario = dict[str, Any]
-Event = dict[str, Any]
+JsonEvent = dict[str, Any]
 
 MAX_SECONDS = 100 * 365 * 86400
 # For each action: the fields that it needs, and those that it may have.
@@ -40,7 +40,7 @@ _INSTANT: _Rule = 'text such as "2025-01-31T09:00:00Z"', _is_instant
 _FIELDS: dict[str, _Rule] = {
     **dict.fromkeys(("at", "until", "logical_date", "from", "to"), _INSTANT),
     **dict.fromkeys(("source", "dag_id", "uri"), _TEXT),
-    "airflow": ("2 or 3", lambda value: type(value) is int and value in NEWEST),
+    "airflow": ("a release", lambda value: bool(release_named(value, STORED))),
     "config": ("an object", lambda value: isinstance(value, dict)),
     "events": ("a list", lambda value: isinstance(value, list)),
     "do": (f"one of {', '.join(ACTIONS)}", lambda value: value in list(ACTIONS)),
@@ -67,6 +67,10 @@ def event_name(index: int) -> str:
     return f"event {index + 1}"
 
 
+def release_of(scenario: Scenario) -> Release:
+    return release_named(scenario["airflow"], STORED)
+
+
 def read_scenario(content: str | bytes) -> Scenario:
     """Raises `DagclockError` unless `content` is a well-formed scenario.
 
@@ -86,7 +90,7 @@ def check_scenario(scenario: Any) -> Scenario:
     """Returns `scenario`, which is data as `json.loads` gives it, if it is well formed."""
     _check_fields(scenario, ("airflow", "until", "events"), ("config",))
     with located("config"):
-        NEWEST[scenario["airflow"]].configured(scenario.get("config") or {})
+        release_of(scenario).configured(scenario.get("config") or {})
     until = instant(scenario["until"])
     previous: datetime | None = None
     for index, event in enumerate(scenario["events"]):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 from dagclock.errors import TimetableError
 from dagclock.model.instants import spell
+from dagclock.model.limits import MAX_RUNS
 
 Span = timedelta | relativedelta
 
@@ -58,6 +60,14 @@ class DagRunInfo(NamedTuple):
         return self.data_interval.start
 
 
+class Skipped(NamedTuple):
+    """A stretch of runs that were counted, not listed. If not `is_exact`, there may be more."""
+
+    runs: int
+    last: DagRunInfo | None
+    is_exact: bool = True
+
+
 class Ticks(ABC):
     """The instants at which a repeating schedule strikes."""
 
@@ -82,8 +92,30 @@ class Ticks(ABC):
         """Where the newest interval that has ended by `now` begins."""
 
     @abstractmethod
+    def leap(self, tick: datetime, limit: datetime) -> tuple[int, datetime]:
+        """The furthest tick up to `limit` that plain counting reaches, after how many steps."""
+
     def count(self, first: datetime, last: datetime) -> int:
         """How many ticks lie from the tick `first` to `last`, without listing them all."""
+        total, tick = 0, first
+        with suppress(TimetableError):
+            while tick <= last:
+                steps, reached = self.leap(tick, last)
+                total += steps + 1
+                tick = self.after(reached)
+                if tick == reached:  # A relativedelta such as weekday=MO can stand still.
+                    break
+        return total
+
+    def run_up(self, goal: datetime, ticks: int) -> datetime:
+        """An instant at least this many ticks before `goal`, from which a schedule can set off."""
+        for _ in range(ticks):
+            goal = self.before(goal)
+        return goal
+
+    def turns_near_a_change(self, since: datetime, until: datetime) -> Iterator[datetime]:
+        """The instants at which a clock change may make Airflow find another latest tick."""
+        return iter(())
 
 
 class Timetable(ABC):
@@ -91,6 +123,8 @@ class Timetable(ABC):
 
     # Its runs repeat, so a backfill has a range to fill.
     periodic = True
+    # A run is due whenever the one before has ended.
+    is_always_due = False
     # The ticks that it follows, for those that follow any.
     ticks: tuple[Ticks, ...] = ()
 
@@ -111,7 +145,7 @@ class Timetable(ABC):
     def may_take_back(self, last: DataInterval | None) -> bool:
         """Whether, with catchup off, time alone can bring a run before the one that it planned.
 
-        Clock changes are left to `Cron.turns_near_a_change`.
+        Clock changes are left to `Ticks.turns_near_a_change`.
         """
         return False
 
@@ -122,6 +156,26 @@ class Timetable(ABC):
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         """The interval that a run triggered for `logical_date` is given."""
         return DataInterval.exact(logical_date)
+
+    def skip(self, first: DagRunInfo, restriction: TimeRestriction, until: datetime) -> Skipped:
+        """The runs that catchup makes from `first` to `until`, or to where it gets stuck."""
+        restriction = restriction._replace(catchup=True)
+        limit = min(until, restriction.latest or until)
+        info: DagRunInfo | None = first
+        seen, leapt, last = set[DagRunInfo](), 0, None
+        with suppress(TimetableError):
+            while info and info.run_after <= until and info not in seen and len(seen) <= MAX_RUNS:
+                seen.add(info)
+                steps, last = self.leap(info, limit)
+                leapt += steps
+                if not self.periodic:
+                    break
+                info = self.next_run(last.data_interval, restriction, until)
+        return Skipped(len(seen) + leapt, last)
+
+    def leap(self, info: DagRunInfo, limit: datetime) -> tuple[int, DagRunInfo]:
+        """The furthest run due by `limit` that plain counting reaches, after how many steps."""
+        return 0, info
 
     def runs_between(self, earliest: datetime, latest: datetime | None) -> Iterator[DagRunInfo]:
         """The runs that catchup makes in a range. Raises `TimetableError` if it would loop."""

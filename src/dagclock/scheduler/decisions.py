@@ -39,6 +39,9 @@ class Decision(NamedTuple):
     # The awaited assets that have been updated since the last asset-triggered run.
     updated: tuple[Asset, ...]
 
+    def __deepcopy__(self, memo: object) -> "Decision":
+        return self
+
 
 class Note(NamedTuple):
     """Something that could have led to a run at `at`, and did not."""

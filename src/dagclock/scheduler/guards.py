@@ -6,10 +6,8 @@ from dagclock.errors import LimitExceeded
 from dagclock.model.assets import Asset
 from dagclock.model.limits import MAX_RUNS
 from dagclock.model.run import Run
-from dagclock.scheduler.backlog import count_due
 from dagclock.scheduler.planning import plan
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import ContinuousTimetable
 
 # An "and" can let an update go round a cycle a few times, and then stop it.
 SPARE_HOPS = 100
@@ -25,7 +23,7 @@ def check_run_count(count: int) -> None:
 
 def check_takes_time(state: DagState, run: Run) -> None:
     """Call before a scheduled run is stored."""
-    if not isinstance(state.dag.timetable, ContinuousTimetable):
+    if not state.dag.timetable.is_always_due:
         return
     if not state.work.duration:
         raise LimitExceeded(
@@ -65,9 +63,11 @@ def fewest_runs(state: DagState, now: datetime, until: datetime) -> int:
         return 0
     start, end = max(first.run_after, now), min(until, dag.restriction.latest or until)
     if not duration:
-        return count_due(dag, first, until)
+        return dag.timetable.skip(first, dag.restriction, until).runs
     room = max(0, (end - start) // duration) * dag.max_active_runs
-    if isinstance(dag.timetable, ContinuousTimetable):
+    if dag.timetable.is_always_due:
         return room
     # With catchup off a freed slot may stand idle, for up to as long as a run takes.
-    return min(count_due(dag, first, until), room if dag.catchup else room // 2)
+    return min(
+        dag.timetable.skip(first, dag.restriction, until).runs, room if dag.catchup else room // 2
+    )

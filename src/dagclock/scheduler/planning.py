@@ -6,24 +6,20 @@ from datetime import datetime, timedelta
 from heapq import merge
 
 from dagclock.errors import TimetableError
-from dagclock.model.dag import Dag
 from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.state import DagState
-from dagclock.timetables import DagRunInfo, crons_of
+from dagclock.timetables import DagRunInfo
 
 SECOND = timedelta(seconds=1)
 SECONDS_SEARCHED = [2**power for power in range(32)]  # Up to 68 years.
 LONGEST_REPEAT = timedelta(hours=2)  # No zone's clocks go back further.
 
 
-def parsed_at(dag: Dag, now: datetime) -> Dag:
-    return dag.reparse(now) if dag.reparse else dag
-
-
 def plan(state: DagState, now: datetime) -> Plan:
     """The next scheduled run, stepping past those that are due but whose date is taken."""
-    dag, last = parsed_at(state.dag, now), state.last
+    now = max(now, state.leapt_to or now)
+    dag, last = state.dag.parsed_at(now), state.last
     taken: dict[DagRunInfo, Run] = {}
     try:
         while info := dag.timetable.next_run(last, dag.restriction, now):
@@ -32,9 +28,9 @@ def plan(state: DagState, now: datetime) -> Plan:
                 break
             if info in taken:
                 return Plan(None, tuple(taken.items()), stalled=True)
-            taken[info] = in_the_way
+            taken[info] = in_the_way.run
             resumes = state.release.resumes_from_run_in_the_way
-            last = in_the_way.data_interval if resumes else info.data_interval
+            last = in_the_way.run.data_interval if resumes else info.data_interval
     except TimetableError as problem:
         return Plan(None, tuple(taken.items()), error=str(problem))
     return Plan(info, tuple(taken.items()))
@@ -83,10 +79,9 @@ def _first_sooner_plan(
     state: DagState, planned: Plan, now: datetime, until: datetime
 ) -> datetime | None:
     """Near a clock change, a later parse can find another run that is due by `until`."""
-    since = max(now, state.dag.restriction.earliest or now)
-    for turn in merge(
-        *(cron.turns_near_a_change(since, until) for cron in crons_of(state.dag.timetable))
-    ):
+    since = max(now, state.leapt_to or now, state.dag.restriction.earliest or now)
+    all_ticks = state.dag.timetable.ticks
+    for turn in merge(*(ticks.turns_near_a_change(since, until) for ticks in all_ticks)):
         # No real parse hits a plan that holds for an instant only, so ask a second later.
         later = turn.replace(microsecond=0) + SECOND
         run = plan(state, later).run if later < until else None

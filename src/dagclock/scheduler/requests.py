@@ -18,6 +18,7 @@ def timetabled_run(state: DagState, info: DagRunInfo, run_type: RunType, now: da
     is_backfill = run_type == "backfill"
     date = state.dag.timetable.as_written(info.run_after) if is_backfill else state.date_of(info)
     return Run(
+        number=len(state.rows),
         dag_id=state.dag.dag_id,
         run_id=f"{run_type}__{date.isoformat()}",
         run_type=run_type,
@@ -45,6 +46,7 @@ def trigger(state: DagState, logical_date: datetime | None, now: datetime) -> Ru
         raise Refused(str(problem)) from None
     state.manual_run_ids.add(run_id)
     return Run(
+        number=len(state.rows),
         dag_id=state.dag.dag_id,
         run_id=run_id,
         run_type="manual",
@@ -58,22 +60,22 @@ def trigger(state: DagState, logical_date: datetime | None, now: datetime) -> Ru
 
 def clear(state: DagState, logical_date: datetime, now: datetime) -> None:
     """Have a run's tasks done again. Its dates stay as they are."""
-    run = state.by_logical_date.get(logical_date)
-    if not run:
+    row = state.by_logical_date.get(logical_date)
+    if not row:
         raise Refused(f"{state.dag.dag_id} has no run dated {spell(logical_date)}")
-    if not run.has_tasks:
+    if not row.has_tasks:
         return
-    if run.ended_at:
-        run.state, run.started_at, run.ended_at = "queued", None, None
-        state.enqueue(run)
-    elif any(entry.run is run for entry in state.working):
-        state.working = [entry for entry in state.working if entry.run is not run]
+    if row.ended_at:
+        row.state, row.started_at, row.ended_at = "queued", None, None
+        state.enqueue(row)
+    elif any(entry.row is row for entry in state.working):
+        state.working = [entry for entry in state.working if entry.row is not row]
         heapify(state.working)
-        state.push(state.awaiting_date, now, run, state.work)
+        state.push(state.awaiting_date, now, row, state.work)
 
 
-def backfill(state: DagState, first: datetime, last: datetime, now: datetime) -> list[Run]:
-    """The runs of a backfill with default options, not yet stored."""
+def backfill(state: DagState, first: datetime, last: datetime, now: datetime) -> list[DagRunInfo]:
+    """The runs that a backfill with default options asks for."""
     dag_id, timetable = state.dag.dag_id, state.dag.timetable
     if not state.release.scheduler_runs_backfills:
         raise Refused(f"Airflow {state.release.major} has no API for backfills, only a command")
@@ -103,4 +105,4 @@ def backfill(state: DagState, first: datetime, last: datetime, now: datetime) ->
             f"no run of {dag_id} from {spell(first)} to {spell(last)} has an ended interval"
         )
     state.backfill_is_open = True
-    return [timetabled_run(state, info, "backfill", now) for info in missing]
+    return missing

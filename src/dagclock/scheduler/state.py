@@ -4,7 +4,6 @@ from bisect import insort
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from heapq import heappush
-from itertools import count
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from dagclock.model.release import Release
 from dagclock.model.run import Run
 from dagclock.model.task import Task
 from dagclock.scheduler.decisions import Decision, Note, PauseCause
+from dagclock.scheduler.results import RunList, RunRow
 from dagclock.timetables import DataInterval
 
 
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
     at: datetime
     order: int
-    run: Run
+    row: RunRow
     work: Work
     # What its tasks will update. An edit of the DAG does not reach tasks that have begun.
     outlets: tuple[Asset, ...] = ()
@@ -55,8 +55,10 @@ class DagState:
         self.work = Work()
         self.date_of = attrgetter(release.dated_by)
 
-        self.runs: list[Run] = []  # Sorted by `date_of`.
-        self.by_logical_date: dict[datetime, Run] = {}
+        self.rows: list[RunRow] = []  # In order of creation.
+        self.runs = RunList(self.rows)
+        self._by_date: list[RunRow] = []
+        self.by_logical_date: dict[datetime, RunRow] = {}
         self._tasks_when_made: dict[datetime, tuple[Task, ...]] = {}  # By logical date.
         self.manual_run_ids: set[str] = set()
         # The interval of the scheduled or backfill run with the latest logical date.
@@ -66,7 +68,7 @@ class DagState:
         self.backfill_is_open = False
         self.awaiting_date: list[Entry] = []  # Running, but the logical date has not come.
         self.working: list[Entry] = []  # Running, by the time at which they end.
-        self._order = count()
+        self._order = 0
 
         self.updated: dict[Asset, datetime] = {}
         self.listening_since: dict[Asset, datetime] = {}
@@ -74,25 +76,28 @@ class DagState:
         self.hops = 0  # Of the latest update that it heard.
 
         self.wake: datetime | None = None
+        self.leapt_to: datetime | None = None  # Its timetable is not asked about earlier times.
         self.times_put_off = 0
         self.decisions: list[Decision] = []
         self.notes: list[Note] = []
 
-    def add(self, run: Run) -> None:
+    def add(self, row: RunRow) -> None:
         """Store a new run, and put it in the queue."""
-        run.has_tasks = bool(self.tasks_for(run))
-        if self.runs and self.date_of(run) < self.date_of(self.runs[-1]):
-            insort(self.runs, run, key=self.date_of)
+        run = row.run
+        row.has_tasks = bool(self.tasks_for(run))
+        self.rows.append(row)
+        if self._by_date and self.date_of(run) < self.date_of(self._by_date[-1].run):
+            insort(self._by_date, row, key=lambda other: self.date_of(other.run))
         else:
-            self.runs.append(run)
+            self._by_date.append(row)
         if run.logical_date:
-            self.by_logical_date[run.logical_date] = run
+            self.by_logical_date[run.logical_date] = row
             self._tasks_when_made[run.logical_date] = self.dag.tasks
             if run.run_type in ("scheduled", "backfill") and (
                 not self.last or run.logical_date > self.last.start
             ):
                 self.last = run.data_interval
-        self.enqueue(run)
+        self.enqueue(row)
 
     def record(self, decision: Decision) -> None:
         """Keep the last decision of each instant, unless it only repeats the one before."""
@@ -102,16 +107,24 @@ class DagState:
         if not decisions or decision.plan.taken or decisions[-1][1:] != decision[1:]:
             decisions.append(decision)
 
-    def enqueue(self, run: Run) -> None:
-        self.push(self.lane_of(run).queue, self.date_of(run), run, self.work)
+    def enqueue(self, row: RunRow) -> None:
+        self.push(self.lane_of(row.run).queue, self.date_of(row.run), row, self.work)
 
-    def begin_work(self, run: Run, work: Work, now: datetime) -> None:
-        tasks = self.tasks_for(run) if run.has_tasks and self.dag.outlets else ()
+    def begin_work(self, row: RunRow, work: Work, now: datetime) -> None:
+        tasks = self.tasks_for(row.run) if row.has_tasks and self.dag.outlets else ()
         outlets = tuple([asset for task in tasks for asset in task.outlets])
-        heappush(self.working, Entry(now + work.duration, next(self._order), run, work, outlets))
+        self.push(self.working, now + work.duration, row, work, outlets)
 
-    def push(self, heap: list[Entry], at: datetime, run: Run, work: Work) -> None:
-        heappush(heap, Entry(at, next(self._order), run, work))
+    def push(
+        self,
+        heap: list[Entry],
+        at: datetime,
+        row: RunRow,
+        work: Work,
+        outlets: tuple[Asset, ...] = (),
+    ) -> None:
+        self._order += 1
+        heappush(heap, Entry(at, self._order, row, work, outlets))
 
     def lane_of(self, run: Run) -> Lane:
         return self.backfill_lane if run.run_type == "backfill" else self.own_lane
@@ -122,11 +135,10 @@ class DagState:
         if date is None or run.run_type == "backfill":
             return tasks
         earlier = self._tasks_when_made.get(date, ())
-        kept = {n for n, task in enumerate(earlier) if task.covers(date)}
-        return tuple([task for n, task in enumerate(tasks) if n in kept or task.covers(date)])
+        kept = {task.task_id for task in earlier if task.covers(date)}
+        return tuple([task for task in tasks if task.task_id in kept or task.covers(date)])
 
     def has_failed_too_often(self) -> bool:
         limit = self.dag.max_consecutive_failed_dag_runs
-        return 0 < limit <= len(self.runs) and all(
-            run.state == "failed" for run in self.runs[-limit:]
-        )
+        latest = self._by_date[-limit:] if limit else []
+        return 0 < limit == len(latest) and all(row.state == "failed" for row in latest)

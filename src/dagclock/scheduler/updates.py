@@ -64,12 +64,12 @@ class UpdateBoard:
     def make_run(self, state: DagState, now: datetime) -> Run:
         """The run that answers the updates which `state` has heard, and so uses them up."""
         release, date = state.release, max(state.updated.values())
-        dated = release.every_run_has_logical_date
+        dated = release.asset_runs_have_dates
         # Two things never happen in the same microsecond on a real clock.
         while dated and date in state.by_logical_date:
             date += MOMENT
         since = state.last_asset_run
-        if not (since or dated or state.dag.catchup):
+        if not (since or release.first_asset_run_takes_older_updates or state.dag.catchup):
             since = min(state.listening_since.values())
         updates = [u for asset in state.listening_since for u in self._between(asset, since, date)]
         state.updated.clear()
@@ -80,6 +80,7 @@ class UpdateBoard:
             for update in updates
         ] or [DataInterval.exact(date)]
         return Run(
+            number=len(state.rows),
             dag_id=state.dag.dag_id,
             # A run without a logical date gets random letters at the end of its id.
             run_id=f"{release.asset_run_prefix}__{date.isoformat()}{'' if dated else '_…'}",

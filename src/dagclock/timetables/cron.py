@@ -11,6 +11,7 @@ from dagclock.model.timetable import Ticks, Timetable
 from dagclock.timetables import wall_clock
 
 LONGEST_LEAP = timedelta(days=365)  # So that the search for clock changes stays short.
+MARGIN = timedelta(hours=2)  # No zone's clocks move further.
 ZERO, HOUR, DAY = timedelta(), timedelta(hours=1), timedelta(days=1)
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 
@@ -114,14 +115,16 @@ class Cron(Ticks):
                 match = at + (self.wall_clock.after(reading) - reading)
                 at = min([match, *(change for change in changes if change > at)])
 
-    def count(self, first: datetime, last: datetime) -> int:
-        total, tick = 0, first
-        with suppress(TimetableError):
-            while tick <= last:
-                steps, tick = self.leap(tick, last)
-                total += steps + 1
-                tick = self.after(tick)
-        return total
+    def run_up(self, goal: datetime, ticks: int) -> datetime:
+        start = goal
+        for _ in range(ticks):
+            # Going back from a tick that a clock change has moved leads to that tick again.
+            earlier = self.before(start)
+            start = earlier if earlier < start else self.before(start - MARGIN)
+        # A clock change disturbs the next ticks, so set off before it and not among them.
+        for change, _ in self._disturbances(self.before(start) - MARGIN, goal + MARGIN):
+            return min(start, self.before(self.before(change - MARGIN)))
+        return start
 
     def leap(self, tick: datetime, limit: datetime) -> tuple[int, datetime]:
         """The furthest tick up to `limit` that no clock change bears on, after how many steps."""

@@ -58,17 +58,12 @@ class Delta(Ticks):
         days = 365 * span.years + 30 * span.months + span.days
         return 86400 * days + 3600 * span.hours + 60 * span.minutes + span.seconds
 
-    def count(self, first: datetime, last: datetime) -> int:
-        step = self.after(first) - first
-        if self.span in (step, relativedelta() + step):  # Every step has the same length.
-            return max(0, (last - first) // step + 1)
-        total = 0
-        while first <= last:
-            total, following = total + 1, self.after(first)
-            if following <= first:  # A relativedelta such as weekday=MO can stand still.
-                break
-            first = following
-        return total
+    def leap(self, tick: datetime, limit: datetime) -> tuple[int, datetime]:
+        step = self.after(tick) - tick
+        if self.span not in (step, relativedelta() + step):  # Its steps differ in length.
+            return 0, tick
+        steps = max(0, (limit - tick) // step)
+        return steps, tick + steps * step
 
     def __str__(self) -> str:
         return repr(self.span).removeprefix("datetime.")

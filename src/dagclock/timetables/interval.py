@@ -47,6 +47,11 @@ class IntervalTimetable(Timetable):
             return start <= last.start
         return self._release.steps_past_empty_interval and start == last.start == last.end
 
+    def leap(self, info: DagRunInfo, limit: datetime) -> tuple[int, DagRunInfo]:
+        (ticks,) = self.ticks
+        steps, tick = ticks.leap(info.run_after, limit)
+        return steps, (DagRunInfo.interval(ticks.before(tick), tick) if steps else info)
+
     def may_take_back(self, last: DataInterval | None) -> bool:
         # The step past an empty interval is undone once a later interval has closed.
         return bool(last and self._steps_past(last.end, last))

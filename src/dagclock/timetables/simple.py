@@ -40,6 +40,8 @@ class OnceTimetable(_FromStartDate):
 class ContinuousTimetable(_FromStartDate):
     """A run is always due, and covers the time since the previous one was created."""
 
+    is_always_due = True
+
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
     ) -> DagRunInfo | None:

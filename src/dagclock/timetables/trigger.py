@@ -6,6 +6,7 @@ from dagclock.model.release import Release
 from dagclock.model.timetable import (
     DagRunInfo,
     DataInterval,
+    Skipped,
     Span,
     Ticks,
     TimeRestriction,
@@ -14,6 +15,8 @@ from dagclock.model.timetable import (
 )
 
 MINIMUM_GRACE = timedelta(minutes=5)
+# Several crons may share ticks, so their runs can only be counted one by one.
+MOST_COUNTED = 20_000
 
 
 class TriggerTimetable(Timetable):
@@ -56,7 +59,11 @@ class TriggerTimetable(Timetable):
         tick = max(floors)
         if latest and tick > latest:
             return None
-        return DagRunInfo(tick, DataInterval(shift(tick, -self.interval), tick))
+        return DagRunInfo(tick, self.manual_interval(tick))
+
+    def leap(self, info: DagRunInfo, limit: datetime) -> tuple[int, DagRunInfo]:
+        steps, tick = self.ticks[0].leap(info.run_after, limit)
+        return steps, DagRunInfo(tick, self.manual_interval(tick))
 
     def _first_tick(self, now: datetime) -> datetime:
         """Without a start_date: the tick just missed if it is recent enough, or else the next."""
@@ -86,6 +93,19 @@ class MultipleCronTriggerTimetable(Timetable):
         if missed:
             return max(missed, key=lambda offer: offer.logical_date)
         return min(offers, key=lambda offer: offer.logical_date, default=None)
+
+    def skip(self, first: DagRunInfo, restriction: TimeRestriction, until: datetime) -> Skipped:
+        since = DataInterval.exact(first.run_after - timedelta.resolution)
+        restriction = restriction._replace(catchup=True)
+        parts = [
+            part.skip(info, restriction, until)
+            for part in self.parts
+            if (info := part.next_run(since, restriction, until))
+        ]
+        most = max((part.runs for part in parts), default=0)
+        if most <= MOST_COUNTED:
+            return super().skip(first, restriction, until)
+        return Skipped(most, max(part.last for part in parts if part.last), is_exact=False)
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         return self.parts[0].manual_interval(logical_date)

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from dagclock.errors import DagclockError
 from dagclock.model import instants
-from dagclock.scheduler import Scheduler
+from dagclock.scheduler import Simulation
 from dagclock.views.axis import Axis
 from dagclock.views.drawing import Drawing
 from dagclock.views.lanes import Lane, extent, lane_of
@@ -17,7 +17,8 @@ MAX_RUNS_DRAWN = 2_000
 
 
 class Installation(Protocol):
-    scheduler: Scheduler
+    @property
+    def simulation(self) -> Simulation: ...
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Timeline:
 
 
 def timeline(
-    *installations: Installation | Scheduler,
+    *installations: Installation | Simulation,
     labels: Sequence[str] = (),
     dags: Sequence[str] = (),
     zone: str = "UTC",
@@ -56,14 +57,14 @@ def timeline(
     The axis is in `zone`, as are `start` and `end` unless they have an offset.
     """
     tz = instants.zone(zone)
-    schedulers = [i if isinstance(i, Scheduler) else i.scheduler for i in installations]
-    names = labels or [f"Airflow {scheduler.release.major}" for scheduler in schedulers]
-    if len(names) != len(schedulers):
-        raise DagclockError(f"{len(names)} labels were given for {len(schedulers)} installations")
+    simulations = [i if isinstance(i, Simulation) else i.simulation for i in installations]
+    names = labels or [f"Airflow {simulation.release.major}" for simulation in simulations]
+    if len(names) != len(simulations):
+        raise DagclockError(f"{len(names)} labels were given for {len(simulations)} installations")
     lanes = [
-        lane_of(scheduler, dag_id, f"{name} · {dag_id}")
-        for scheduler, name in zip(schedulers, names, strict=True)
-        for dag_id in dags or scheduler.dags
+        lane_of(simulation, dag_id, f"{name} · {dag_id}")
+        for simulation, name in zip(simulations, names, strict=True)
+        for dag_id in dags or simulation.dags
     ]
     if not lanes:
         raise DagclockError("a timeline needs an Airflow with a DAG deployed")

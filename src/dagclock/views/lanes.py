@@ -1,6 +1,5 @@
 """What a timeline shows, as data: one lane for each DAG of each installation."""
 
-from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from itertools import groupby, pairwise
@@ -8,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
-from dagclock.scheduler import Run, Scheduler
+from dagclock.scheduler import Run, Simulation
 from dagclock.scheduler.decisions import Decision
 
 RUNS_DESCRIBED = 6
@@ -51,19 +50,20 @@ def extent(run: Run, now: datetime) -> tuple[datetime, datetime]:
     return min(times), max(times)
 
 
-def lane_of(scheduler: Scheduler, dag_id: str, title: str) -> Lane:
-    state = scheduler.state(dag_id)
+def lane_of(simulation: Simulation, dag_id: str, title: str) -> Lane:
+    state = simulation.record(dag_id)
     stretches = [(kind, next(run).since) for kind, run in groupby(state.decisions, _band_kind)]
-    ends = [*stretches, (None, scheduler.now)]
+    ends = [*stretches, (None, simulation.now)]
     bands = [Band(kind, start, end) for (kind, start), (_, end) in pairwise(ends) if kind]
-    never = datetime.min.replace(tzinfo=scheduler.now.tzinfo)
+    never = datetime.min.replace(tzinfo=simulation.now.tzinfo)
+    awaited = state.dag.condition.assets if state.dag.condition else ()
     return Lane(
         title=title,
-        runs=[copy(run) for run in scheduler.runs if run.dag_id == dag_id],
+        runs=list(state.runs),
         bands=[Band("not deployed", never, stretches[0][1]), *bands],
-        updates=[u.at for asset in state.listening_since for u in scheduler.board.history[asset]],
+        updates=[u.at for asset in awaited for u in simulation.updates(asset)],
         start_date=state.dag.restriction.earliest,
-        now=scheduler.now,
+        now=simulation.now,
     )
 
 

@@ -12,11 +12,11 @@ from dagclock.airflow import Airflow
 from dagclock.book.cells import CELL_EVENT, ShownCell
 from dagclock.book.elements import built_text
 from dagclock.book.page import ARRANGE, current_page
+from dagclock.book.recording import Recording
 from dagclock.explorer.events import as_state
 from dagclock.explorer.link import write_link
 from dagclock.explorer.state import State
 from dagclock.model.instants import zone_name
-from dagclock.scheduler.recording import Simulation
 from dagclock.timetables.custom import CustomTimetable
 from dagclock.views import Timeline
 
@@ -29,9 +29,9 @@ class _Offered:
     """What one page has linked to so far."""
 
     states: set[State] = field(default_factory=set)
-    simulations: set[Simulation] = field(default_factory=set)
+    simulations: set[Recording] = field(default_factory=set)
     # For each simulation, the place under the last cell that used it.
-    places: dict[Simulation, built_text] = field(default_factory=dict)
+    places: dict[Recording, built_text] = field(default_factory=dict)
 
 
 def _offered(env: BuildEnvironment) -> _Offered | None:
@@ -42,10 +42,10 @@ def _offered(env: BuildEnvironment) -> _Offered | None:
     return offered
 
 
-def _state(simulation: Simulation, zone: str | None) -> State | None:
+def _state(simulation: Recording, zone: str | None) -> State | None:
     """None for one that deploys nothing, or that needs a plugin: a link never runs code."""
     airflow = simulation.airflow
-    dags = [each.dag for state in airflow.scheduler.dags.values() for each in state.decisions]
+    dags = [each.dag for state in airflow.simulation.dags.values() for each in state.decisions]
     if not (dags or airflow.import_errors):
         return None
     if any(isinstance(dag.timetable, CustomTimetable) for dag in dags):
@@ -55,7 +55,7 @@ def _state(simulation: Simulation, zone: str | None) -> State | None:
 
 
 def _links(
-    offered: _Offered, simulations: Iterable[Simulation], zone: str | None, lead: str = _CHANGE
+    offered: _Offered, simulations: Iterable[Recording], zone: str | None, lead: str = _CHANGE
 ) -> list[nodes.Node]:
     found = {s: state for s in simulations if (state := _state(s, zone))}
     offered.simulations.update(found)
@@ -67,7 +67,7 @@ def _links(
     for story, airflows in stories.items():
         first, *others = {str(airflow.release.major) for airflow in airflows}
         if (state := replace(story, version="" if others else first)) not in offered.states:
-            links[state] = next(iter(airflows[0].scheduler.dags), "import error")
+            links[state] = next(iter(airflows[0].simulation.dags), "import error")
     offered.states.update(links)
     if len(links) == 1 and lead == _CHANGE:
         return [nodes.paragraph("", "", _reference(next(iter(links)), lead))]

@@ -10,6 +10,7 @@ from dagclock.diagnosis.simulation import advance, installed
 from dagclock.diagnosis.subject import Subject
 from dagclock.errors import Refused
 from dagclock.model.instants import spell
+from dagclock.scheduler.events import SchedulerUp, Trigger
 from dagclock.timetables import EventsTimetable, IntervalTimetable
 
 
@@ -19,9 +20,9 @@ def events_race(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
     if not isinstance(dag.timetable, EventsTimetable) or dag.catchup or not forecast.runs:
         return
     due = forecast.runs[0].run_after
-    scheduler = installed([dag], forecast.release, due + timedelta(seconds=1))
-    scheduler.set_up(True)
-    if not scheduler.runs:
+    simulation = installed([dag], forecast.release, due + timedelta(seconds=1))
+    simulation.apply(SchedulerUp())
+    if not simulation.runs:
         yield Finding(
             "events-race",
             "warning",
@@ -40,13 +41,13 @@ def manual_run_stalls(subject: Subject, forecast: Forecast) -> Iterator[Finding]
     if not release.resumes_from_run_in_the_way or not forecast.runs:
         return
     date = forecast.runs[0].data_interval_end  # That of the second run.
-    scheduler = installed([dag], release, forecast.now, max_runs=4)
+    simulation = installed([dag], release, forecast.now, max_runs=4)
     with suppress(Refused):
-        scheduler.trigger(dag.dag_id, date)
-    scheduler.set_up(True)
-    state = scheduler.state(dag.dag_id)
-    advance(scheduler, lambda: len(scheduler.runs) > 2)
-    if date and state.decisions[-1].plan.stalled:
+        simulation.apply(Trigger(dag.dag_id, date))
+    simulation.apply(SchedulerUp())
+    record = simulation.record(dag.dag_id)
+    advance(simulation, lambda: len(simulation.runs) > 2)
+    if date and record.decisions[-1].plan.stalled:
         yield Finding(
             "manual-run-stalls",
             "note",

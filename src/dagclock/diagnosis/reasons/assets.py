@@ -6,9 +6,8 @@ from difflib import get_close_matches
 
 from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.model.instants import MOMENT, spell
-from dagclock.scheduler import Scheduler
+from dagclock.scheduler import DagRecord, Simulation
 from dagclock.scheduler.decisions import Decision
-from dagclock.scheduler.state import DagState
 
 SENTENCES = {
     "producer-failed": "A run of {producer} failed at {at}, so {asset} was not updated.",
@@ -17,9 +16,9 @@ SENTENCES = {
 }
 
 
-def asset_notes(state: DagState, since: datetime, until: datetime) -> Iterator[Cause]:
+def asset_notes(record: DagRecord, since: datetime, until: datetime) -> Iterator[Cause]:
     """The latest update of each kind, from `since` to `until`, that made no run of its own."""
-    latest = {n.code: n for n in state.notes if n.code in SENTENCES and since <= n.at <= until}
+    latest = {n.code: n for n in record.notes if n.code in SENTENCES and since <= n.at <= until}
     for note in sorted(latest.values(), key=lambda note: note.at, reverse=True):
         producer = note.producer and note.producer.dag_id
         words = {"asset": note.asset, "at": spell(note.at), "producer": producer}
@@ -27,13 +26,14 @@ def asset_notes(state: DagState, since: datetime, until: datetime) -> Iterator[C
 
 
 def asset_causes(
-    scheduler: Scheduler, state: DagState, decision: Decision, at: datetime
+    simulation: Simulation, record: DagRecord, decision: Decision, at: datetime
 ) -> Iterator[Cause]:
     """Why the DAG's condition was not met at `at`."""
     condition = decision.dag.condition
     missing = [a for a in (condition.assets if condition else ()) if a not in decision.updated]
-    produced = {asset.uri: asset for s in scheduler.dags.values() for asset in s.dag.outlets}
-    strays = [uri for uri, asset in produced.items() if asset not in state.listening_since]
+    produced = {asset.uri: asset for s in simulation.dags.values() for asset in s.dag.outlets}
+    awaited = record.dag.condition.assets if record.dag.condition else ()
+    strays = [uri for uri, asset in produced.items() if asset not in awaited]
     for asset in missing:
         if asset not in produced.values() and (
             close := get_close_matches(asset.uri, strays, 1, 0.8)
@@ -42,9 +42,9 @@ def asset_causes(
                 "uri-differs",
                 f"No task updates {asset.uri}. One updates {close[0]}, which is another asset.",
             )
-    answered = (r.created_at for r in state.runs if r.run_type == "asset_triggered")
-    since = max((t + MOMENT for t in answered if t <= at), default=state.decisions[0].since)
-    yield from asset_notes(state, since, at - MOMENT)
+    answered = (r.created_at for r in record.runs if r.run_type == "asset_triggered")
+    since = max((t + MOMENT for t in answered if t <= at), default=record.decisions[0].since)
+    yield from asset_notes(record, since, at - MOMENT)
     names = ", ".join(map(str, missing))
     if decision.updated:
         heard = ", ".join(map(str, decision.updated))

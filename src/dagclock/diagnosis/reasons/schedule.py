@@ -7,12 +7,10 @@ from datetime import UTC, datetime, timedelta
 from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.errors import TimetableError
 from dagclock.model.dag import Dag
-from dagclock.model.instants import MOMENT, offset_changes, spell, zone_name
-from dagclock.scheduler.backlog import count_due
+from dagclock.model.instants import offset_changes, spell, zone_name
+from dagclock.scheduler import DagRecord
 from dagclock.scheduler.decisions import Decision
-from dagclock.scheduler.state import DagState
 from dagclock.timetables import (
-    ContinuousTimetable,
     Cron,
     DagRunInfo,
     DataInterval,
@@ -32,10 +30,8 @@ def was_due(dag: Dag, last: DataInterval | None, at: datetime) -> bool:
         return False
     with suppress(TimetableError):
         if first := dag.timetable.next_run(last, dag.restriction._replace(catchup=True), at):
-            return first.run_after == at or (
-                first.run_after < at
-                and count_due(dag, first, at) > count_due(dag, first, at - MOMENT)
-            )
+            reached = dag.timetable.skip(first, dag.restriction, at).last
+            return bool(reached and reached.run_after == at)
     return False
 
 
@@ -45,7 +41,7 @@ def fault(decision: Decision) -> Cause | None:
     lasting = " until a later run falls due" if dag.timetable.ticks and not dag.catchup else ""
     if plan.stalled:
         info, holder = plan.taken[-1]
-        if isinstance(dag.timetable, ContinuousTimetable) and info.logical_date == decision.since:
+        if dag.timetable.is_always_due and info.logical_date == decision.since:
             return None  # A moment later it asks for another date.
         if holder.run_type != "scheduled":
             return Cause(
@@ -69,7 +65,7 @@ def fault(decision: Decision) -> Cause | None:
     return Cause(code, f"Airflow logs an error and schedules nothing{lasting}: {plan.error}.")
 
 
-def plan_causes(state: DagState, decision: Decision, at: datetime) -> Iterator[Cause]:
+def plan_causes(record: DagRecord, decision: Decision, at: datetime) -> Iterator[Cause]:
     """Why the timetable's answer led to no run at `at`."""
     dag, plan = decision.dag, decision.plan
     for info, holder in plan.taken:
@@ -90,7 +86,7 @@ def plan_causes(state: DagState, decision: Decision, at: datetime) -> Iterator[C
             "A date in the file is taken from the clock, so each parse moves it, and the next run "
             "with it.",
         )
-    elif any(note.at == at and note.code == "plan-lost" for note in state.notes):
+    elif any(note.at == at and note.code == "plan-lost" for note in record.notes):
         yield Cause(
             "clock-change" if _change_near(dag, at) else "catchup-off",
             "A run was planned for then, but with catchup off a later parse planned past it.",

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from copy import copy
 from datetime import datetime
 
 from dagclock.diagnosis.reasons.assets import asset_causes, asset_notes
@@ -10,9 +9,8 @@ from dagclock.diagnosis.reasons.reason import Cause, Reason
 from dagclock.diagnosis.reasons.schedule import cron_causes, fault, plan_causes, was_due
 from dagclock.errors import DagclockError
 from dagclock.model.instants import spell
-from dagclock.scheduler import Run, Scheduler
+from dagclock.scheduler import DagRecord, Run, Simulation
 from dagclock.scheduler.decisions import Decision
-from dagclock.scheduler.state import DagState
 
 PAUSED = {
     "new": Cause("paused", "The DAG was paused: it was new, and nobody had unpaused it."),
@@ -36,51 +34,51 @@ HOLDS = {
 
 
 def why_no_run(
-    scheduler: Scheduler,
+    simulation: Simulation,
     dag_id: str,
     at: datetime,
     import_errors: Sequence[tuple[datetime, str]] = (),
 ) -> Reason:
     """`import_errors` are the failed attempts to deploy this DAG, each with its time."""
-    if at > scheduler.now:
-        raise DagclockError(f"the simulation has only reached {spell(scheduler.now)}")
+    if at > simulation.now:
+        raise DagclockError(f"the simulation has only reached {spell(simulation.now)}")
     absent = Cause("not-deployed", f"Airflow had not seen a file with the DAG {dag_id}.")
     for when, error in import_errors:
         if when <= at:
             absent = Cause("import-error", f"The file failed to import ({error}).")
-    if not (state := scheduler.dags.get(dag_id)):
+    if not (record := simulation.dags.get(dag_id)):
         return Reason(dag_id, at, (absent,))
 
-    index = bisect_right(state.decisions, at, key=lambda decision: decision.since)
-    decision = state.decisions[index - 1] if index else None
-    made = [run for run in state.runs if run.created_at == at]
-    due = [run for run in state.runs if run.run_after == at and run.created_at > at]
+    index = bisect_right(record.decisions, at, key=lambda decision: decision.since)
+    decision = record.decisions[index - 1] if index else None
+    made = [run for run in record.runs if run.created_at == at]
+    due = [run for run in record.runs if run.run_after == at and run.created_at > at]
     run: Run | None
     if made and decision:
         run = next((run for run in made if run.run_after == at), made[0])
         causes = [*_about_run(run, decision, at), *_more_runs(made), *cron_causes(decision.dag, at)]
     else:
         run = due[0] if due else None
-        causes = list(_about_decision(scheduler, state, decision, at)) if decision else [absent]
+        causes = list(_about_decision(simulation, record, decision, at)) if decision else [absent]
         if any(cause.code in WHOLE_ANSWERS for cause in causes):
             causes = [cause for cause in causes if cause.code != "interval-open"]
         if run:
             causes.append(_late(run, causes[0]))
-        elif skipped := _skipped(state, decision, at):
+        elif skipped := _skipped(record, decision, at):
             # Where nothing held the DAG back, the skip is the whole answer.
             if decision and not decision.blocker:
                 causes = [cause for cause in causes if cause.code not in ROUTINE]
             causes.insert(0 if causes[:1] == [absent] else len(causes), skipped)
-            if skipped.code == "catchup-off" and "catchup" in state.dag.misplaced:
+            if skipped.code == "catchup-off" and "catchup" in record.dag.misplaced:
                 causes.append(MISPLACED_CATCHUP)
-    return Reason(dag_id, at, tuple(dict.fromkeys(causes)), copy(run), _next_at(state, at))
+    return Reason(dag_id, at, tuple(dict.fromkeys(causes)), run, _next_at(record, at))
 
 
-def faults(scheduler: Scheduler) -> list[str]:
+def faults(simulation: Simulation) -> list[str]:
     """The first time that each DAG's timetable failed, or the scheduler went in circles."""
     found: dict[tuple[str, str], str] = {}
-    for dag_id, state in scheduler.dags.items():
-        for decision in state.decisions:
+    for dag_id, record in simulation.dags.items():
+        for decision in record.decisions:
             if (decision.plan.error or decision.plan.stalled) and (cause := fault(decision)):
                 text = f"{dag_id}, at {spell(decision.since)}: {cause.sentence}"
                 found.setdefault((dag_id, cause.code), text)
@@ -106,14 +104,14 @@ def _more_runs(made: list[Run]) -> Iterator[Cause]:
 
 
 def _about_decision(
-    scheduler: Scheduler, state: DagState, decision: Decision, at: datetime
+    simulation: Simulation, record: DagRecord, decision: Decision, at: datetime
 ) -> Iterator[Cause]:
     dag = decision.dag
-    for note in state.notes:
+    for note in record.notes:
         if note.at == at and note.code == "backfill-empty":
             yield Cause(note.code, "The backfill made no run: its range held no missing interval.")
     if dag.condition:
-        yield from asset_notes(state, at, at)
+        yield from asset_notes(record, at, at)
     if decision.blocker == "scheduler-down":
         yield Cause("scheduler-down", "The scheduler was down.")
     if decision.paused:
@@ -130,9 +128,9 @@ def _about_decision(
             f"The DAG had as many active runs as max_active_runs allows ({dag.max_active_runs}).",
         )
     if dag.condition and not is_ready:
-        yield from asset_causes(scheduler, state, decision, at)
+        yield from asset_causes(simulation, record, decision, at)
     if not (decision.blocker and is_due):
-        yield from plan_causes(state, decision, at)
+        yield from plan_causes(record, decision, at)
     if decision.hold:
         hold, run = decision.hold
         yield Cause(hold, f"The run {run.run_id} was waiting in the queue: {HOLDS[hold]}.")
@@ -143,13 +141,13 @@ def _late(run: Run, cause: Cause) -> Cause:
     return Cause(cause.code, f"The run due then was made {how}, at {spell(run.created_at)}.")
 
 
-def _skipped(state: DagState, decision: Decision | None, at: datetime) -> Cause | None:
+def _skipped(record: DagRecord, decision: Decision | None, at: datetime) -> Cause | None:
     """Whether the schedule had a run at `at` that the scheduler has since left behind."""
-    final = state.decisions[-1]
+    final = record.decisions[-1]
     reached = final.plan.run and final.plan.run.run_after
     if (reached and reached <= at) or final.plan.stalled or final.plan.error:
         return None
-    known = decision or state.decisions[0]
+    known = decision or record.decisions[0]
     if decision and any(info.run_after == at for info, _ in decision.plan.taken):
         return None
     if known.dag.timetable.periodic and was_due(known.dag, known.last, at):
@@ -170,7 +168,7 @@ def _skipped(state: DagState, decision: Decision | None, at: datetime) -> Cause 
     return Cause("catchup-off", f"Catchup is off, so {run} was skipped for good.")
 
 
-def _next_at(state: DagState, at: datetime) -> datetime | None:
-    final = state.decisions[-1]
+def _next_at(record: DagRecord, at: datetime) -> datetime | None:
+    final = record.decisions[-1]
     planned = final.plan.run.run_after if final.plan.run and not final.blocker else None
-    return min((run.created_at for run in state.runs if run.created_at > at), default=planned)
+    return min((run.created_at for run in record.runs if run.created_at > at), default=planned)

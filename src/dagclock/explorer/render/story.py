@@ -32,15 +32,17 @@ def results(outcomes: dict[int, Airflow | Problem], zone: tzinfo) -> Html:
 
 
 def _timeline(played: list[Airflow], zone: tzinfo) -> Child:
-    schedulers = [airflow.scheduler for airflow in played if airflow.scheduler.dags]
-    if not schedulers:
+    simulations = [airflow.simulation for airflow in played if airflow.simulation.dags]
+    if not simulations:
         return None
-    longest = max(s.now - state.decisions[0].since for s in schedulers for state in s.dags.values())
+    longest = max(
+        s.now - state.decisions[0].since for s in simulations for state in s.dags.values()
+    )
     if longest > LONGEST_DRAWN or any(
-        len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MAX_RUNS_DRAWN for s in schedulers
+        len(s.dags) > MOST_DAGS_DRAWN or len(s.runs) > MAX_RUNS_DRAWN for s in simulations
     ):
         return section("timeline", "Timeline", tag("p", "This story is too large to draw."))
-    figure = timeline(*schedulers, zone=zone_name(zone))
+    figure = timeline(*simulations, zone=zone_name(zone))
     return section("timeline", "Timeline", Html(figure._repr_html_()))
 
 
@@ -52,7 +54,7 @@ def _outcome(airflow: Airflow | Problem, zone: tzinfo) -> Child:
         event = airflow.events[index]
         return f"{event['do']} at {spell(datetime.fromisoformat(event['at']), zone)}"
 
-    dags = [state.dag for state in airflow.scheduler.dags.values()][:MOST_DAGS_DRAWN]
+    dags = [state.dag for state in airflow.simulation.dags.values()][:MOST_DAGS_DRAWN]
     runs = airflow.runs.in_zone(zone_name(zone))
     return [
         sayings((dag.dag_id, _in_words(dag)) for dag in dags),

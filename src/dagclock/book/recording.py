@@ -4,19 +4,18 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from dagclock.airflow import Airflow
+from dagclock.airflow import Airflow, observer
+from dagclock.model.release import Release, release_named
 
 
 @dataclass(eq=False)
-class Simulation:
+class Recording:
     """One `Airflow` object, and all that could be read from it after each step."""
 
-    airflow: "Airflow"
+    airflow: Airflow
     checkpoints: list[dict[str, Any]] = field(default_factory=list)
 
     def add_checkpoint(self) -> None:
@@ -24,8 +23,8 @@ class Simulation:
         checkpoint = {
             "events": len(airflow.events),
             "now": airflow.now.isoformat(),
-            "runs": [run.as_json() for run in airflow.scheduler.runs],
-            "paused": {dag_id: airflow.is_paused(dag_id) for dag_id in airflow.scheduler.dags},
+            "runs": [run.as_json() for run in airflow.simulation.runs],
+            "paused": {dag_id: airflow.is_paused(dag_id) for dag_id in airflow.simulation.dags},
             "refused": [refusal.event for refusal in airflow.refused],
             "import_failed": [failure.event for failure in airflow.import_errors],
         }
@@ -46,23 +45,30 @@ class Simulation:
         return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
-_simulations: ContextVar[list[Simulation] | None] = ContextVar("simulations", default=None)
+class Recorder:
+    """Keeps a `Recording` of each `Airflow`, in the order in which they are made."""
+
+    def __init__(self) -> None:
+        self.recordings: list[Recording] = []
+        self._of: dict[Airflow, Recording] = {}
+
+    def release_for(self, version: int | str) -> Release:
+        return release_named(version)
+
+    def stopped(self, airflow: Airflow) -> None:
+        if airflow in self._of:
+            self._of[airflow].add_checkpoint()
+        else:
+            self._of[airflow] = Recording(airflow)
+            self.recordings.append(self._of[airflow])
 
 
 @contextmanager
-def recording() -> Iterator[list[Simulation]]:
-    """Yields a list that gains a `Simulation` for each `Airflow` made inside the block."""
-    simulations: list[Simulation] = []
-    token = _simulations.set(simulations)
+def recording() -> Iterator[list[Recording]]:
+    """Yields a list that gains a `Recording` for each `Airflow` made inside the block."""
+    recorder = Recorder()
+    token = observer.set(recorder)
     try:
-        yield simulations
+        yield recorder.recordings
     finally:
-        _simulations.reset(token)
-
-
-def enlist(airflow: "Airflow") -> Simulation | None:
-    """The record to keep for a new `Airflow`, if anything is recording."""
-    if (simulations := _simulations.get()) is None:
-        return None
-    simulations.append(Simulation(airflow))
-    return simulations[-1]
+        observer.reset(token)
