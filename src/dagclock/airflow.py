@@ -94,7 +94,7 @@ class Airflow:
         config = {"config": dict(self.config)} if self.config else {}
         events = [dict(event) for event in self.events]
         until = self.now.isoformat()
-        return {"airflow": self.release.major, **config, "until": until, "events": events}
+        return {"airflow": self.release.name, **config, "until": until, "events": events}
 
     @property
     def warnings(self) -> list[str]:

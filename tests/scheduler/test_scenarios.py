@@ -49,7 +49,7 @@ BAD = [
     (None, "cannot read it: No such file"),
     (" " * 2_000_001, "over the limit of 2 MB"),
     ('{"airflow": 2, "airflow": 3}', "'airflow' is given twice"),
-    (scenario(airflow=4), "airflow: must be 2 or 3, not 4"),
+    (scenario(airflow=4), "airflow: there is no Airflow release 4; choose"),
     (scenario(confg={}), "unknown field 'confg'"),
     (scenario(config={"catchup": True}), "config: unknown setting 'catchup'"),
     (scenario(config={"default_timezone": "Berlin"}), "did you mean 'Europe/Berlin'"),

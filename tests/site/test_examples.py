@@ -41,7 +41,7 @@ def test_each_simulation_has_a_link_that_gives_the_books_runs(site, report):
                 linked[page].add(stop(major, len(airflow.events), airflow.now.isoformat(), runs))
 
     def is_linked(simulation):
-        major = simulation.data["scenario"]["airflow"]
+        major = int(simulation.data["scenario"]["airflow"][0])
         return any(
             stop(major, point["events"], point["now"], point["runs"]) in linked[simulation.page]
             for point in simulation.data["checkpoints"]

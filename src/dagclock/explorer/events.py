@@ -6,7 +6,7 @@ from typing import Any
 from dagclock.errors import DagclockError
 from dagclock.explorer import typed
 from dagclock.explorer.state import State
-from dagclock.model.scenario_format import ACTIONS, JsonEvent, Scenario
+from dagclock.model.scenario_format import ACTIONS, JsonEvent, Scenario, release_of
 
 Row = dict[str, str]
 
@@ -26,7 +26,7 @@ def as_state(scenario: Scenario) -> State:
         events=json.dumps(list(map(_row, scenario["events"])), separators=(",", ":")),
         until=typed.as_time(scenario["until"]),
         config="\n".join(f"{name} = {value}" for name, value in config.items()),
-        version=str(scenario["airflow"]),
+        version=str(release_of(scenario).major),
     )
 
 
