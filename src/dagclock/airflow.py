@@ -86,7 +86,7 @@ class Airflow:
     @property
     def runs(self) -> Runs:
         """Every run in order of creation, as it stands now. Later actions do not change these."""
-        return Runs(self._simulation.runs)
+        return Runs(self._simulation.runs, self.simulation.dags)
 
     @property
     def scenario(self) -> Scenario:

@@ -10,6 +10,7 @@ from dagclock.errors import DagclockError
 from dagclock.model.instants import MONTHS, WEEKDAYS, zone_name
 from dagclock.model.plurals import counted
 from dagclock.scheduler import Run
+from dagclock.views.selection import check_attribute, check_dag_id, has_value
 
 HEADINGS = {
     "dag_id": "DAG",
@@ -63,7 +64,14 @@ class Table:
 
 
 class Runs(list[Run]):
-    """A list of runs that shows itself as a table."""
+    """A list of runs that shows itself as a table.
+
+    `dags` are the ids of the deployed DAGs, with or without runs. By default, those of the runs.
+    """
+
+    def __init__(self, runs: Iterable[Run] = (), dags: Iterable[str] = ()) -> None:
+        super().__init__(runs)
+        self._dags = tuple(dags or dict.fromkeys(run.dag_id for run in self))
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Run: ...
@@ -71,23 +79,31 @@ class Runs(list[Run]):
     def __getitem__(self, index: slice) -> "Runs": ...
     def __getitem__(self, index: SupportsIndex | slice) -> "Run | Runs":
         if isinstance(index, slice):
-            return Runs(super().__getitem__(index))
+            return Runs(super().__getitem__(index), self._dags)
         return super().__getitem__(index)
 
     def of(self, dag_id: str) -> "Runs":
-        """The runs of one DAG."""
+        """The runs of one DAG. Raises if no such DAG was deployed."""
         return self.where(dag_id=dag_id)
 
     def where(self, **values: object) -> "Runs":
-        """The runs whose attributes have these values, such as `run_type="manual"`."""
-        return Runs(run for run in self if all(getattr(run, k) == v for k, v in values.items()))
+        """The runs whose attributes have these values, such as `run_type="manual"`.
+
+        An instant may be text, and is in UTC unless it has an offset. Raises `DagclockError` on
+        a value that no run could have, such as a misspelt state.
+        """
+        if "dag_id" in values:
+            check_dag_id(values["dag_id"], self._dags)
+        tests = [has_value(name, value) for name, value in values.items()]
+        return Runs((run for run in self if all(test(run) for test in tests)), self._dags)
 
     def in_zone(self, name: str) -> "Runs":
         """The same runs, read on the clocks of the named zone."""
-        return Runs(run.in_zone(name) for run in self)
+        return Runs((run.in_zone(name) for run in self), self._dags)
 
     def each(self, attribute: str) -> list[Any]:
         """One attribute of every run."""
+        check_attribute(attribute)
         return [getattr(run, attribute) for run in self]
 
     def table(self, *columns: str, whole: bool = False) -> Table:
