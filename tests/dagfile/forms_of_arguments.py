@@ -56,6 +56,11 @@ DATES = {
     ),
     "dateutil's releases differ": Form(
         start('datetime(2025, 7, 1, tzinfo=tz.gettz("Europe/Berlin"))', "from dateutil import tz"),
+        starts("2025-06-30T22:00", "+02:00"),
+        starts("2025-06-30T22:00", "Europe/Berlin"),
+    ),
+    "a dateutil zone through pendulum": Form(
+        start('pendulum.datetime(2025, 7, 1, tz=tz.gettz("Asia/Baku"))', "from dateutil import tz"),
         Unread("the release of dateutil"),
     ),
     **{

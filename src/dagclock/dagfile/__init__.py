@@ -1,25 +1,24 @@
 """DAG source to `Dag` values, through the syntax tree. Nothing in the source is imported or run.
 
-The reader is a small interpreter whose values may be unknown. A file passes through, in order:
+A file passes through, in order:
 
-    source       text to a syntax tree
-    language/    walks the tree, and so finds what the file declares. It draws on
-      machine/     values that are partly known, branches, and the budget of steps
-      libraries/   stand-ins for Airflow, pendulum and the standard library
+    host         tells `dagclock.interpreter`, as it follows the file, what Airflow's names mean
+      importable   which names each release has, and where
+      declared/    stand-ins that record the DAGs, tasks, timetables and assets that the file makes
     dagbag       which of the declared DAGs Airflow would find
-    rules/       what one version makes of each: a `Dag`, a rejection, or unknowns
+    rules/       what one release makes of each: a `Dag`, a rejection, or unknowns
     clock        reads the file again at other instants, if it looked at the clock
-    report       sets the versions side by side, as the types in `results`
+    report       sets the releases side by side, as the types in `results`
 
 `rewrite` stands apart: it changes a DAG's arguments in its source. See also docs/reader.md.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from dagclock.dagfile.dagbag import Job
-from dagclock.dagfile.language.imports import folders_around
+from dagclock.dagfile.dagbag import Job, folders_around
 from dagclock.dagfile.report import read
 from dagclock.dagfile.results import (
     Argument,
@@ -31,8 +30,8 @@ from dagclock.dagfile.results import (
     Unknown,
 )
 from dagclock.dagfile.rewrite import with_arguments
-from dagclock.dagfile.source import parse, parse_file
 from dagclock.errors import Unknowable
+from dagclock.interpreter.source import NotPython, parse, parse_file
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
 
@@ -49,6 +48,12 @@ __all__ = [
     "read_source",
     "with_arguments",
 ]
+
+
+# A file with a syntax error has no tree, so its DAGs are known only where their ids are spelt out.
+WRITTEN_ID = re.compile(
+    r"""(?:\b(?:DAG|dag)\(\s*["']|\bdag_id\s*=\s*["']|@dag\b[^@]{0,2000}?\bdef\s+)([\w.-]+)"""
+)
 
 
 def read_file(
@@ -82,7 +87,11 @@ def load_dags(
     Raises `ImportFailed` if Airflow would report an import error, and `Unknowable` if any run
     depends on something that only running the file would tell.
     """
-    file = read(Job(parse(source), plugins), [release], now)
+    try:
+        file = read(Job(parse(source), plugins), [release], now)
+    except NotPython as problem:
+        dag_ids = tuple(WRITTEN_ID.findall(source))
+        raise ImportFailed(Rejection(problem.line, problem.reason, dag_ids=dag_ids)) from None
     readings = [dag.by_release[release.name] for dag in file.dags]
     for rejection in (file.rejections.get(release.name), *(each.rejection for each in readings)):
         if rejection:

@@ -19,7 +19,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> list[tuple[str, ...]]:
     """Gives `reparse` to each DAG of `first` that needs it, and lists each one's moving dates."""
     state = first.walk.state
-    if not (step := state.clock_step):
+    if not (step := state.clock.step):
         return [() for _ in first.outcomes]
 
     @lru_cache(maxsize=4)
@@ -44,7 +44,7 @@ def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> list[
         names = ("start_date", "end_date")
         moving.append(tuple(n for n in names if getattr(reading, n) != getattr(other, n)))
         dag = reading.dag or reading.respelled
-        if dag and (state.branches_after_clock or _summary(first, index) != _summary(later, index)):
+        if dag and (state.clock.branched_since or _summary(first, index) != _summary(later, index)):
             following = replace(dag, reparse=follower(index, dag))
             outcome.reading = replace(
                 reading, dag=reading.dag and following, respelled=reading.respelled and following

@@ -1,21 +1,34 @@
-"""Which of a file's DAGs Airflow finds, and what each version makes of them."""
+"""Which of a file's DAGs Airflow finds, and what each release makes of them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
-from dagclock.dagfile.language.statements import execute
-from dagclock.dagfile.libraries.declarations import DagObject
-from dagclock.dagfile.machine.branches import same
-from dagclock.dagfile.machine.state import Raised, State
-from dagclock.dagfile.machine.values import Dict, Names, Opaque, Scope
-from dagclock.dagfile.results import Rejection, Unknown
+from dagclock.dagfile.declared.dags import DagObject
+from dagclock.dagfile.host import AirflowHost
+from dagclock.dagfile.results import Rejection
 from dagclock.dagfile.rules.notes import Notes
 from dagclock.dagfile.rules.outcome import Outcome, apply_rules
-from dagclock.dagfile.source import Source
+from dagclock.interpreter.language.statements import run
+from dagclock.interpreter.machine.branches import same
+from dagclock.interpreter.machine.state import Clock, Modules, State
+from dagclock.interpreter.machine.values import Dict, Names, Opaque
+from dagclock.interpreter.source import Source
 from dagclock.model.release import Release
+
+
+@lru_cache(maxsize=64)
+def folders_around(home: Path, root: Path | None) -> tuple[Path, ...]:
+    """What may be on Python's path when Airflow imports a file in `home`. Paths are absolute."""
+    parents = [home, *home.parents]
+    tops = [folder for folder in parents if folder.name == "dags"][:1]
+    tops += [folder for folder in parents if folder == root]
+    folders = parents[: max(map(parents.index, tops), default=0) + 1]
+    above = [top.parent for top in tops if top.name == "dags"]
+    return tuple(dict.fromkeys([*folders, *above, *(each / "plugins" for each in above)]))
 
 
 @dataclass
@@ -25,12 +38,12 @@ class Job:
     source: Source
     plugins: Mapping[str, type] = field(default_factory=dict)
     folders: tuple[Path, ...] = ()
-    # The latest walks that are good for every version.
+    # The latest walks that are good for every release.
     _shared: dict[datetime, "Walk"] = field(default_factory=dict)
 
     def bag(self, release: Release, now: datetime) -> "Bag":
         walked = self._shared.get(now) or _walk(self, release, now)
-        if not walked.state.depends_on_version:
+        if not walked.host.depends_on_release:
             self._shared = dict([*self._shared.items(), (now, walked)][-2:])
         return _bag(walked, release)
 
@@ -40,6 +53,7 @@ class Walk:
     """What running a file would leave behind."""
 
     state: State
+    host: AirflowHost
     dags: list[DagObject]
     unseen: list[Rejection]
 
@@ -54,34 +68,25 @@ class Bag:
 
 
 def _walk(job: Job, release: Release, now: datetime) -> Walk:
-    state = State(job.source, release, now, job.plugins, job.folders)
-    scope = Scope(job.source)
-    try:
-        execute(state, scope, job.source.tree.body)
-    except Raised as raised:
-        state.fail(raised.kind, raised.reason)
-    except RecursionError:
-        raise state.too_costly("it is nested too deeply, or refers to itself") from None
-
-    if not (state.dags or state.unknowns):
+    host = AirflowHost(release, job.plugins)
+    state = State(job.source, host, Clock(now), Modules(job.folders))
+    scope = run(state)
+    dags = [each for each in state.made if isinstance(each, DagObject)]
+    if not (dags or host.more_dags):
         for name, value in scope.names.items():
             if str(name).lower().endswith("dag") and type(value) is Opaque and not value.harmless:
-                state.may_make_dags(value)
+                host.may_make_dags(value)
     found = []
-    for dag, visible in zip(state.dags, _visibility(state.dags, scope.names), strict=True):
+    for dag, visible in zip(dags, _visibility(dags, scope.names), strict=True):
         dag.doubt = dag.doubt or (visible if isinstance(visible, Opaque) else None)
         found += [dag] if visible else []
-    lost = set(state.dags).difference(found)
+    lost = set(dags).difference(found)
     unseen = [
         Rejection(dag.line, "no global variable holds this DAG, and it has no `with` block")
-        for dag in state.dags
+        for dag in dags
         if dag in lost and not (dag.imported or dag.doubt)
-    ] + [
-        Rejection(each.options.origin.line, "this @dag function is never called")
-        for each in state.dag_functions
-        if not each.called
-    ]
-    return Walk(state, _without_repeats(found), list(dict.fromkeys(unseen)))
+    ] + [Rejection(line, "this @dag function is never called") for line in host.uncalled.values()]
+    return Walk(state, host, _without_repeats(found), list(dict.fromkeys(unseen)))
 
 
 def _visibility(dags: list[DagObject], variables: Names) -> Iterator[bool | Opaque]:
@@ -127,9 +132,11 @@ def _same_entries(one: Dict, other: Dict) -> bool:
 
 
 def _bag(walked: Walk, release: Release) -> Bag:
-    state = walked.state
-    outcomes = [apply_rules(dag, Notes(release, state.plugins)) for dag in walked.dags]
-    fatal = list(state.rejections.get(release.major, {}).values())
+    host, uncaught = walked.host, walked.state.uncaught
+    outcomes = [apply_rules(dag, Notes(release, host.plugins)) for dag in walked.dags]
+    fatal = list(host.rejections.get(release.name, {}).values())
+    fatal += [Rejection(first.line, first.reason) for first in uncaught[:1]]
+    failing_lines = {each.line for each in uncaught}
     for dag, outcome in zip(walked.dags, outcomes, strict=True):
         fatal += [] if dag.doubt or dag.guarded else outcome.notes.fatal
     rejection = min(fatal, key=lambda each: each.line, default=None)
@@ -148,10 +155,6 @@ def _bag(walked: Walk, release: Release) -> Bag:
                 dag=None,
                 rejection=rejection or own,
                 respelled=reading.dag if only_spelling else None,
-                unknowns=tuple(filter(_is_not_a_failure, reading.unknowns)),
+                unknowns=tuple(each for each in reading.unknowns if each.line not in failing_lines),
             )
     return Bag(walked, outcomes, rejection)
-
-
-def _is_not_a_failure(unknown: Unknown) -> bool:
-    return "code that fails" not in unknown.what

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from dagclock.dagfile.clock import follow_clock
 from dagclock.dagfile.dagbag import Bag, Job
-from dagclock.dagfile.libraries.constructed import Constructed
-from dagclock.dagfile.libraries.declarations import OPTIONS, DagObject
-from dagclock.dagfile.machine.values import Dict
+from dagclock.dagfile.declared.constructed import Constructed
+from dagclock.dagfile.declared.dags import OPTIONS, DagObject
 from dagclock.dagfile.results import Argument, DagFile, FoundDag, ParsedDag, Rejection
 from dagclock.dagfile.rules.outcome import Outcome
+from dagclock.interpreter.machine.values import Dict
 from dagclock.model.release import Release
 
 Sighting = tuple[DagObject, Outcome, tuple[str, ...]]
@@ -32,7 +32,7 @@ def read(job: Job, releases: Iterable[Release], now: datetime) -> DagFile:
     return DagFile(
         dags=tuple(_found(each, bags) for each in sightings.values()),
         rejections=rejections,
-        unknowns=tuple(sorted({each for walked in walks for each in walked.state.unknowns})),
+        unknowns=tuple(sorted({each for walked in walks for each in walked.host.more_dags})),
         unseen=tuple(dict.fromkeys(each for walked in walks for each in walked.unseen)),
     )
 

@@ -20,6 +20,7 @@ class Unknown:
 
     line: int
     what: str
+    source: str = field(default="", compare=False, repr=False)  # What `what` says it depends on.
 
 
 @dataclass(frozen=True)

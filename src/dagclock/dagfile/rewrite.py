@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import accumulate
 
-from dagclock.dagfile.source import Source, parse
 from dagclock.errors import DagclockError
+from dagclock.interpreter.source import Source, parse
 
 
 def with_arguments(source: str, *, everywhere: bool = False, **arguments: str) -> str:

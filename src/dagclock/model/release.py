@@ -4,10 +4,18 @@ Other code asks a `Release` for a rule by its name, and never compares release n
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from dagclock.errors import DagclockError
+from dagclock.model.dag_rules import (
+    DAG_RULES_2_10,
+    DAG_RULES_3_0,
+    DAG_RULES_3_1,
+    DAG_RULES_3_2,
+    DAG_RULES_3_3,
+    DagRules,
+)
 from dagclock.model.instants import zone
 
 
@@ -30,6 +38,7 @@ class Release:
 
     version: str  # The patch that the replay runs, such as "3.1.8".
     settings: Settings = Settings()
+    dag_rules: DagRules = field(default=DAG_RULES_2_10, compare=False, repr=False)
 
     # Timetables
     # A plain timedelta gets an interval timetable, whatever the settings say.
@@ -95,6 +104,7 @@ AIRFLOW_2_11 = replace(AIRFLOW_2_10, version="2.11.2")
 AIRFLOW_3_0 = replace(
     AIRFLOW_2_11,
     version="3.0.6",
+    dag_rules=DAG_RULES_3_0,
     settings=Settings(
         catchup_by_default=False,
         create_cron_data_intervals=False,
@@ -112,16 +122,20 @@ AIRFLOW_3_0 = replace(
     asset_runs_have_dates=False,
     first_asset_run_takes_older_updates=False,
 )
-AIRFLOW_3_1 = replace(AIRFLOW_3_0, version="3.1.8", once_starts_without_start_date=True)
+AIRFLOW_3_1 = replace(
+    AIRFLOW_3_0, version="3.1.8", dag_rules=DAG_RULES_3_1, once_starts_without_start_date=True
+)
 AIRFLOW_3_2 = replace(
     AIRFLOW_3_1,
     version="3.2.2",
+    dag_rules=DAG_RULES_3_2,
     steps_past_empty_interval=True,
     continuous_starts_without_start_date=True,
 )
 AIRFLOW_3_3 = replace(
     AIRFLOW_3_2,
     version="3.3.2",
+    dag_rules=DAG_RULES_3_3,
     months_round_as_30_days=False,
     interval_must_advance=True,
 )

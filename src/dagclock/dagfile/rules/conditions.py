@@ -2,20 +2,20 @@
 
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from dagclock.dagfile.libraries.constructed import Constructed
-from dagclock.dagfile.machine.values import List, Opaque, Value
-from dagclock.dagfile.rules.dialects import Dialect
+from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.rules.notes import NotKnown, known, spelled
 from dagclock.errors import InvalidSchedule
+from dagclock.interpreter.machine.values import List, Opaque, Value
 from dagclock.model.assets import Asset, Combination, Condition
+from dagclock.model.dag_rules import DagRules
 
 
-def _normal_uri(uri: str, dialect: Dialect) -> str:
+def _normal_uri(uri: str, rules: DagRules) -> str:
     """Raises `InvalidSchedule` on a URI that this version refuses."""
-    longest = 1500 if dialect.assets_have_names else 3000
+    longest = 1500 if rules.assets_have_names else 3000
     if not uri.strip() or len(uri) > longest:
         raise InvalidSchedule(f"an asset's URI must have 1 to {longest} characters")
-    if not (dialect.assets_have_names or uri.isascii()):
+    if not (rules.assets_have_names or uri.isascii()):
         raise InvalidSchedule(f"a dataset's URI must be ASCII, and {uri!r} is not")
     try:
         parts = urlsplit(uri)
@@ -25,7 +25,7 @@ def _normal_uri(uri: str, dialect: Dialect) -> str:
         return uri
     if parts.scheme == "airflow":
         raise InvalidSchedule(f"{uri!r} has the scheme that Airflow keeps for itself")
-    keeps_user = dialect.assets_have_names and not parts.password
+    keeps_user = rules.assets_have_names and not parts.password
     return parts._replace(
         netloc=parts.netloc if keeps_user else parts.netloc.rpartition("@")[2],
         path=parts.path.rstrip("/") or "/",
@@ -38,19 +38,19 @@ def is_condition(value: Value) -> bool:
     return isinstance(value, List | tuple) or (isinstance(value, Constructed) and value.is_asset)
 
 
-def condition_from(value: Value, dialect: Dialect, line: int) -> Condition:
+def condition_from(value: Value, rules: DagRules, line: int) -> Condition:
     """An asset, a list of them (all are needed), or an expression with `&` and `|`."""
     value = known(value, line)
     if isinstance(value, List | tuple):
-        parts = tuple(condition_from(_asset_like(item, line), dialect, line) for item in value)
+        parts = tuple(condition_from(_asset_like(item, line), rules, line) for item in value)
         return parts[0] if len(parts) == 1 else Combination(parts, needs_all=True)
     value = _asset_like(value, line)
     if value.is_combination:
-        parts = tuple(condition_from(_asset_like(item, line), dialect, line) for item in value.args)
+        parts = tuple(condition_from(_asset_like(item, line), rules, line) for item in value.args)
         return Combination(parts, needs_all=value.kind.endswith("All"))
     if value.kind.endswith(("Alias", "ref")):
         raise NotKnown(Opaque(value.line, f"which assets {value.kind}(...) stands for"))
-    return _asset(value, dialect)
+    return _asset(value, rules)
 
 
 def _asset_like(value: Value, line: int) -> Constructed:
@@ -60,21 +60,21 @@ def _asset_like(value: Value, line: int) -> Constructed:
     return made
 
 
-def _asset(made: Constructed, dialect: Dialect) -> Asset:
+def _asset(made: Constructed, rules: DagRules) -> Asset:
     # `from airflow import Dataset` gives Airflow 3's Asset, whose second argument is its URI.
-    named = dialect.assets_have_names or made.kind == "Asset"
+    named = rules.assets_have_names or made.kind == "Asset"
     given = dict(zip(("name", "uri") if named else ("uri",), made.args, strict=False))
-    given |= made.keywords
+    given |= made.keywords.named()
     name, uri = (known(given.get(key), made.line) for key in ("name", "uri"))
     if name is not None and not named:
         raise InvalidSchedule("a dataset has a URI, and no name")
     name, uri = uri if name is None else name, name if uri is None else uri
     if not (isinstance(name, str) and isinstance(uri, str)):
         raise InvalidSchedule(f"an asset is named by text, not by {spelled(uri)}")
-    uri = _normal_uri(uri, dialect)
-    if dialect.assets_have_names and name in ("self", "context"):
+    uri = _normal_uri(uri, rules)
+    if rules.assets_have_names and name in ("self", "context"):
         raise InvalidSchedule(f"an asset cannot be named {name!r}")
-    return Asset(uri, name if dialect.assets_have_names else uri)
+    return Asset(uri, name if rules.assets_have_names else uri)
 
 
 def watched(value: Value) -> list[Constructed]:
@@ -82,4 +82,4 @@ def watched(value: Value) -> list[Constructed]:
     items = value if isinstance(value, List | tuple) else [value]
     made = [item for item in items if isinstance(item, Constructed)]
     own = [item for item in made if item.keywords.get("watchers")]
-    return own + [found for item in made for found in watched(item.parts)]
+    return own + [found for item in made for found in watched(tuple(item.parts))]

@@ -1,13 +1,15 @@
-"""What stands in the way of reading one DAG on one version."""
+"""What stands in the way of reading one DAG on one release."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from dagclock.dagfile.libraries.constructed import Constructed
-from dagclock.dagfile.machine.values import Dict, List, Model, Opaque, Value
+from dagclock.dagfile.declared.constructed import Constructed
+from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.results import Cause, Rejection, Unknown
-from dagclock.dagfile.rules.dialects import DIALECTS, Dialect
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
+from dagclock.interpreter.machine.values import Dict, List, Model, Opaque, Value
+from dagclock.model.dag import Unmodelled
+from dagclock.model.dag_rules import DagRules
 from dagclock.model.release import Release
 
 
@@ -52,14 +54,15 @@ class Notes:
     # Raised while the file runs, which fails all of it, and found afterwards.
     fatal: list[Rejection] = field(default_factory=list)
     invalid: list[Rejection] = field(default_factory=list)
+    unmodelled: list[Unmodelled] = field(default_factory=list)
 
     @property
-    def dialect(self) -> Dialect:
-        return DIALECTS[self.release.major]
+    def rules(self) -> DagRules:
+        return self.release.dag_rules
 
     def apart(self) -> "Notes":
         """Notes that share these rejections, and keep their unknowns to themselves."""
-        return Notes(self.release, self.plugins, [], self.fatal, self.invalid)
+        return Notes(self.release, self.plugins, [], self.fatal, self.invalid, self.unmodelled)
 
     def about(self, subject: str, line: int, cause: Cause = "other") -> "Noting":
         """For a `with` block: notes why it could not finish, and carries on after it."""
@@ -81,7 +84,7 @@ class Noting:
     def __exit__(self, _kind: object, problem: BaseException | None, _trace: object) -> bool:
         notes = self.notes
         if isinstance(problem, NotKnown):
-            notes.unknowns.append(problem.cause.decides(self.subject))
+            notes.unknowns.append(decides(problem.cause, self.subject))
         elif isinstance(problem, Unknowable):
             notes.unknowns.append(Unknown(self.line, f"{self.subject} cannot be read: {problem}"))
         elif isinstance(problem, InvalidSchedule):

@@ -2,21 +2,22 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC
+from datetime import UTC, tzinfo
 
-from dagclock.dagfile.libraries.constructed import Constructed
-from dagclock.dagfile.libraries.declarations import SCHEDULE_NAMES, DagObject, TaskObject
-from dagclock.dagfile.machine.compute import truth
-from dagclock.dagfile.machine.values import List, Model, Opaque, Perhaps, Set, Value
+from dagclock.dagfile.declared.constructed import Constructed
+from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject, TaskObject
+from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.results import ParsedDag, Rejection, Unknown
 from dagclock.dagfile.rules.conditions import condition_from, watched
-from dagclock.dagfile.rules.dialects import DIALECTS
 from dagclock.dagfile.rules.notes import Notes, NotKnown, known, spelled
 from dagclock.dagfile.rules.periods import dag_period, task_periods
 from dagclock.dagfile.rules.schedules import Schedule, schedule_from
 from dagclock.errors import InvalidSchedule
+from dagclock.interpreter.machine.compute import truth
+from dagclock.interpreter.machine.values import List, Model, Opaque, Perhaps, Set, Value
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
+from dagclock.model.release import RELEASES
 from dagclock.timetables import ContinuousTimetable, NullTimetable
 
 DAG_ID = re.compile(r"[\w.-]{1,250}")
@@ -39,9 +40,9 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     given, settings = dag.arguments, notes.release.settings
     side, dates, outlets = notes.apart(), notes.apart(), notes.apart()
     if dag.doubt:
-        notes.unknowns.append(dag.doubt.decides("whether this DAG is made"))
+        notes.unknowns.append(decides(dag.doubt, "whether this DAG is made"))
     if cause := dag.altered or given.rest:
-        notes.unknowns.append(cause.decides("the DAG"))
+        notes.unknowns.append(decides(cause, "the DAG"))
     _check_arguments(dag, notes)
 
     def option(name: str, default: Value, notes: Notes = notes) -> Value:
@@ -76,9 +77,11 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         timezone=period.timezone or UTC,
         start_date=period.start,
         end_date=period.end,
-        max_active_runs=most_active,
-        max_consecutive_failed_dag_runs=most_failed or 0,
+        max_active_runs=most_active if isinstance(most_active, int) else 0,
+        max_consecutive_failed_dag_runs=most_failed if isinstance(most_failed, int) else 0,
         is_paused_upon_creation=paused is None or bool(paused),
+        batch_asset_events=schedule and schedule.batch_asset_events,
+        unmodelled=tuple(sorted(set(notes.unmodelled))),
         misplaced=dag.misplaced,
     )
     faults = [fault for fault in (*notes.fatal, *notes.invalid) if fault.cause != "spelling"]
@@ -102,34 +105,34 @@ def _distinct(unknowns: list[Unknown]) -> tuple[Unknown, ...]:
     """One for each cause, though it may hide several arguments."""
     causes: dict[tuple[int, str], Unknown] = {}
     for unknown in unknowns:
-        causes.setdefault((unknown.line, unknown.what.split(" depends on ", 1)[-1]), unknown)
+        causes.setdefault((unknown.line, unknown.source or unknown.what), unknown)
     return tuple(sorted(causes.values()))
 
 
 def _check_arguments(dag: DagObject, notes: Notes) -> None:
-    dialect, airflow = notes.dialect, f"Airflow {notes.release.major}"
+    rules, airflow = notes.rules, f"Airflow {notes.release.major}"
 
     def misspelt(line: int, reason: str) -> None:
         notes.fatal.append(Rejection(line, reason, "spelling"))
 
-    if dag.positional > dialect.positional_dag_arguments:
+    if dag.positional > rules.positional_dag_arguments:
         misspelt(dag.line, f"{airflow} takes only dag_id by position")
-    if dag.bare_decorator and not dialect.bare_dag_decorator:
+    if dag.bare_decorator and not rules.bare_dag_decorator:
         misspelt(dag.line, f"{airflow} needs brackets after @dag")
-    for name, value in dag.arguments.items():
+    for name, value in dag.arguments.named().items():
         if isinstance(value, Perhaps):
             continue
-        kinds = dialect.argument_types.get(name, object)
-        if name not in dialect.dag_arguments:
+        kinds = rules.argument_types.get(name, object)
+        if name not in rules.dag_arguments:
             reason = f"a DAG has no argument {name}"
-            if any(name in other.dag_arguments for other in DIALECTS.values()):
+            if any(name in other.dag_rules.dag_arguments for other in RELEASES.values()):
                 advice = "; write schedule" if name in SCHEDULE_NAMES else ""
                 notes.fatal.append(
                     Rejection(dag.line_of(name), reason + advice, "spelling", missing_argument=name)
                 )
             else:
                 notes.fatal.append(Rejection(dag.line_of(name), reason, missing_argument=name))
-        elif not (_fits(value, kinds) or (name in dialect.may_be_empty and not value)):
+        elif not (_fits(value, kinds) or (name in rules.may_be_empty and not value)):
             reason = f"{name} cannot be {spelled(value)}"
             notes.fatal.append(Rejection(dag.line_of(name), reason))
 
@@ -152,12 +155,12 @@ def _dag_id(dag: DagObject, notes: Notes) -> str:
     return UNKNOWN_ID
 
 
-def _schedule(dag: DagObject, timezone: Value, notes: Notes) -> Schedule | None:
+def _schedule(dag: DagObject, timezone: tzinfo | None, notes: Notes) -> Schedule | None:
     given, name = dag.arguments, dag.schedule_name
     with notes.about("schedule", line := dag.line_of(name), "schedule"):
         if sum(truth(given.get(each)) is True for each in SCHEDULE_NAMES) > 1:
             raise InvalidSchedule("a DAG takes only one of " + ", ".join(SCHEDULE_NAMES))
-        value = given[name] if name else given.rest or notes.dialect.default_schedule
+        value = given[name] if name else given.rest or notes.rules.default_schedule
         return schedule_from(value, timezone or UTC, notes, line)
     return None
 
@@ -168,11 +171,11 @@ def _check_schedule(
     given, airflow = dag.arguments, f"Airflow {notes.release.major}"
     defaults = dag.first_defaults
     has_start = given.find("start_date") or "start_date" in defaults or defaults.rest
-    if notes.dialect.every_schedule_needs_start_date:
+    if notes.rules.every_schedule_needs_start_date:
         needs = any(truth(given.get(name)) is True for name in SCHEDULE_NAMES)
         reason = f"{airflow} needs a start_date for a DAG that has a schedule"
     else:
-        needs = catchup and bool(
+        needs = bool(catchup) and bool(
             schedule.condition or type(schedule.timetable) is not NullTimetable
         )
         reason = f"{airflow} needs a start_date for a DAG with catchup=True"
@@ -193,13 +196,13 @@ def _outlets(task: TaskObject, notes: Notes) -> tuple[Asset, ...]:
                 raise NotKnown(outlet)
             # Anything else among the outlets is lineage, which schedules nothing.
             if isinstance(outlet, Constructed) and outlet.is_asset:
-                assets += condition_from(outlet, notes.dialect, task.line).assets
+                assets += condition_from(outlet, notes.rules, task.line).assets
     return tuple(assets)
 
 
 def _hidden_outlets(dag: DagObject) -> list[Unknown]:
     unseen = [*dag.hidden_tasks, *(task.unseen for task in dag.tasks if task.unseen)]
-    return [cause.decides("what its tasks update") for cause in unseen] + [
+    return [decides(cause, "what its tasks update") for cause in unseen] + [
         Unknown(asset.line, "an asset is updated by its watchers")
         for asset in watched(dag.arguments.get("schedule"))
     ]

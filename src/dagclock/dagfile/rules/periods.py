@@ -1,22 +1,25 @@
 """A DAG's zone, and the start and end dates of it and of its tasks."""
 
+import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 import pendulum
 
-from dagclock.dagfile.libraries.dates import parse_date
-from dagclock.dagfile.libraries.declarations import DagObject
-from dagclock.dagfile.libraries.zones import has_lost_zone, zone_of
-from dagclock.dagfile.machine.values import Dict, Model, Opaque, Value
+from dagclock.dagfile.declared.dags import DagObject
+from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.rules.conditions import is_condition
 from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
 from dagclock.errors import InvalidSchedule, Unknowable
-from dagclock.model.dag import Dag
+from dagclock.interpreter.libraries.dates import parse_date
+from dagclock.interpreter.libraries.zones import DateutilZone, has_lost_zone, offset_of, zone_of
+from dagclock.interpreter.machine.values import Dict, Model, Opaque, Value
+from dagclock.model.dag import Dag, Unmodelled
 from dagclock.model.instants import YEARS, to_utc, zone
 from dagclock.model.task import Task
 from dagclock.timetables import NullTimetable, TimeRestriction
 
+EVERY_HOUR = re.compile(r"@hourly|\S+( +\*){4}")
 OUT_OF_RANGE = f"it is outside the years {YEARS[0]} to {YEARS[-1]}"
 
 
@@ -44,26 +47,32 @@ def _zone_and_start(
     given = known(dag.arguments.find("start_date"), line)
     if isinstance(given, datetime) and given.year < YEARS[0] and not given.utcoffset():
         return home, _ancient_start(dag, given, home)
-    adopts = notes.dialect.dag_adopts_default_start_date
+    adopts = notes.rules.dag_adopts_default_start_date
     default = dag.first_defaults.find("start_date")
     schedule = dag.arguments.get("schedule")
     has_cron = isinstance(schedule, str) and schedule not in ("@once", "@continuous")
-    if notes.dialect.needs_pendulum_zone and has_cron and has_lost_zone(given or default):
+    if notes.rules.needs_pendulum_zone and has_cron and has_lost_zone(given or default):
         raise Invalid("start_date is a pendulum date without a pendulum zone; give it a tz")
     if not isinstance(default, datetime | str | Opaque | Model | None):
         raise InvalidSchedule(f"start_date must be a datetime, not {spelled(default)}")
     start = _instant("start_date", given, home, line)
-    zoned = given
+    zoned: Value = given
     # Airflow 2 also looks to default_args for the zone if the DAG's own date has none.
-    if not given or not (adopts or given.tzinfo):
+    if not isinstance(given, datetime) or not (adopts or given.tzinfo):
         zoned = _parsed(known(default, line), home) or given
         inherited = _instant("start_date", zoned, home, line)
         if "start_date" not in dag.arguments if adopts else isinstance(default, str):
             start = inherited
     elif not adopts and isinstance(default, str):
         raise InvalidSchedule("the start_date in default_args must be a datetime, like the DAG's")
-    has_zone = zoned and zoned.tzinfo and not has_lost_zone(zoned)
-    return zone_of(zoned) if has_zone else home, start
+    if not (isinstance(zoned, datetime) and zoned.tzinfo) or has_lost_zone(zoned):
+        return home, start
+    if not isinstance(zoned.tzinfo, DateutilZone):
+        return zone_of(zoned), start
+    if isinstance(schedule, str) and has_cron and not EVERY_HOUR.fullmatch(schedule):
+        what = "a zone from dateutil, which changes its clocks only with a recent dateutil"
+        notes.unmodelled.append(Unmodelled(line, what, "runs"))
+    return zone(zoned.tzinfo.key) if notes.rules.dateutil_names_zones else offset_of(zoned), start
 
 
 def _ancient_start(dag: DagObject, start: datetime, home: tzinfo) -> datetime | None:
@@ -83,9 +92,10 @@ def _parsed(value: Value, home: tzinfo) -> Value:
     if not (value and isinstance(value, str)):
         return value
     try:
-        return parse_date(value, home)
+        parsed: Value = parse_date(value, home)
     except ValueError:
         raise InvalidSchedule(f"{value!r} is not a date") from None
+    return parsed
 
 
 def _instant(name: str, value: Value, home: tzinfo, line: int) -> datetime | None:
@@ -153,7 +163,7 @@ def _check_doubtful(tasks: list[Task], doubts: list[Opaque | None], notes: Notes
     """A task that may not exist is of no account, unless it would widen the DAG's dates."""
     sure = [task for task, doubt in zip(tasks, doubts, strict=True) if not doubt]
     if 0 < len(sure) < len(tasks) and _widest(sure) != _widest(tasks):
-        notes.unknowns.append(next(filter(None, doubts)).decides("the span of its tasks' dates"))
+        notes.unknowns.append(decides(next(filter(None, doubts)), "the span of its tasks' dates"))
 
 
 def _widest(tasks: list[Task]) -> TimeRestriction:

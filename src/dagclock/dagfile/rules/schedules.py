@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 import pendulum
 from dateutil.relativedelta import relativedelta
 
-from dagclock.dagfile.libraries.constructed import Constructed
-from dagclock.dagfile.machine.values import Dict, List, Value
+from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.rules.conditions import condition_from, is_condition
 from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
+from dagclock.interpreter.libraries.zones import DateutilZone
+from dagclock.interpreter.machine.values import Dict, List, Value
 from dagclock.model.assets import Condition
 from dagclock.model.instants import YEARS, to_utc, zone
 from dagclock.timetables import (
@@ -39,6 +40,7 @@ NO_TIME = timedelta()
 class Schedule(NamedTuple):
     timetable: Timetable
     condition: Condition | None = None
+    batch_asset_events: bool | None = None
 
 
 def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedule:
@@ -47,21 +49,23 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
     if is_condition(value):
         schedule = _waiting_for(value, NullTimetable(), notes, line)
         listed = value if isinstance(value, List | tuple) else ()
-        if not notes.dialect.lists_hold_conditions and any(each.is_combination for each in listed):
+        if not notes.rules.lists_hold_conditions and any(
+            isinstance(each, Constructed) and each.is_combination for each in listed
+        ):
             raise InvalidSchedule("a list of datasets cannot hold & or |; drop the list's brackets")
         return schedule
     if isinstance(value, Constructed):
         return _Classes(notes, value).build()
     if not isinstance(value, str | timedelta | relativedelta | None):
         raise InvalidSchedule(f"{spelled(value)} is not a schedule")
-    if isinstance(value, pendulum.Duration) and not notes.dialect.stores_durations:
+    if isinstance(value, pendulum.Duration) and not notes.rules.stores_durations:
         raise Invalid("its database cannot hold a pendulum duration as a schedule; use a timedelta")
     plain = _span(value) if isinstance(value, Span) else value
     return Schedule(_validated(lambda: timetable_for(plain, home, notes.release)))
 
 
 def _waiting_for(assets: Value, timetable: Timetable, notes: Notes, line: int) -> Schedule:
-    condition = condition_from(assets, notes.dialect, line)
+    condition = condition_from(assets, notes.rules, line)
     return Schedule(timetable, condition if condition.assets else None)
 
 
@@ -98,13 +102,13 @@ class _Classes:
         args = [known(value, made.line) for value in made.args]
         named = {
             name: value if name == "description" else known(value, made.line)
-            for name, value in made.keywords.items()
+            for name, value in made.keywords.named().items()
         }
         if not made.imported_as:
-            return Schedule(self._plugin(args, dict(made.keywords)))
+            return Schedule(self._plugin(args, made.keywords.named()))
         if made.imported_as.startswith("airflow.sdk."):
             args = self._as_core(args, named)
-        if "run_immediately" in named and not self.notes.dialect.has_run_immediately:
+        if "run_immediately" in named and not self.notes.rules.has_run_immediately:
             raise InvalidSchedule(f"Airflow {self.release.major} has no run_immediately")
         method = getattr(self, made.kind)
         try:
@@ -136,13 +140,14 @@ class _Classes:
             raise Unknowable(
                 f"{self.made.kind} has its own generate_run_id, which is not simulated"
             )
-        args, named = self._plain(List(args)), self._plain(Dict(named))
+        plain = {name: self._plain(value) for name, value in named.items()}
+        plain_args = list(map(self._plain, args))
         try:
-            return CustomTimetable(plugin(*args, **named))
+            return CustomTimetable(plugin(*plain_args, **plain))
         except Exception as problem:
             raise InvalidSchedule(f"{self.made.kind} raised {problem!r}") from problem
 
-    def _plain(self, value: Value) -> Value:
+    def _plain(self, value: Value) -> object:
         value = known(getattr(value, "rest", None) or value, self.made.line)
         if isinstance(value, Dict):
             return {key: self._plain(item) for key, item in value.items()}
@@ -155,6 +160,8 @@ class _Classes:
     def _cron(self, expression: Value, tz: Value) -> Cron:
         if isinstance(tz, str):
             tz = zone(tz)
+        elif isinstance(tz, DateutilZone):
+            raise Unknowable("its zone is from dateutil")
         elif not isinstance(tz, pendulum.Timezone | pendulum.FixedTimezone):
             kind = "the standard library's" if isinstance(tz, timezone | ZoneInfo) else spelled(tz)
             raise Invalid(f"a timetable's zone must be a name or a pendulum zone, not {kind}")
@@ -227,13 +234,32 @@ class _Classes:
             raise Invalid(f"the event {date} has no zone, so Airflow cannot compare it")
         return date
 
-    def AssetOrTimeSchedule(self, *, timetable: Value, assets: Value) -> Schedule:
+    def AssetOrTimeSchedule(
+        self, *, timetable: Value, assets: Value, batch_asset_events: Value = None
+    ) -> Schedule:
         if not isinstance(timetable, Constructed) or timetable.is_asset:
             raise InvalidSchedule(f"{self.made.kind} needs a timetable, not {spelled(timetable)}")
         inner = _Classes(self.notes, timetable).build()
         if inner.condition:
             raise Invalid(f"{self.made.kind} cannot hold another")
-        return _waiting_for(assets, inner.timetable, self.notes, self.made.line)
+        return self._batching(assets, inner.timetable, batch_asset_events)
+
+    def AssetTriggeredTimetable(
+        self, assets: Value, *, batch_asset_events: Value = None
+    ) -> Schedule:
+        if not isinstance(assets, Constructed):
+            raise Unknowable(f"{self.made.kind} is given {spelled(assets)}")
+        return self._batching(assets, NullTimetable(), batch_asset_events)
+
+    def _batching(self, assets: Value, timetable: Timetable, batches: Value) -> Schedule:
+        schedule = _waiting_for(assets, timetable, self.notes, self.made.line)
+        if "batch_asset_events" not in self.made.keywords:
+            return schedule
+        if not self.release.queues_each_asset_update:
+            raise InvalidSchedule(f"{self.release} has no batch_asset_events")
+        if not batches and schedule.condition and schedule.condition.needs_several:
+            raise Invalid("a condition that needs several assets needs batch_asset_events=True")
+        return schedule._replace(batch_asset_events=bool(batches))
 
     def DatasetOrTimeSchedule(self, *, timetable: Value, datasets: Value) -> Schedule:
         return self.AssetOrTimeSchedule(timetable=timetable, assets=datasets)

@@ -1,0 +1,55 @@
+"""What one pass over a DAG file has met so far."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from dagclock.dagfile.results import Cause, Rejection, Unknown
+from dagclock.interpreter.machine.state import Host, Raised, State
+from dagclock.interpreter.machine.values import Model, Opaque
+from dagclock.model.release import Release
+
+
+@dataclass(eq=False)
+class Record(Host):
+    """The DAGs themselves are in `State.made`."""
+
+    _release: Release
+    plugins: Mapping[str, type]
+    depends_on_release: bool = False
+    # The DAGs and task groups whose `with` blocks the present code is in, outermost first.
+    opened: list[Model] = field(default_factory=list)
+    uncalled: dict[Model, int] = field(default_factory=dict)  # The lines of such @dag functions.
+    # By the release's name: the first failure of each cause.
+    rejections: dict[str, dict[Cause, Rejection]] = field(default_factory=dict)
+    more_dags: list[Unknown] = field(default_factory=list)
+
+    @property
+    def release(self) -> Release:
+        """Asking makes this pass good for one release only."""
+        self.depends_on_release = True
+        return self._release
+
+    def may_make_dags(self, cause: Opaque) -> Opaque:
+        self.more_dags.append(decides(cause, "whether there are more DAGs"))
+        return cause
+
+
+def record(state: State) -> Record:
+    return cast(Record, state.host)
+
+
+def decides(cause: Opaque, subject: str) -> Unknown:
+    return Unknown(cause.line, f"{subject} depends on {cause.what}", cause.what)
+
+
+def reject(state: State, kind: type[Exception], by_release: Mapping[str, Rejection]) -> None:
+    """Like `State.fail`, on some releases only."""
+    if issubclass(kind, state.path.caught):
+        if rejection := by_release.get(record(state).release.name):
+            raise Raised(kind, rejection.reason)
+    elif state.path.is_certain:
+        for name, rejection in by_release.items():
+            first = record(state).rejections.setdefault(name, {})
+            if rejection.cause not in first:
+                first[rejection.cause] = replace(rejection, line=state.line)

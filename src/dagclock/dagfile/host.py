@@ -1,0 +1,177 @@
+"""What Airflow's names mean to the interpreter, and what unseen code is taken to declare."""
+
+import ast
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache, partial
+
+import pendulum
+
+from dagclock.dagfile.declared.constructed import Constructed, combine, construct
+from dagclock.dagfile.declared.dags import (
+    SCHEDULE_NAMES,
+    DagObject,
+    Group,
+    TaskDecorator,
+    link,
+    make_dag,
+    make_task,
+    open_dag,
+)
+from dagclock.dagfile.declared.decorators import GroupFunction, asset_decorator, dag_decorator
+from dagclock.dagfile.declared.record import Record
+from dagclock.dagfile.declared.timezone import DATE_FUNCTIONS
+from dagclock.dagfile.importable import HOMES, airflow_key, require
+from dagclock.interpreter.libraries.lookup import imported
+from dagclock.interpreter.machine.containers import blur
+from dagclock.interpreter.machine.state import State
+from dagclock.interpreter.machine.values import (
+    Behaviour,
+    Call,
+    Dict,
+    Imported,
+    Names,
+    Opaque,
+    Value,
+    changeable,
+)
+from dagclock.interpreter.objects.classes import Class
+
+FUNCTIONS: dict[str, Behaviour] = {
+    **DATE_FUNCTIONS,
+    "airflow.DAG": make_dag,
+    "airflow.dag": dag_decorator,
+    "airflow.asset": asset_decorator,
+    "airflow.asset.multi": asset_decorator,
+    "airflow.TaskGroup": lambda state, call: Group(call.keywords.get("default_args")),
+    "airflow.task_group": GroupFunction(Dict()).call,
+    **{f"airflow.{name}": TaskDecorator(Dict()).call for name in ("task", "setup", "teardown")},
+}
+CONSTRUCTED = {
+    f"airflow.{name}"
+    for name in (*HOMES, "Asset.ref")
+    if name.startswith(("Asset", "Dataset")) or name.endswith("Timetable")
+}
+# The ways in which a file asks which Airflow it runs on.
+VERSION = re.compile(
+    r"airflow\.(__version|version\.version"
+    r"|providers\.[\w.]+\.version_compat\.AIRFLOW_V_(?P<least>\d(_\d\d?)+)_PLUS)"
+)
+
+
+class CustomTimetableObject(Opaque):
+    """An instance of a timetable class that the file defines. Its methods are not followed."""
+
+
+class AirflowHost(Record):
+    package = "airflow"
+
+    def look_up(self, state: State, name: str) -> Value:
+        is_airflows = name.partition(".")[0] == self.package
+        key, behaviour = _entry(name) if is_airflows else (name, None)
+        if not behaviour and (last := name.rpartition(".")[2]) in self.plugins:
+            behaviour = partial(construct, last, "")
+        elif not is_airflows:
+            return None
+        if key == "airflow.timezone.utc":
+            return pendulum.UTC
+        if asked := VERSION.fullmatch(name):
+            version, least = self.release.version, asked["least"]
+            return _numbers(version) >= _numbers(least) if least else version
+        return imported(state, name, key, behaviour, harmless=is_airflows)
+
+    def require(self, state: State, name: str, kind: type[Exception]) -> None:
+        if name.startswith("airflow."):
+            require(state, name, kind)
+
+    def is_installed(self, module: str) -> bool:
+        return f"{module}.".startswith("airflow.") and not module.startswith("airflow.providers")
+
+    def public_names(self, module: str) -> list[str]:
+        return [name for name, homes in HOMES.items() if module in homes.split()]
+
+    def operate(self, state: State, op: ast.operator, left: Value, right: Value) -> Value:
+        if isinstance(op, ast.RShift | ast.LShift) and changeable([left, right]):
+            link(state, [left, right])
+            return right
+        if not (isinstance(left, Constructed) and isinstance(right, Constructed)):
+            return None
+        if isinstance(op, ast.BitAnd | ast.BitOr) and left.is_asset and right.is_asset:
+            return combine(state, left, right, needs_all=isinstance(op, ast.BitAnd))
+        return None
+
+    def recognise(self, state: State, callee: Value, call: Call) -> Value:
+        name, keywords = call.callee, call.keywords
+        if isinstance(callee, Class):
+            if callee.built_on("airflow.DAG"):
+                return _unseen_dag(state, call)
+            bases = [base.name for base in callee.bases if isinstance(base, Imported | Class)]
+            if any(base.endswith("Timetable") for base in bases):
+                what = f"the custom timetable {callee.name}"
+                return CustomTimetableObject(call.origin.line, what)
+        harmless = isinstance(callee, Opaque) and callee.harmless
+        if "task_id" in keywords or name.endswith(("Operator", "Sensor")):
+            task = make_task(state, keywords)
+            task.unseen = task.unseen if harmless else call.result()
+            return task
+        if harmless:
+            link(state, call.values)
+            return None
+        has_dates = any(key in keywords for key in (*SCHEDULE_NAMES, "start_date"))
+        is_named_so = name.endswith(("DAG", "Dag")) and name[0].isupper()
+        if is_named_so or ("dag_id" in keywords and has_dates):
+            return _unseen_dag(state, call)
+        return None
+
+    def spared(self, state: State, call: Call, result: Opaque) -> Sequence[Value]:
+        """A DAG that is passed by keyword is there to be given tasks."""
+        given = [value for value in call.keywords.values() if isinstance(value, DagObject)]
+        dags = given or list(filter(None, [open_dag(state)]))
+        for dag in dags:
+            dag.hidden_tasks.append(result)
+        hints_at_dags = (
+            "dag" in call.callee.lower()
+            or any(key in call.keywords for key in SCHEDULE_NAMES)
+            or any(type(value) is Names for value in call.values)  # It is given `globals()`.
+        )
+        if hints_at_dags and not (dags or state.modules.depth):
+            self.may_make_dags(result)
+        return given
+
+    def run_text(self, state: State, cause: Opaque) -> None:
+        self.may_make_dags(cause)
+
+    def inside(self, state: State, manager: Value) -> AbstractContextManager[None]:
+        if isinstance(manager, DagObject | Group):
+            return manager.opened(state)
+        if isinstance(manager, Opaque):
+            for dag in (held for held in manager.holds if isinstance(held, DagObject)):
+                dag.registered = True
+                blur(state, dag, manager)
+        return nullcontext()
+
+
+@lru_cache(maxsize=4096)
+def _entry(name: str) -> tuple[str, Behaviour | None]:
+    key = airflow_key(name) or name
+    if key in CONSTRUCTED:
+        return key, partial(construct, key.removeprefix("airflow."), name)
+    return key, FUNCTIONS.get("airflow.task" if key.startswith("airflow.task.") else key)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _unseen_dag(state: State, call: Call) -> DagObject:
+    """A DAG from a subclass or a builder, which may do what it likes with its arguments."""
+    cause = Opaque(call.origin.line, f"what {call.callee} does with its arguments")
+    named = Dict({"dag_id": call.keywords.get("dag_id", call.args[0] if call.args else cause)})
+    named.rest = cause
+    dag = make_dag(state, Call([], named, call.origin))
+    if not isinstance(named["dag_id"], str):
+        dag.arguments["dag_id"] = cause
+    dag.hidden_tasks.append(cause)
+    dag.registered = not state.modules.depth
+    return dag

@@ -1,0 +1,143 @@
+"""What each release accepts in a DAG file. It is found at `Release.dag_rules`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+
+def _words(text: str, prefix: str = "") -> frozenset[str]:
+    return frozenset(prefix + word for word in text.split())
+
+
+TRIGGER_RULES = _words(
+    """all_success all_failed all_done all_done_setup_success all_skipped one_success one_failed
+    one_done none_failed none_failed_min_one_success none_skipped always"""
+)
+
+
+@dataclass(frozen=True)
+class DagRules:
+    # Modules and names under `airflow` that cannot be imported.
+    missing: frozenset[str]
+    # Packages that hold these modules and nothing else.
+    only: Mapping[str, frozenset[str]]
+    dag_arguments: frozenset[str]
+    positional_dag_arguments: int
+    # Arguments that must have one of these types.
+    argument_types: Mapping[str, tuple[type, ...]]
+    # Arguments that may also be anything false, whatever its type.
+    may_be_empty: frozenset[str]
+    default_schedule: timedelta | None
+    every_schedule_needs_start_date: bool
+    dag_adopts_default_start_date: bool
+    # A cron has no default zone to fall back on if a pendulum start_date names none.
+    needs_pendulum_zone: bool
+    # A list of assets may hold an expression with `&` or `|`.
+    lists_hold_conditions: bool
+    bare_dag_decorator: bool
+    has_run_immediately: bool
+    assets_have_names: bool
+    # The schedule may be of a subclass of timedelta, as a pendulum duration is.
+    stores_durations: bool
+    # The dateutil that it is installed with tells a zone's name, and not just one offset.
+    dateutil_names_zones: bool = False
+    trigger_rules: frozenset[str] = TRIGGER_RULES
+    # `retry_exponential_backoff` is the factor itself, and not a switch for a factor of two.
+    backoff_is_a_factor: bool = False
+    # Left without a `logical_date`, `TriggerDagRunOperator` takes the present. None is no date.
+    triggers_without_date: bool = False
+
+
+POSITIONAL = (
+    *("dag_id", "description", "schedule", "schedule_interval", "timetable"),
+    *("start_date", "end_date"),
+)
+SHARED_ARGUMENTS = _words(
+    """dag_id description schedule start_date end_date template_searchpath template_undefined
+    user_defined_macros user_defined_filters default_args max_active_tasks max_active_runs
+    max_consecutive_failed_dag_runs dagrun_timeout sla_miss_callback catchup on_success_callback
+    on_failure_callback doc_md params access_control is_paused_upon_creation
+    jinja_environment_kwargs render_template_as_native_obj tags owner_links auto_register
+    dag_display_name"""
+)
+NONE = type(None)
+COUNTS = ("max_active_runs", "max_active_tasks", "max_consecutive_failed_dag_runs")
+SHARED_TYPES: dict[str, tuple[type, ...]] = {
+    "description": (str, NONE),
+    "doc_md": (str, NONE),
+    "dagrun_timeout": (timedelta, NONE),
+    "is_paused_upon_creation": (bool, NONE),
+}
+
+DAG_RULES_2_10 = DagRules(
+    missing=_words(
+        """sdk Asset assets models.asset timetables.assets
+            timetables.simple.AssetTriggeredTimetable timetables.trigger.CronPartitionTimetable
+            timetables.trigger.MultipleCronTriggerTimetable""",
+        "airflow.",
+    ),
+    only={},
+    dag_arguments=SHARED_ARGUMENTS
+    | _words(
+        "schedule_interval timetable concurrency full_filepath default_view orientation fail_stop"
+    ),
+    positional_dag_arguments=len(POSITIONAL),
+    argument_types=SHARED_TYPES
+    | dict.fromkeys(COUNTS, (int,))
+    | {"catchup": (bool,), "default_args": (dict,), "tags": (list,)},
+    may_be_empty=_words("default_args tags"),
+    default_schedule=timedelta(days=1),
+    every_schedule_needs_start_date=True,
+    dag_adopts_default_start_date=False,
+    needs_pendulum_zone=False,
+    lists_hold_conditions=False,
+    bare_dag_decorator=False,
+    has_run_immediately=False,
+    assets_have_names=False,
+    stores_durations=False,
+    trigger_rules=TRIGGER_RULES | _words("dummy none_failed_or_skipped"),
+)
+DAG_RULES_3_0 = DagRules(
+    missing=_words(
+        """contrib datasets kubernetes www templates sdk.Dataset models.dataset models.slamiss
+            models.taskfail timetables.datasets timetables.simple.DatasetTriggeredTimetable
+            operators.python.task hooks.dbapi hooks.dbapi_hook hooks.S3_hook hooks.http_hook
+            hooks.mysql_hook hooks.postgres_hook utils.dates.days_ago utils.dates.date_range
+            utils.decorators.apply_defaults utils.helpers.chain utils.helpers.cross_downstream
+            utils.dag_parsing_context utils.timezone.make_aware sdk.timezone.make_aware
+            utils.weekday""",
+        "airflow.",
+    ),
+    only={
+        "airflow.operators": _words(
+            """bash branch datetime email empty generic_transfer latest_only python smooth
+                trigger_dagrun weekday"""
+        ),
+        "airflow.sensors": _words(
+            "base bash date_time external_task filesystem python time_delta time_sensor weekday"
+        ),
+    },
+    dag_arguments=SHARED_ARGUMENTS
+    | _words(
+        """deadline fail_fast allowed_run_types task_group disable_bundle_versioning
+            rerun_with_latest_version"""
+    ),
+    positional_dag_arguments=1,
+    argument_types=SHARED_TYPES
+    | dict.fromkeys(COUNTS, (int, NONE))
+    | {"catchup": (bool, NONE), "default_args": (dict,)},
+    may_be_empty=frozenset(),
+    default_schedule=None,
+    every_schedule_needs_start_date=False,
+    dag_adopts_default_start_date=True,
+    needs_pendulum_zone=True,
+    lists_hold_conditions=True,
+    bare_dag_decorator=True,
+    has_run_immediately=True,
+    assets_have_names=True,
+    stores_durations=True,
+    triggers_without_date=True,
+)
+DAG_RULES_3_1 = replace(DAG_RULES_3_0, trigger_rules=TRIGGER_RULES | {"all_done_min_one_success"})
+DAG_RULES_3_2 = replace(DAG_RULES_3_1, backoff_is_a_factor=True)
+DAG_RULES_3_3 = replace(DAG_RULES_3_2, dateutil_names_zones=True)
