@@ -128,7 +128,7 @@ def test_only_an_error_fails(what, status, form):
         ("explain 0 6 1 1 1", "put it in quotes"),
         ("explain story.json", "a scenario goes to `simulate` or `why`"),
         ("explain @daily --tz Europe/Berln", "did you mean 'Europe/Berlin'?"),
-        ("explain @daily --now tomorrow", "--now: 'tomorrow' is not a date and time"),
+        ("explain @daily --now soon", "--now: 'soon' is not a date and time"),
         ("explain @daily --now 2027-03-28T02:30 --tz Europe/Berlin", "add an offset"),
         ("why gone.py --at 2027-01-01", "No such file"),
         ("why job.py --at noon", "--at: 'noon' is not a date and time"),

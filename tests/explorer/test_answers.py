@@ -213,7 +213,7 @@ def test_a_bad_event_names_its_row(events, row, field, message):
 
 
 def test_a_bad_why_leaves_the_other_results():
-    reply = ask(show={"schedule": "@daily", "why": "yesterday"})
+    reply = ask(show={"schedule": "@daily", "why": "soon"})
     assert (reply["problem"]["field"], reply["slots"]["why"]) == ("why", "")
     assert "Next runs" in reply["slots"]["results"]
 

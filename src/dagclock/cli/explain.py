@@ -19,8 +19,8 @@ from dagclock.cli.terminal import Terminal, plain
 from dagclock.diagnosis import Explanation, Inquiry, Question, Report, wording
 from dagclock.diagnosis.folders import python_files
 from dagclock.diagnosis.question import MAX_COUNT
-from dagclock.model.instants import instant
 from dagclock.model.scenario_format import located
+from dagclock.views.typed_times import read_time
 
 
 @click.command("explain")
@@ -65,7 +65,9 @@ def command(
     targets.check_quoted(whats)
     zone = reader_zone(tz)
     with located("--now"):
-        present = datetime.now(UTC).replace(microsecond=0) if now is None else instant(now, zone)
+        present = read_time(
+            "now" if now is None else now, zone, datetime.now(UTC).replace(microsecond=0)
+        )
     brief = brief or any(map(os.path.isdir, whats))
     question = Question(
         present, versions_named(airflow), zone, 1 if brief and not as_json else count

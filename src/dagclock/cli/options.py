@@ -8,6 +8,7 @@ from pendulum.tz.local_timezone import get_local_timezone
 from dagclock.model.instants import zone, zone_names
 from dagclock.model.release import NEWEST, Release
 from dagclock.model.scenario_format import located
+from dagclock.views.typed_times import read_zone
 
 airflow_option = click.option(
     "--airflow",
@@ -25,7 +26,7 @@ def reader_zone(name: str | None) -> tzinfo:
     """The zone given with `--tz`, or else the computer's."""
     if name is not None:
         with located("--tz"):
-            return zone(name)
+            return read_zone(name)
     own = get_local_timezone()
     if own.name in ("Etc/UTC", "UCT", "Universal", "Zulu"):
         return zone("UTC")

@@ -1,7 +1,7 @@
 """`dagclock why`: the run made at an instant, or the reason that there is none."""
 
 import json
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 import click
@@ -13,10 +13,11 @@ from dagclock.diagnosis import wording
 from dagclock.diagnosis.phrases import some_of
 from dagclock.diagnosis.why import Answer, Answers, why_in_file, why_in_scenario
 from dagclock.errors import DagclockError
-from dagclock.model.instants import instant, spell
+from dagclock.model.instants import spell
 from dagclock.model.limits import read_limited
 from dagclock.model.scenario_format import located
 from dagclock.scenario import play, read_scenario
+from dagclock.views.typed_times import meanings
 
 
 @click.command("why")
@@ -42,7 +43,7 @@ def command(
     """
     zone = reader_zone(tz)
     with located("--at"):
-        when, *later = _instants(at, zone)
+        when, *later = meanings(at, zone, datetime.now(UTC).replace(microsecond=0))
     try:
         result = _ask(file, when, airflow, dag_id)
     except DagclockError as problem:
@@ -61,13 +62,6 @@ def command(
         click.echo(json.dumps(result.as_json()))
     else:
         _show(result, zone)
-
-
-def _instants(text: str, zone: tzinfo) -> list[datetime]:
-    """What `text` may mean, in order: two instants, if the clocks skip or repeat it."""
-    reading = instant(text, UTC).replace(tzinfo=zone)
-    offsets = {reading.replace(fold=fold).utcoffset() or timedelta() for fold in (0, 1)}
-    return sorted({instant(text, timezone(offset)) for offset in offsets})
 
 
 def _ask(file: Path, at: datetime, airflow: str | None, dag_id: str | None) -> Answers:

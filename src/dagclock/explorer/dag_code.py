@@ -53,7 +53,7 @@ def for_schedule(state: State, options: Options) -> str:
     with blaming("dag_zone"):
         zone = typed.zone(state.dag_zone)
     with blaming("start"):
-        start = typed.time(state.start, zone) or options.deployed
+        start = typed.time(state.start, zone, options.now) or options.deployed
     arguments = {
         "schedule": schedule if is_code else _double_quoted(repr(schedule)),
         "start_date": _double_quoted(as_code(start.astimezone(zone))[0]),
@@ -92,7 +92,7 @@ def for_file(state: State, options: Options) -> str:
             )
         zone = next(iter(zones), UTC)
         with blaming("start"):
-            start = typed.time(state.start, zone)
+            start = typed.time(state.start, zone, options.now)
         arguments["start_date"] = start and start.astimezone(zone)
     with blaming("source"):
         return vary(state.source, arguments, everywhere=True) if arguments else state.source

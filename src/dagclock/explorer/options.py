@@ -37,7 +37,7 @@ def read_options(state: State) -> Options:
         if not (now := typed.time(state.now, zone)):
             raise Problem("the present is missing", "now")
     with blaming("unpaused"):
-        unpaused = typed.time(state.unpaused, zone) or now
+        unpaused = typed.time(state.unpaused, zone, now) or now
     with blaming("runs_take"):
         runs_take = typed.duration(state.runs_take)
     with blaming("max_active_runs"):

@@ -7,6 +7,7 @@ from dagclock.errors import DagclockError
 from dagclock.model import instants
 from dagclock.model.release import NEWEST, Release
 from dagclock.model.scenario_format import MAX_SECONDS
+from dagclock.views.typed_times import read_time, read_zone
 
 _SECONDS_IN = {
     **dict.fromkeys(("s", "sec", "second"), 1),
@@ -49,11 +50,10 @@ def as_duration(seconds: float) -> str:
     return " ".join(parts + [f"{rest}s"] * bool(seconds or not parts))
 
 
-def time(text: str, zone: tzinfo) -> datetime | None:
-    """None if it is blank. Airflow's pages put a comma after the date, and its logs say UTC."""
-    text = re.sub(r" UTC$", "Z", text.strip().replace(", ", " "))
-    # The second reading checks the year in UTC too.
-    return instants.instant(instants.instant(text, zone).isoformat()) if text else None
+def time(text: str, zone: tzinfo, now: datetime | None = None) -> datetime | None:
+    """None if it is blank. "Yesterday" counts from `now`, or else from the real present."""
+    now = now or datetime.now(UTC).replace(microsecond=0)
+    return read_time(text, zone, now) if text.strip() else None
 
 
 def as_time(instant: str) -> str:
@@ -65,10 +65,8 @@ def as_time(instant: str) -> str:
 
 
 def zone(text: str) -> tzinfo:
-    """In any letter case. UTC if it is blank."""
-    name = text.strip() or "UTC"
-    alike = (known for known in instants.zone_names() if known.lower() == name.lower())
-    return instants.zone(next(alike, name))
+    """UTC if it is blank."""
+    return read_zone(text.strip() or "UTC")
 
 
 def number(text: str, most: int) -> int | None:

@@ -1,5 +1,6 @@
 """Instants and zones. Inside the library every instant is a `datetime` in UTC."""
 
+import re
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta, tzinfo
 from difflib import get_close_matches
@@ -17,6 +18,20 @@ YEARS = range(1900, 9000)
 # Spelt out, because strftime would follow the computer's language.
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+# The zones that people mean by an abbreviation such as CEST, which tzdata gives to dozens.
+BEST_KNOWN_ZONES = """
+    America/New_York America/Chicago America/Denver America/Los_Angeles America/Anchorage
+    America/Halifax America/St_Johns Pacific/Honolulu Europe/London Europe/Dublin Europe/Lisbon
+    Europe/Berlin Europe/Athens Europe/Moscow Africa/Lagos Africa/Maputo Africa/Nairobi
+    Africa/Johannesburg Asia/Jerusalem Asia/Karachi Asia/Kolkata Asia/Jakarta Asia/Shanghai
+    Asia/Hong_Kong Asia/Seoul Asia/Tokyo Australia/Perth Australia/Adelaide Australia/Sydney
+    Australia/Brisbane Pacific/Auckland
+"""
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
+# Python also reads "09.30" as 0.3 seconds past nine, and "2025-01-31+01:00" as one o'clock.
+_ISO_8601 = re.compile(
+    r"\d{4}-?(W\d\d-?\d?|\d\d-?\d\d)([Tt _]\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)?( ?[Z+-].*)?)?"
+)
 
 
 @cache
@@ -41,14 +56,45 @@ def zone(name: str) -> pendulum.Timezone:
         return pendulum.Timezone.from_file(rules, key=name)
 
 
+def zone_or_offset(name: str) -> pendulum.Timezone | pendulum.FixedTimezone:
+    """A zone to show times in, which unlike a DAG's may also be an offset such as "+05:30"."""
+    seconds = offset_seconds(name)
+    return zone(name) if seconds is None else pendulum.FixedTimezone(seconds)
+
+
+def offset_seconds(text: str) -> int | None:
+    """
+    >>> offset_seconds("+05:30"), offset_seconds("GMT-2"), offset_seconds("CET")
+    (19800, -7200, None)
+    """
+    if not (match := _OFFSET.fullmatch(text)):
+        return None
+    sign, hours, minutes = match.groups("0")
+    return int(sign + hours) * 3600 + int(sign + minutes) * 60
+
+
+def zones_called(abbreviation: str) -> list[pendulum.Timezone]:
+    """The best-known zones whose summer or winter time has this name."""
+    seasons = datetime(2025, 1, 1), datetime(2025, 7, 1)
+    zones = map(zone, BEST_KNOWN_ZONES.split())
+    return [tz for tz in zones if abbreviation.upper() in map(tz.tzname, seasons)]
+
+
 def _suggestion(name: str) -> str:
-    spellings = {
-        spelling.lower(): known
-        for known in sorted(zone_names())
-        for spelling in (known, known.rpartition("/")[2])
-    }
-    close = get_close_matches(name[:100].lower().replace(" ", "_"), spellings, n=1, cutoff=0.7)
-    return f"; did you mean {spellings[close[0]]!r}?" if close else ""
+    if (seconds := offset_seconds(name)) is not None:
+        twin = f"Etc/GMT{-seconds // 3600:+}"
+        is_right = seconds % 3600 == 0 and twin in zone_names()
+        return f"; that offset is named {twin!r}, with the sign reversed" if is_right else ""
+    meant = [known for known in zone_names() if known.lower() == name.lower()]
+    meant = meant or [tz.name for tz in zones_called(name)]
+    if not meant:
+        # By the city alone, and a close miss only: Asia/Mumbai is not a typo for Asia/Dubai.
+        places = sorted(known for known in zone_names() if "/" in known and "Etc/" not in known)
+        cities = {known.rpartition("/")[2].lower(): known for known in reversed(places)}
+        city = name[:100].rpartition("/")[2].lower().replace(" ", "_")
+        close = get_close_matches(city, cities, n=1, cutoff=0.82) if len(city) > 3 else []
+        meant = [cities[each] for each in close]
+    return f"; did you mean {' or '.join(map(repr, meant))}?" if meant else ""
 
 
 def zone_name(tz: tzinfo) -> str:
@@ -68,6 +114,8 @@ def instant(value: str | datetime, default_zone: tzinfo | None = None) -> dateti
     '2025-01-01T08:00:00+00:00'
     """
     try:
+        if isinstance(value, str) and not _ISO_8601.fullmatch(value.strip()):
+            raise ValueError(value)
         read = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip())
     except ValueError:
         raise DagclockError(

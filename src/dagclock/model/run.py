@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pendulum
 
-from dagclock.model.instants import zone
+from dagclock.model.instants import zone_or_offset
 from dagclock.model.timetable import DataInterval
 
 RunType = Literal["scheduled", "manual", "asset_triggered", "backfill"]
@@ -50,7 +50,7 @@ class Run:
         """A copy with the same instants, read on the clocks of the named zone."""
         # Pendulum's datetimes subtract to the time that passed, also across a clock change.
         local: dict[str, Any] = {
-            key: pendulum.instance(value).in_timezone(zone(name))
+            key: pendulum.instance(value).in_timezone(zone_or_offset(name))
             for key in KEYS
             if isinstance(value := getattr(self, key), datetime)
         }

@@ -56,7 +56,7 @@ def timeline(
     `labels` name the installations, in place of their versions. `dags` picks DAGs by id.
     The axis is in `zone`, as are `start` and `end` unless they have an offset.
     """
-    tz = instants.zone(zone)
+    tz = instants.zone_or_offset(zone)
     simulations = [i if isinstance(i, Simulation) else i.simulation for i in installations]
     names = labels or [f"Airflow {simulation.release.major}" for simulation in simulations]
     if len(names) != len(simulations):
