@@ -9,6 +9,7 @@ from dagclock.model.timetable import (
     Timetable,
 )
 from dagclock.timetables.cron import Cron, crons_of
+from dagclock.timetables.cron_versions import CroniterDifference, croniter_differences
 from dagclock.timetables.custom import AirflowTimetable, CustomTimetable
 from dagclock.timetables.delta import Delta
 from dagclock.timetables.events import EventsTimetable
@@ -21,6 +22,7 @@ __all__ = [
     "AirflowTimetable",
     "ContinuousTimetable",
     "Cron",
+    "CroniterDifference",
     "CustomTimetable",
     "DagRunInfo",
     "DataInterval",
@@ -35,6 +37,7 @@ __all__ = [
     "TimeRestriction",
     "Timetable",
     "TriggerTimetable",
+    "croniter_differences",
     "crons_of",
     "timetable_for",
 ]

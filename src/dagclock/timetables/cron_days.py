@@ -1,4 +1,4 @@
-"""The days that a cron expression matches, once croniter has parsed it."""
+"""The days that a cron expression matches."""
 
 from calendar import SATURDAY, SUNDAY, monthrange
 from collections.abc import Container
@@ -6,13 +6,13 @@ from datetime import datetime
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from croniter import croniter
+from dagclock.timetables.cron_syntax import CronFields
 
 
 class CronDays:
     """The day of month, month, day of week and year fields, combined as croniter combines them."""
 
-    def __init__(self, parsed: croniter) -> None:
+    def __init__(self, parsed: CronFields) -> None:
         _, _, self._dates, self._months, self._weekdays, *further = parsed.expanded
         self._years = further[1] if len(further) > 1 else ["*"]
         self._nth_weekdays = parsed.nth_weekday_of_month  # "5#2" and "L5"
@@ -26,7 +26,11 @@ class CronDays:
     def in_month(self, year: int, month: int) -> list[int]:
         if not (_allows(self._months, month) and _allows(self._years, year)):
             return []
-        shape = monthrange(year, month)
+        return self.in_shape(*monthrange(year, month))
+
+    def in_shape(self, first_weekday: int, length: int) -> list[int]:
+        """The days that the two day fields allow in any month of this shape."""
+        shape = first_weekday, length
         if shape not in self._by_shape:
             by_date, by_weekday = self._by_date(*shape), self._by_weekday(*shape)
             days = by_date | by_weekday if self.either_day else by_date & by_weekday
@@ -58,7 +62,7 @@ class CronDays:
         return {day for weekday in self._weekdays for day in every(int(weekday))}
 
 
-def days_of(parsed: croniter) -> CronDays:
+def days_of(parsed: CronFields) -> CronDays:
     """One object for all crons that differ only in their times of day, so they share its caches."""
     fields = parsed.expressions
     return _known.setdefault((len(fields), *fields[2:5], *fields[6:]), CronDays(parsed))

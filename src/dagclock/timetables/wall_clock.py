@@ -1,42 +1,28 @@
 """The wall-clock readings that a cron expression matches. No zone is involved yet.
 
 Airflow asks a new croniter for every step. The same readings come far faster as "days that
-match" times "times of day that match", with croniter only to parse the expression.
+match" times "times of day that match".
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import MAXYEAR, MINYEAR, datetime, timedelta
 from functools import lru_cache
 
-from croniter import croniter
-
-from dagclock.errors import InvalidCron, TimetableError, Unknowable
+from dagclock.errors import TimetableError
 from dagclock.timetables.cron_days import days_of, midnights
+from dagclock.timetables.cron_syntax import read_fields
 
-# Airflow knows this preset and croniter does not. They agree on all the others.
-QUARTERLY = {"@quarterly": "0 0 1 */3 *"}
-MAX_LENGTH = 1000
 YEARS_SEARCHED = 50  # Where croniter gives up.
-RANDOM_FIELD = re.compile(r"r(\(\d+-\d+\))?(/\d+)?")
 
 
 class WallClock:
     """The naive datetimes that `expression` matches. Raises `InvalidCron` on a bad one."""
 
     def __init__(self, expression: str) -> None:
-        if len(expression) > MAX_LENGTH:
-            raise Unknowable(f"the cron expression is over the limit of {MAX_LENGTH} characters")
-        try:
-            parsed = croniter(QUARTERLY.get(expression, expression), 0)
-        except ValueError as problem:
-            raise InvalidCron(expression, str(problem)) from None
         self.expression = expression
-        self.parsed = parsed
-        self.fields: list[str] = parsed.expressions
-        if any(RANDOM_FIELD.fullmatch(field) for field in self.fields):
-            raise Unknowable(f"{expression!r} has an R field, which is drawn at random each time")
+        self.parsed = parsed = read_fields(expression)
+        self.fields = parsed.expressions
         minutes, hours, *_ = values = parsed.expanded
         seconds = values[5] if len(values) > 5 else [0]
         self.every_hour = hours == ["*"]
