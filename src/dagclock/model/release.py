@@ -61,16 +61,36 @@ class Release:
     previous_tick_can_lie_ahead: bool = True
 
     # Runs
-    dated_by: Literal["logical_date", "run_after"] = "logical_date"  # Names and orders the runs.
+    # Queued runs start in the order of this date, and none before it.
+    dated_by: Literal["logical_date", "run_after"] = "logical_date"
+    # A run triggered without a logical date is given the present.
     every_run_has_logical_date: bool = True
-    future_runs_stay_queued: bool = True
+    # A manual run with a logical date is due at the end of its interval, not when it is triggered.
+    manual_run_due_when_interval_ends: bool = False
+    # The id of a manual run without a logical date ends in random letters.
+    undated_manual_id_ends_at_random: bool = False
+    # A scheduled run is named for its logical date, not for when it was due.
+    scheduled_id_has_logical_date: bool = True
+    # Where another run has the next logical date, the schedule goes on from that run's interval.
     resumes_from_run_in_the_way: bool = False
+    # "In a row" means by logical date, not by when the runs were due.
+    failures_counted_by_logical_date: bool = True
+
+    # Backfills
+    # A backfill is a request to the scheduler, not a command that runs the tasks itself.
     scheduler_runs_backfills: bool = False
+    # It is refused for @once, @continuous and assets too, not only for `schedule=None`.
+    backfill_needs_repeats: bool = False
+    # Of a range that holds no ended interval. One that "fails" bars the next for two minutes.
+    empty_backfill: Literal["accepted", "fails", "refused"] = "accepted"
 
     # Assets
+    # How the id of an asset-triggered run begins.
     asset_run_prefix: str = "dataset_triggered"
+    # Such a run has a logical date, and an interval that spans those of its producers.
     asset_runs_have_dates: bool = True
-    first_asset_run_takes_older_updates: bool = True  # With catchup on, it always does.
+    # The first one also takes updates from before the DAG listened. With catchup it always does.
+    first_asset_run_takes_older_updates: bool = True
     # Each update is a queued event, and makes its own run unless the DAG batches them.
     queues_each_asset_update: bool = False
 
@@ -115,15 +135,19 @@ AIRFLOW_3_0 = replace(
     continuous_never_runs_backwards=True,
     dated_by="run_after",
     every_run_has_logical_date=False,
-    future_runs_stay_queued=False,
-    resumes_from_run_in_the_way=True,
+    manual_run_due_when_interval_ends=True,
+    undated_manual_id_ends_at_random=True,
     scheduler_runs_backfills=True,
     asset_run_prefix="asset_triggered",
     asset_runs_have_dates=False,
-    first_asset_run_takes_older_updates=False,
 )
 AIRFLOW_3_1 = replace(
-    AIRFLOW_3_0, version="3.1.8", dag_rules=DAG_RULES_3_1, once_starts_without_start_date=True
+    AIRFLOW_3_0,
+    version="3.1.8",
+    dag_rules=DAG_RULES_3_1,
+    once_starts_without_start_date=True,
+    manual_run_due_when_interval_ends=False,
+    undated_manual_id_ends_at_random=False,
 )
 AIRFLOW_3_2 = replace(
     AIRFLOW_3_1,
@@ -131,6 +155,10 @@ AIRFLOW_3_2 = replace(
     dag_rules=DAG_RULES_3_2,
     steps_past_empty_interval=True,
     continuous_starts_without_start_date=True,
+    scheduled_id_has_logical_date=False,
+    resumes_from_run_in_the_way=True,
+    failures_counted_by_logical_date=False,
+    empty_backfill="fails",
 )
 AIRFLOW_3_3 = replace(
     AIRFLOW_3_2,
@@ -138,6 +166,9 @@ AIRFLOW_3_3 = replace(
     dag_rules=DAG_RULES_3_3,
     months_round_as_30_days=False,
     interval_must_advance=True,
+    backfill_needs_repeats=True,
+    empty_backfill="refused",
+    first_asset_run_takes_older_updates=False,
 )
 AIRFLOW_3_4 = replace(
     AIRFLOW_3_3,

@@ -48,7 +48,12 @@ class Note(NamedTuple):
 
     at: datetime
     code: Literal[
-        "plan-lost", "backfill-empty", "producer-failed", "update-during-pause", "update-merged"
+        "plan-lost",
+        "backfill-empty",
+        "producer-failed",
+        "update-during-pause",
+        "update-merged",
+        "database-decides",  # Whether a failure pauses the DAG: SQLite and Postgres disagree.
     ]
     asset: Asset | None = None
     producer: Run | None = None

@@ -283,7 +283,7 @@ class Simulation:
             return "scheduler-down"
         if state.paused:
             return "queued-paused"
-        if self._release.future_runs_stay_queued and lane.queue[0].at > self._now:
+        if lane.queue[0].at > self._now:
             return "queued-future"
         limit = state.dag.max_active_runs if lane is state.own_lane else BACKFILL_RUNS_AT_ONCE
         return "queued-at-limit" if lane.running >= limit else None
@@ -313,7 +313,7 @@ class Simulation:
             state.lane_of(row.run).running -= 1
             for asset in outlets:
                 self._update(asset, state, row.run, work)
-            if row.state == "failed" and state.has_failed_too_often():
+            if row.state == "failed" and state.has_failed_too_often(self._now):
                 state.paused = state.paused or "failures"
         if state.backfill_is_open and not state.backfill_lane.active:
             state.backfill_is_open = False

@@ -1,6 +1,5 @@
 """What the scheduler keeps about one DAG."""
 
-from bisect import insort
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from heapq import heappush
@@ -14,6 +13,7 @@ from dagclock.model.run import Run
 from dagclock.model.task import Task
 from dagclock.scheduler.decisions import Decision, Note, PauseCause
 from dagclock.scheduler.results import RunList, RunRow
+from dagclock.scheduler.streak import Streak
 from dagclock.timetables import DataInterval
 
 
@@ -57,7 +57,7 @@ class DagState:
 
         self.rows: list[RunRow] = []  # In order of creation.
         self.runs = RunList(self.rows)
-        self._by_date: list[RunRow] = []
+        self._streak = Streak(release)
         self.by_logical_date: dict[datetime, RunRow] = {}
         self._tasks_when_made: dict[datetime, tuple[Task, ...]] = {}  # By logical date.
         self.manual_run_ids: set[str] = set()
@@ -66,13 +66,12 @@ class DagState:
 
         self.own_lane, self.backfill_lane = Lane(), Lane()
         self.backfill_is_open = False
+        self.backfills_barred_until: datetime | None = None
         self.awaiting_date: list[Entry] = []  # Running, but the logical date has not come.
         self.working: list[Entry] = []  # Running, by the time at which they end.
         self._order = 0
 
         self.updated: dict[Asset, datetime] = {}
-        self.listening_since: dict[Asset, datetime] = {}
-        self.last_asset_run: datetime | None = None
         self.hops = 0  # Of the latest update that it heard.
 
         self.wake: datetime | None = None
@@ -86,10 +85,7 @@ class DagState:
         run = row.run
         row.has_tasks = bool(self.tasks_for(run))
         self.rows.append(row)
-        if self._by_date and self.date_of(run) < self.date_of(self._by_date[-1].run):
-            insort(self._by_date, row, key=lambda other: self.date_of(other.run))
-        else:
-            self._by_date.append(row)
+        self._streak.add(row)
         if run.logical_date:
             self.by_logical_date[run.logical_date] = row
             self._tasks_when_made[run.logical_date] = self.dag.tasks
@@ -138,7 +134,8 @@ class DagState:
         kept = {task.task_id for task in earlier if task.covers(date)}
         return tuple([task for task in tasks if task.task_id in kept or task.covers(date)])
 
-    def has_failed_too_often(self) -> bool:
+    def has_failed_too_often(self, now: datetime) -> bool:
         limit = self.dag.max_consecutive_failed_dag_runs
-        latest = self._by_date[-limit:] if limit else []
-        return 0 < limit == len(latest) and all(row.state == "failed" for row in latest)
+        if self._streak.depends_on_database(limit):
+            self.notes.append(Note(now, "database-decides"))
+        return self._streak.has_reached(limit)

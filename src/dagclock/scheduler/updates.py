@@ -1,26 +1,16 @@
 """Asset updates: who hears of one, and which run they add up to."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from datetime import datetime
-from operator import attrgetter
-from typing import NamedTuple
 
 from dagclock.model.assets import Asset
-from dagclock.model.instants import MOMENT
 from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Note
+from dagclock.scheduler.inboxes import Inbox, MarkedAssets, QueuedEvents, Update, batches_updates
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import DataInterval
 
-TIME = attrgetter("at")
-
-
-class Update(NamedTuple):
-    at: datetime
-    asset: Asset
-    producer: Run | None  # None for an update through the API.
-    hops: int = 0  # How many asset-triggered runs in a row, each taking no time, led to it.
+__all__ = ["Update", "UpdateBoard"]
 
 
 class UpdateBoard:
@@ -28,32 +18,46 @@ class UpdateBoard:
 
     def __init__(self) -> None:
         self.history: dict[Asset, list[Update]] = {}
+        self._count = 0
         self._listeners: defaultdict[Asset, list[DagState]] = defaultdict(list)
+        self._awaited: dict[str, tuple[Asset, ...]] = {}
+        self._inboxes: dict[str, Inbox] = {}
 
     def register(self, state: DagState, now: datetime) -> None:
         """Take note of the assets of a DAG that has just been deployed."""
-        awaited = state.dag.condition.assets if state.dag.condition else ()
-        for asset in state.listening_since:
+        dag = state.dag
+        for asset in self._awaited.get(dag.dag_id, ()):
             self._listeners[asset].remove(state)
-        state.listening_since = {asset: state.listening_since.get(asset, now) for asset in awaited}
+        awaited = self._awaited[dag.dag_id] = dag.condition.assets if dag.condition else ()
         for asset in awaited:
             self._listeners[asset].append(state)
-        for asset in (*awaited, *state.dag.outlets):
+        for asset in (*awaited, *dag.outlets):
             self.history.setdefault(asset, [])
+        if dag.dag_id not in self._inboxes:
+            inbox = self._inboxes[dag.dag_id] = self._new_inbox(state)
+            state.updated = inbox.updated
+        self._inboxes[dag.dag_id].listen(dag, now)
+
+    def _new_inbox(self, state: DagState) -> Inbox:
+        if state.release.queues_each_asset_update:
+            return QueuedEvents(state.release, self.history)
+        return MarkedAssets(state.release, self.history, state.by_logical_date)
 
     def announce(self, update: Update) -> list[DagState]:
         """Record an update. Returns the DAGs that heard it."""
-        at, asset, producer, hops = update
+        self._count += 1
+        update = update._replace(number=self._count)
+        at, asset, producer = update.at, update.asset, update.producer
         self.history[asset].append(update)
         for state in self._listeners[asset]:
-            state.hops = hops
+            state.hops, inbox = update.hops, self._inboxes[state.dag.dag_id]
             if state.paused:
                 state.notes.append(Note(at, "update-during-pause", asset, producer))
-            elif asset in state.updated:
-                # Airflow keeps one mark for each asset, with the time of the first update.
+                inbox.miss(update)
+                continue
+            if asset in inbox.updated and batches_updates(state.dag, state.release):
                 state.notes.append(Note(at, "update-merged", asset, producer))
-            else:
-                state.updated[asset] = at
+            inbox.hear(update)
         return self._listeners[asset]
 
     def withhold(self, asset: Asset, producer: Run, now: datetime) -> None:
@@ -62,19 +66,9 @@ class UpdateBoard:
             state.notes.append(Note(now, "producer-failed", asset, producer))
 
     def make_run(self, state: DagState, now: datetime) -> Run:
-        """The run that answers the updates which `state` has heard, and so uses them up."""
-        release, date = state.release, max(state.updated.values())
-        dated = release.asset_runs_have_dates
-        # Two things never happen in the same microsecond on a real clock.
-        while dated and date in state.by_logical_date:
-            date += MOMENT
-        since = state.last_asset_run
-        if not (since or release.first_asset_run_takes_older_updates or state.dag.catchup):
-            since = min(state.listening_since.values())
-        updates = [u for asset in state.listening_since for u in self._between(asset, since, date)]
-        state.updated.clear()
-        state.last_asset_run = date
-
+        """The next run that answers what `state` has heard, and so uses that up."""
+        release, dated = state.release, state.release.asset_runs_have_dates
+        date, updates = self._inboxes[state.dag.dag_id].take(state.dag)
         covered = [
             (update.producer and update.producer.data_interval) or DataInterval.exact(update.at)
             for update in updates
@@ -92,8 +86,3 @@ class UpdateBoard:
             created_at=now,
             updates=tuple(sorted(update.asset.uri for update in updates)),
         )
-
-    def _between(self, asset: Asset, since: datetime | None, until: datetime) -> list[Update]:
-        history = self.history[asset]
-        first = bisect_right(history, since, key=TIME) if since else 0
-        return history[first : bisect_right(history, until, key=TIME)]
