@@ -6,13 +6,17 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from dagclock.cli import main
-from dagclock.diagnosis import Question, explain_source
+from dagclock.diagnosis import Question, explain_source, findings_about
 from dagclock.model.instants import instant
-from dagclock.model.release import NEWEST
+from dagclock.model.release import NEWEST, RELEASES
+from dagclock.views.finding_words import worded
 
 # A Friday. In 2027 New York's clocks change on Mar 14 and Nov 7, and Berlin's on Mar 28 and Oct 31.
 NOW = "2027-01-01T10:00:00+00:00"
 NEW_YORK, BERLIN = "America/New_York", "Europe/Berlin"
+# What `asked` asks about, and what the command line does.
+OLD, NEW = "2.11", "3.3"
+TWO, THREE = NEWEST[2].name, NEWEST[3].name
 # Where `source` puts each argument.
 LINES = {"dag": 8, "schedule": 10, "start_date": 11, "catchup": 12, "more": 13}
 
@@ -60,10 +64,17 @@ def on_intervals(cron, tz):
     return f"interval.CronDataIntervalTimetable({cron!r}, timezone={tz!r})"
 
 
-def explained(text, now=NOW, versions=(2, 3), reader_zone=UTC, **question):
-    chosen = tuple(NEWEST[major] for major in versions)
-    (dag,) = explain_source(text, Question(instant(now), chosen, reader_zone, **question)).dags
+def asked(now=NOW, releases=(OLD, NEW), reader_zone=UTC, **more):
+    return Question(instant(now), tuple(RELEASES[name] for name in releases), reader_zone, **more)
+
+
+def explained(text, *question, **more):
+    (dag,) = explain_source(text, asked(*question, **more)).dags
     return dag
+
+
+def findings(dag):
+    return [worded(finding) for finding in findings_about(dag)]
 
 
 def dagclock(*arguments, **env):

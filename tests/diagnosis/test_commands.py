@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from dagclock import Airflow
-from tests.diagnosis.asking import BERLIN, NEW_YORK, NOW, dagclock, date, source
+from tests.diagnosis.asking import BERLIN, NEW_YORK, NOW, THREE, TWO, dagclock, date, source
 
 ROOT = Path(__file__).parents[2]
 ESCAPE = "\x1b["
@@ -87,6 +87,20 @@ def test_runs_are_null_where_the_dag_is_rejected_or_unknown():
     assert (len(old["runs"]["2"]), old["runs"]["3"]) == (8, None)
     assert hidden["runs"] == {"2": None, "3": None}
     assert hidden["unknown"] == [{"line": 10, "what": 'schedule depends on Variable.get("when")'}]
+
+
+def test_a_timetable_in_a_variable_keeps_its_zone_though_the_dags_is_unknown():
+    held = f'when = trigger.CronTriggerTimetable("0 9 * * *", timezone={BERLIN!r})\nwith DAG'
+    text = source("when", start='Variable.get("start")').replace("with DAG", held)
+    (dag,) = as_json(write("job.py", text))["dags"]
+    assert (dag["schedule"], dag["timezone"]) == ("0 9 * * *", BERLIN)
+
+
+def test_an_error_that_only_quotes_a_bad_cron_is_not_one():
+    text = "raise ValueError(\"'x' is not a valid cron\")\n" + source()
+    found = as_json(write("job.py", text))
+    codes = {each["code"] for holder in (found, *found["dags"]) for each in holder["findings"]}
+    assert codes == {"import-error"}
 
 
 def test_a_bare_cron_is_read_in_the_zone_given_on_the_version_given():
@@ -188,26 +202,30 @@ def test_a_file_is_never_run():
     assert not Path("ran").exists()
 
 
-def test_a_folder_has_one_line_for_each_dag_and_then_the_findings():
+def test_a_folder_has_each_dags_next_run_and_then_the_findings_with_the_most_serious_first():
     write("dags/a.py", source(dag_id="sound"))
-    write("dags/more/b.py", source('"0 0 30 2 *"', dag_id="never"))
-    write("dags/more/c.py", source(dag_id="behind", catchup=True))
+    write("dags/more/b.py", source(dag_id="behind", catchup=True))
+    write("dags/more/c.py", source('"0 0 30 2 *"', dag_id="never"))
+    write("dags/once.py", source('"@once"', dag_id="once"))
     lines = [" ".join(line.split()) for line in explain("dags").stdout.splitlines()]
-    assert lines[1:5] == [
-        "DAG Airflow 2 Airflow 3 Schedule",
-        "sound 1 run now 1 run now 0 6 * * *",
-        "never never never 0 0 30 2 *",
-        "behind 730 runs now 731 runs now 0 6 * * *",
-    ]
-    assert lines[-6:] == [
-        "dags/more/b.py:10: error never-fires (never)",
+    assert lines[:12] == [
+        "Each DAG's next run, in UTC",
+        f"DAG Airflow {TWO} and {THREE} Schedule",
+        "sound 2027-01-02 06:00 0 6 * * *",
+        "once no more @once",
+        "behind 2027-01-02 06:00 0 6 * * *",
+        "never never 0 0 30 2 *",
+        "",
+        "Findings",
+        "dags/more/c.py:10: error never-fires (never)",
         "No date to come matches '0 0 30 2 *', so it makes no new run. Airflow imports the DAG and "
         "shows no error.",
         "Remedy: Check the day against the month. L stands for any month's last day.",
         "Chapter 5: Cron",
-        "",
-        "3 DAGs: 1 error, 1 warning, 2 notes.",
     ]
+    assert lines[-1].startswith("4 DAGs: 1 error, 0 warnings, ")
+    assert "dags/more/b.py:12: note large-backlog (behind)" in lines
+    assert "warning large-backlog" in explain("dags/more/b.py", "--brief").stdout
 
 
 def test_a_finding_that_many_dags_share_is_worded_once():
@@ -425,7 +443,7 @@ def test_airflow_2_cannot_store_a_pendulum_duration():
 def test_a_fault_on_both_versions_is_told_once():
     (dag,) = as_json(write("job.py", source(more="catch_up=False")))["dags"]
     (finding,) = dag["findings"]
-    assert finding["message"].startswith("Airflow 2 and 3 fail to import")
+    assert finding["message"].startswith(f"Airflow {TWO} and {THREE} fail to import")
 
 
 @pytest.mark.parametrize(

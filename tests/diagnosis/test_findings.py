@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 import pytest
 
-from dagclock.diagnosis import Inquiry, Question, explain_source
+from dagclock.diagnosis import Deployment, explain_source, findings_about_files
 from dagclock.diagnosis.findings import CHAPTER_OF
-from dagclock.model.instants import instant
-from dagclock.model.release import NEWEST
+from dagclock.views.finding_words import worded
 from tests.diagnosis.asking import (
     BERLIN,
     LINES,
+    NEW,
     NEW_YORK,
     NOW,
+    OLD,
+    asked,
     date,
     explained,
+    findings,
     on_intervals,
     source,
 )
@@ -69,7 +72,7 @@ CASES = [
     Case(
         "warning one-version-only",
         "schedule",
-        "Airflow 3 fails to import",
+        "Airflow 3.3 fails to import",
         source().replace("schedule=", "schedule_interval="),
     ),
     Case(
@@ -123,22 +126,22 @@ CASES = [
     ),
     Case("warning sixth-field", "schedule", "on the 12th of the month", source('"0 0 12 * * *"')),
     Case(
-        "warning large-backlog",
+        "note large-backlog",
         "catchup",
-        "Airflow 2: Unpausing makes 730 runs. Airflow 3: Unpausing makes 731 runs.",
+        "Airflow 2.11: Unpausing makes 730 runs. Airflow 3.3: Unpausing makes 731 runs.",
         source(catchup=True),
         source(catchup=True, start=date("2026-12-20")),
     ),
     Case(
-        "warning large-backlog",
+        "note large-backlog",
         "start_date",
-        "Airflow 2: Catchup is on by default",
+        "Airflow 2.11: Catchup is on by default",
         source(catchup=None),
     ),
     Case(
         "warning start-date-moves",
         "start_date",
-        "Airflow 2: Each parse moves it on before the first run is due, so no run ever comes.",
+        "Airflow 2.11: Each parse moves it on before the first run is due, so no run ever comes.",
         source(start="datetime.now()"),
         source(more="description=str(datetime.now())"),
     ),
@@ -186,14 +189,14 @@ CASES = [
     Case(
         "error schedule-in-default-args",
         "more",
-        "Airflow 2: The DAG runs every day. Airflow 3: The DAG runs only when triggered.",
+        "Airflow 2.11: The DAG runs every day. Airflow 3.3: The DAG runs only when triggered.",
         source(None, more='default_args={"schedule_interval": "@hourly"}'),
         source(more='default_args={"retries": 2}'),
     ),
     Case(
         "warning catchup-in-default-args",
         "more",
-        "Airflow 2: Catchup is on, and unpausing makes 730 runs.",
+        "Airflow 2.11: Catchup is on, and unpausing makes 730 runs.",
         source(catchup=None, more="default_args=dict(catchup=False)"),
     ),
     Case(
@@ -303,22 +306,27 @@ CASES = [
     Case(
         "note manual-run-stalls",
         "catchup",
-        "Airflow 3: A manual run that takes the logical date",
+        "Airflow 3.3: A manual run that takes the logical date",
         source(on_intervals("0 6 * * *", "UTC"), start=date("2027-01-01"), catchup=True),
         source(on_intervals("0 6 * * *", "UTC")),
     ),
     Case(
         "warning upgrade-changes-runs",
         "dag",
-        "Airflow 2 then runs it every day, and 3 never",
+        "Airflow 2.11 then runs it every day, and 3.3 never",
         source(None),
         source("None"),
     ),
-    Case("note upgrade-changes-runs", "dag", "730 runs in 2, and 1 run in 3", source(catchup=None)),
+    Case(
+        "note upgrade-changes-runs",
+        "dag",
+        "730 runs in 2.11, and 1 run in 3.3",
+        source(catchup=None),
+    ),
     Case(
         "note upgrade-changes-dates",
         "schedule",
-        "Sat 2027-01-02 06:00 UTC has the ds 2027-01-01 in 2, and 2027-01-02 in 3",
+        "Sat 2027-01-02 06:00 UTC has the ds 2027-01-01 in 2.11, and 2027-01-02 in 3.3",
         source(),
         source(on_intervals("0 6 * * *", "UTC")),
     ),
@@ -343,12 +351,13 @@ CASES = [
 
 def findings_in(folder, files):
     folder.mkdir()
-    inquiry = Inquiry(Question(instant(NOW)))
+    deployment = Deployment(asked())
     for number, text in enumerate([files] if isinstance(files, str) else files):
         (path := folder / f"{number}.py").write_text(text)
-        inquiry.add_file(path, folder)
-    assert not inquiry.report.refused
-    return [placed.finding for placed in inquiry.report.all_findings()]
+        deployment.add_file(path, folder)
+    assert not deployment.refused
+    own = [finding for dag in deployment.dags for finding in findings(dag)]
+    return [*own, *map(worded, findings_about_files(deployment))]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.code)
@@ -396,19 +405,17 @@ def test_a_sound_dag_gets_no_warning(text, now):
     if "2026-12-20" in text or "events." in text:
         now = NOW
     dag = explained(text, now)
-    assert dag.runs[3] is not None
-    assert [finding for finding in dag.findings if finding.severity != "note"] == []
+    assert dag.runs[NEW] is not None
+    assert [finding for finding in findings(dag) if finding.severity != "note"] == []
 
 
-@pytest.mark.parametrize(("majors", "severity"), [([2], "error"), ([2, 3], "warning")])
-def test_a_finding_is_an_error_only_if_it_is_one_on_every_version_asked_about(majors, severity):
-    finding = explained(source(start="datetime.now()"), versions=majors).findings[0]
+@pytest.mark.parametrize(("releases", "severity"), [([OLD], "error"), ([OLD, NEW], "warning")])
+def test_a_finding_is_an_error_only_if_it_is_one_on_every_version_asked_about(releases, severity):
+    finding = findings(explained(source(start="datetime.now()"), releases=releases))[0]
     assert (finding.code, finding.severity) == ("start-date-moves", severity)
 
 
 def test_findings_do_not_depend_on_how_many_runs_are_listed():
     for text in {case.files for case in CASES[::3] if isinstance(case.files, str)}:
-        few, many = (Question(instant(NOW), tuple(NEWEST.values()), count=n) for n in (0, 20))
-        assert [*explain_source(text, few).all_findings()] == [
-            *explain_source(text, many).all_findings()
-        ]
+        few, many = (explain_source(text, asked(count=n)).dags for n in (0, 20))
+        assert [*map(findings, few)] == [*map(findings, many)]

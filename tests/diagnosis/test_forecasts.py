@@ -2,10 +2,11 @@
 
 import pytest
 
-from dagclock.diagnosis import Question, explain_source, forecast
-from dagclock.diagnosis.run_table import side_by_side
+from dagclock.diagnosis import explain_source, forecast
 from dagclock.model.instants import instant, zone
-from tests.diagnosis.asking import BERLIN, NEW_YORK, NOW, date, explained, source
+from dagclock.views import dag_words
+from dagclock.views.dag_text import rows_by_due
+from tests.diagnosis.asking import BERLIN, NEW, NEW_YORK, NOW, OLD, asked, date, explained, source
 
 
 def consumer_of(condition, **producers):
@@ -14,11 +15,18 @@ def consumer_of(condition, **producers):
         source(when, dag_id=uri, outlets=f"Dataset({uri!r})") for uri, when in producers.items()
     ]
     text = "".join([*texts, source(condition, dag_id="consumer")])
-    return explain_source(text, Question(instant(NOW), count=3)).dags[-1]
+    return explain_source(text, asked(count=3)).dags[-1]
 
 
-def created(dag, major=3):
-    return [f"{run.created_at:%m-%d %H:%M}" for run in dag.runs[major]]
+def crossings(dag, release):
+    return [
+        (dag_words.change_words(change), dag_words.crossing_words(each[release]))
+        for change, each in dag.clock_changes.items()
+    ]
+
+
+def created(dag, release=NEW):
+    return [f"{run.created_at:%m-%d %H:%M}" for run in dag.runs[release]]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +42,7 @@ def created(dag, major=3):
     ids=["latest", "catchup", "later", "manual", "asset", "never"],
 )
 def test_the_moment_of_unpausing(text, words):
-    assert words in explained(text).forecasts[3].at_unpause
+    assert words in dag_words.at_unpause(explained(text).forecasts[NEW])
 
 
 def test_a_backlog_far_past_the_limit_on_runs_is_counted():
@@ -45,8 +53,8 @@ def test_a_backlog_far_past_the_limit_on_runs_is_counted():
 
 def test_what_cannot_be_known_has_no_runs_and_names_its_line():
     dag = explained(source(start='Variable.get("start")'))
-    assert (dag.runs, dag.description) == ({2: None, 3: None}, "At 06:00 every day")
-    assert [unknown.line for unknown in dag.unknown] == [11]
+    assert (dag.runs, dag_words.description(dag)) == ({OLD: None, NEW: None}, "At 06:00 every day")
+    assert [unknown.line for unknown in dag.unknowns] == [11]
 
 
 def test_a_consumer_runs_when_its_producers_do():
@@ -56,25 +64,25 @@ def test_a_consumer_runs_when_its_producers_do():
 
 def test_a_consumer_whose_other_producer_has_finished_has_no_more_runs():
     dag = consumer_of('[Dataset("a"), Dataset("b")]', a='"* * * * *"', b='"@once"')
-    assert (created(dag), dag.unknown) == (["01-01 10:00"], [])
+    assert (created(dag), dag.unknowns) == (["01-01 10:00"], [])
 
 
 def test_a_consumer_is_unknown_if_its_producer_is():
     dag = consumer_of('[Dataset("a")]', a='Variable.get("when")')
-    assert dag.runs == {2: None, 3: None}
-    assert "its producer's runs are unknown" in dag.unknown[0].what
+    assert dag.runs == {OLD: None, NEW: None}
+    assert "its producer's runs are unknown" in dag.unknowns[0].what
 
 
 def test_runs_that_lie_too_far_ahead_are_unknown_and_not_left_out(monkeypatch):
     monkeypatch.setattr(forecast, "MOST_PRODUCER_RUNS", 100)
     dag = consumer_of('[Dataset("a"), Dataset("b")]', a='"@hourly"', b='"@yearly"')
-    assert dag.runs == {2: None, 3: None}
-    assert "over 100 runs" in dag.unknown[0].what
+    assert dag.runs == {OLD: None, NEW: None}
+    assert "over 100 runs" in dag.unknowns[0].what
 
 
 def test_a_cycle_of_assets_is_unknown():
     dag = consumer_of('[Dataset("a")]', a='Dataset("a") | Dataset("b")', b='"@daily"')
-    assert "cycle of assets" in dag.unknown[0].what
+    assert "cycle of assets" in dag.unknowns[0].what
 
 
 def test_a_timedelta_among_many_asset_runs_still_drifts():
@@ -85,21 +93,21 @@ def test_a_timedelta_among_many_asset_runs_still_drifts():
     text = source('"@hourly"', dag_id="a", outlets='Dataset("a")')
     text += "from airflow.timetables.datasets import DatasetOrTimeSchedule\n"
     text += source(either, start=date("2027-01-01", BERLIN))
-    dag = explain_source(text, Question(instant(NOW))).dags[-1]
-    assert {run.run_type for run in dag.runs[2]} == {"asset_triggered"}
-    assert "runs come 1 hour later" in dag.clock_changes[0].crossings[2].words
+    dag = explain_source(text, asked()).dags[-1]
+    assert {run.run_type for run in dag.runs[OLD]} == {"asset_triggered"}
+    assert "runs come 1 hour later" in crossings(dag, OLD)[0][1]
 
 
 def test_two_runs_that_are_due_at_one_instant_both_get_a_row():
     text = source('"0 * * * 1-5"', start=date("2027-11-05T22:00", NEW_YORK), catchup=True)
-    dag = explained(text, "2027-12-01T00:00Z", [2])
-    assert len({run.run_after for run in dag.runs[2]}) < len(dag.runs[2])
-    assert len(side_by_side(dag)) == len(dag.runs[2])
+    dag = explained(text, "2027-12-01T00:00Z", [OLD])
+    assert len({run.run_after for run in dag.runs[OLD]}) < len(dag.runs[OLD])
+    assert len(rows_by_due(dag.runs)) == len(dag.runs[OLD])
 
 
 def test_the_clock_changes_of_both_zones_are_listed():
     dag = explained(source('"30 2 * * *"', tz=BERLIN), reader_zone=zone(NEW_YORK))
-    assert [(each.change.words, each.crossings[3].words) for each in dag.clock_changes] == [
+    assert crossings(dag, NEW) == [
         (
             "Sun 2027-03-14: America/New_York goes forward from 02:00 to 03:00.",
             "Runs keep their time in Europe/Berlin, so here they come 1 hour later.",
@@ -127,6 +135,4 @@ def test_clock_changes_are_listed_for_13_months(now, count):
 
 def test_a_schedule_that_has_stopped_meets_no_more_clock_changes():
     dag = explained(source('"0 * * * 1-5"', tz=NEW_YORK, catchup=True))
-    assert {each.crossings[2].words for each in dag.clock_changes} == {
-        "The schedule has stopped by then."
-    }
+    assert {words for _, words in crossings(dag, OLD)} == {"The schedule has stopped by then."}

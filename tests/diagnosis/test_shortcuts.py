@@ -79,7 +79,7 @@ STUCK = source(on_intervals("0 * * * 1", NEW_YORK), start=date("2025-01-01"), ca
 @example((STUCK, None, instant("2026-01-01T00:00Z")), 3)
 def test_the_backlog_is_the_number_of_runs_made_on_unpausing(story, major):
     text, _, now = story
-    forecast = explained(text, now, [major]).forecasts[major]
+    (forecast,) = explained(text, now, [NEWEST[major].name]).forecasts.values()
     assert forecast.backlog == len(simulated(text, major, now, now).simulation.runs)
 
 
@@ -103,16 +103,16 @@ def crossings(draw):
 @given(crossings(), versions)
 def test_a_clock_change_is_reported_as_it_is_simulated(crossing, major):
     text, change = crossing
-    dag = explained(text, change - MONTH, [major])
+    dag = explained(text, change - MONTH, [name := NEWEST[major].name])
     airflow = simulated(text, major, change - MONTH, change + MONTH)
-    effects = dag.clock_changes[0].crossings[major].effects
+    effects = next(iter(dag.clock_changes.values()))[name]
     reported = {effect.kind for effect in effects} - {"none"}
     assert bool(reported & {"loop", "stop"}) == bool(airflow.warnings)
     made = [run.run_after for run in airflow.simulation.runs]
     if not made or "stop" in reported:
         return
     # The readings that the cron matches, against what the clocks showed at each run.
-    (cron,) = dag.subject.crons
+    (cron,) = dag.crons
     shown = [cron.reading(at).replace(fold=0) for at in made]
     wanted = [cron.wall_clock.after(min(shown) - MOMENT)]
     while wanted[-1] <= max(shown):
@@ -123,7 +123,7 @@ def test_a_clock_change_is_reported_as_it_is_simulated(crossing, major):
     )
     assert (len(set(shown)) < len(set(made))) == ("doubled" in reported)
     # Near a DAG's first and last runs, its dates decide which readings are wanted.
-    is_whole = made[0] < change - 2 * DAY and dag.forecasts[major].dag.end_date > change + MONTH
+    is_whole = made[0] < change - 2 * DAY and dag.forecasts[name].dag.end_date > change + MONTH
     if is_whole:
         assert bool(unmet) == bool(reported & {"missing", "moved", "race", "lost"})
 

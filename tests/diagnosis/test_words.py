@@ -8,16 +8,16 @@ from itertools import product
 import pytest
 from hypothesis import assume, given
 
-from dagclock.diagnosis import Question, explain_schedule
-from dagclock.diagnosis.cron_words import MONTHS, WEEKDAYS
-from dagclock.model.instants import MOMENT, instant
-from dagclock.model.release import AIRFLOW_3_3
+from dagclock.diagnosis import explain_schedule
+from dagclock.model.instants import MOMENT
+from dagclock.views.cron_words import MONTHS, WEEKDAYS
+from dagclock.views.dag_words import description, fields
 from tests.airflow.strategies import crons
-from tests.diagnosis.asking import NOW, explained, seeded, source
+from tests.diagnosis.asking import NEW, NOW, asked, explained, seeded, source
 
 
 def bare(cron, now=NOW, count=8):
-    return explain_schedule(cron, Question(instant(now), (AIRFLOW_3_3,), UTC, count)).dags[0]
+    return explain_schedule(cron, asked(now, [NEW], count=count)).dags[0]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def bare(cron, now=NOW, count=8):
     ],
 )
 def test_a_cron_in_words(cron, words):
-    assert bare(cron).description == words
+    assert description(bare(cron)) == words
 
 
 @pytest.mark.parametrize(
@@ -59,16 +59,16 @@ def test_a_cron_in_words(cron, words):
             'trigger.CronTriggerTimetable("0 1 * * *", timezone="UTC", interval=timedelta(2))',
             "At 01:00 every day, each run covering the 2 days before it",
         ),
-        (None, "Airflow 2: Every day. Airflow 3: Never by itself, only when it is triggered"),
+        (None, "Airflow 2.11: Every day. Airflow 3.3: Never by itself, only when it is triggered"),
         ('Variable.get("when")', "The schedule is unknown"),
     ],
 )
 def test_other_schedules_in_words(schedule, words):
-    assert explained(source(schedule)).description == words
+    assert description(explained(source(schedule))) == words
 
 
 def test_each_field_is_explained_even_if_another_is_wrong():
-    assert [field[1:] for field in bare("*/20 24 L jan-mar *").fields] == [
+    assert [field[1:] for field in fields(bare("*/20 24 L jan-mar *"))] == [
         ("*/20", "minutes 0, 20 and 40", True),
         ("24", "takes 0 to 23", False),
         ("L", "the last day", True),
@@ -81,9 +81,9 @@ def test_each_field_is_explained_even_if_another_is_wrong():
 @given(crons)
 def test_someone_who_follows_the_words_gets_the_simulated_runs(cron):
     dag = bare(cron, "2026-02-25T21:30:01Z", count=40)
-    assume(dag.runs[3])
-    simulated = [run.run_after for run in dag.runs[3]]
-    at_times, *on_days = re.split(r"(?= on |, in | every day)", dag.description, maxsplit=1)
+    assume(dag.runs[NEW])
+    simulated = [run.run_after for run in dag.runs[NEW]]
+    at_times, *on_days = re.split(r"(?= on |, in | every day)", description(dag), maxsplit=1)
     times, fits = times_in(at_times.lower()), days_in("".join(on_days))
     first, last = simulated[0] - MOMENT, simulated[-1]
     days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))

@@ -5,6 +5,7 @@ import json
 from bs4 import BeautifulSoup
 
 from dagclock.explorer.worker import respond
+from dagclock.model.release import STORED
 
 BROWSER = {"now": "2025-01-04T12:00Z", "zone": "UTC"}
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -47,4 +48,4 @@ def _run(run, due):
 
 def times(page, major, key="run_after"):
     """One time of each listed run, as month, day and time in UTC."""
-    return [run[key][5:16].replace("T", " ") for run in columns(page)[f"Airflow {major}"]]
+    return [run[key][5:16].replace("T", " ") for run in columns(page)[str(STORED[major])]]

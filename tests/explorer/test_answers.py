@@ -7,6 +7,7 @@ import pytest
 
 from dagclock import Airflow
 from dagclock.book.recording import recording
+from dagclock.model.release import STORED
 from tests.airflow import real
 from tests.book.books import DAG
 from tests.explorer.asking import BROWSER, MARKUP, ask, columns, shown, texts, times
@@ -124,7 +125,7 @@ def test_the_code_to_copy_makes_the_listed_runs_on_real_airflow():
     with recording() as simulations:
         for schedule, version, major in cases:
             page = shown(schedule=schedule, version=version, **settings)
-            due = [run["run_after"] for run in columns(page)[f"Airflow {major}"]]
+            due = [run["run_after"] for run in columns(page)[str(STORED[int(major)])]]
             airflow = Airflow(major, BROWSER["now"])
             airflow.deploy(page.select_one("#x-source").get_text(), unpause=True)
             airflow.run_until(max(due[-1], BROWSER["now"]))
@@ -151,7 +152,7 @@ def test_a_story_shows_what_one_version_refuses_or_cannot_import():
 def test_a_story_begins_with_the_runs_that_were_on_show():
     state = {"schedule": "@daily", "version": "3", "runs_take": "90m", "unpaused": "2025-01-06"}
     page = shown(mode="story", version="3", **ask(begin_story=state)["fill"])
-    listed = columns(shown(**state))["Airflow 3"]
+    listed = columns(shown(**state))[str(STORED[3])]
     assert texts(page, "td:nth-child(3)") == [run["ds"] for run in listed]
 
 

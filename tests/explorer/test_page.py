@@ -14,6 +14,7 @@ from dagclock.book.explorer import runtime
 from dagclock.cli import main
 from dagclock.explorer.link import read_link, write_link
 from dagclock.explorer.state import State
+from dagclock.model.release import STORED
 from tests.book.books import DAG, ROOT
 from tests.explorer.asking import MARKUP, columns, texts
 from tests.explorer.serving import explorer_book, serving, settle
@@ -120,7 +121,7 @@ def assert_shows_what_the_command_prints(page, what, zone):
         assert texts(shown, "fieldset:not([hidden]) .x-fields span, .x-named + ul span") == [
             field["meaning"] for field in dag["fields"]
         ]
-        runs = {f"Airflow {major}": runs for major, runs in dag["runs"].items() if runs}
+        runs = {str(STORED[int(major)]): runs for major, runs in dag["runs"].items() if runs}
         assert_same_runs(columns(shown), runs)
         assert_same_runs(columns(shown, "timetables"), dag["timetables"])
         assert texts(shown, ".x-message") == [finding["message"] for finding in dag["findings"]]
@@ -249,7 +250,7 @@ def test_it_works_by_keyboard(page):
     press("ArrowRight", "ArrowRight")
     tab_to("#x-more")
     press("Enter", "Enter")
-    assert {name: len(runs) for name, runs in columns(soup(page)).items()} == {"Airflow 3": 128}
+    assert {name: len(runs) for name, runs in columns(soup(page)).items()} == {str(STORED[3]): 128}
     tab_to("[name=why]")
     page.keyboard.type("2025-01-05\n")
     expect(page.locator("#x-why .x-badge")).to_have_text("ran", timeout=30_000)
@@ -384,7 +385,7 @@ def test_if_python_cannot_load_the_page_says_so_and_keeps_its_first_view(browser
         page.goto(server.url())
         settle(page)
         expect(page.get_by_role("status")).to_contain_text("Python could not be loaded")
-        assert len(columns(soup(page))["Airflow 3"]) == 8
+        assert len(columns(soup(page))[str(STORED[3])]) == 8
 
 
 def test_from_a_file_the_first_view_is_there_and_the_page_says_to_run_make_serve(browser, book):

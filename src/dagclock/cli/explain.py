@@ -2,30 +2,38 @@
 
 import json
 import os
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import UTC, datetime, tzinfo
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any, TypeVar
 
 import click
 
 from dagclock.cli import targets
 from dagclock.cli.batches import on_every_core, with_progress
-from dagclock.cli.dag_text import show_dag
-from dagclock.cli.finding_text import show_finding, show_unknown
-from dagclock.cli.folder_text import show_folder
-from dagclock.cli.options import airflow_option, json_option, reader_zone, versions_named
-from dagclock.cli.terminal import Terminal, plain
-from dagclock.diagnosis import Explanation, Inquiry, Question, Report, wording
-from dagclock.diagnosis.folders import python_files
+from dagclock.cli.options import installation, installation_options, json_option, reader_zone
+from dagclock.diagnosis import (
+    DeployedDag,
+    Deployment,
+    Finding,
+    Question,
+    findings_about,
+    findings_about_files,
+)
 from dagclock.diagnosis.question import MAX_COUNT
 from dagclock.model.scenario_format import located
+from dagclock.views.dag_text import show_dag, show_files
+from dagclock.views.explain_json import Asked, dag_json, deployment_json
+from dagclock.views.folder_text import in_brief, show_folder
+from dagclock.views.terminal import Terminal
 from dagclock.views.typed_times import read_time
+
+T = TypeVar("T")
 
 
 @click.command("explain")
 @click.argument("whats", metavar="WHAT...", nargs=-1, required=True)
-@airflow_option
+@installation_options
 @click.option(
     "--tz",
     metavar="ZONE",
@@ -46,12 +54,12 @@ from dagclock.views.typed_times import read_time
 @json_option
 def command(
     whats: tuple[str, ...],
-    airflow: str | None,
     tz: str | None,
     now: str | None,
     count: int,
     brief: bool,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Say what happens if a schedule or DAG is deployed and unpaused.
 
@@ -60,81 +68,68 @@ def command(
     \b
       dagclock explain "30 2 * * 1-5" --tz Europe/Berlin
       dagclock explain dags/daily_sales.py
-      dagclock explain dags/ --airflow 3
+      dagclock explain dags/ --airflow 3.1
     """
     targets.check_quoted(whats)
-    zone = reader_zone(tz)
+    airflow, zone = installation(whats[0], **options), reader_zone(tz)
     with located("--now"):
         present = read_time(
             "now" if now is None else now, zone, datetime.now(UTC).replace(microsecond=0)
         )
     brief = brief or any(map(os.path.isdir, whats))
-    question = Question(
-        present, versions_named(airflow), zone, 1 if brief and not as_json else count
-    )
-    report = _gather(whats, question, zone if tz else UTC)
-    has_errors = _print_json(report) if as_json else _print_text(report, brief)
-    for file, error in report.refused:
-        click.echo(plain(f"{file}: {error}"), err=True)
-    raise SystemExit(2 if report.refused else int(has_errors))
+    question = Question(present, airflow.releases, zone, 1 if brief and not as_json else count)
+    deployment = targets.deploy(whats, question, zone if tz else UTC)
+    about_files = list(findings_about_files(deployment))
+    if as_json:
+        severities = _print_json(deployment, about_files, airflow.asked)
+    else:
+        severities = (_print_in_brief if brief else _print_in_full)(deployment, about_files)
+    severities.update(finding.severity for finding in about_files)
+    targets.tell_refused(deployment)
+    raise SystemExit(2 if deployment.refused else int("error" in severities))
 
 
-def _gather(whats: Sequence[str], question: Question, cron_zone: tzinfo) -> Report:
-    inquiry = Inquiry(question)
-    files: dict[str, tuple[Path, Path | None]] = {}
-    for what in whats:
-        if targets.is_schedule(what):
-            inquiry.add_schedule(what, cron_zone)
-        elif not os.path.lexists(what):
-            inquiry.refuse(what, targets.missing(what))
-        elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
-            for path in python_files(Path(what), question.releases, inquiry.refuse):
-                files.setdefault(os.path.realpath(path), (path, Path(what)))
-        elif what.lower().endswith(".json"):
-            inquiry.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")
-        else:
-            files.setdefault(os.path.realpath(what), (Path(what), None))
-    for path, folder in with_progress(files.values(), len(files), "Reading"):
-        inquiry.add_file(path, folder)
-    return inquiry.report
+# Each of these returns the severities of the DAGs' findings.
 
 
-def _print_json(report: Report) -> bool:
-    """Returns whether a finding is an error."""
+def _print_json(deployment: Deployment, about_files: list[Finding], asked: Asked) -> set[str]:
     # Each worker returns text, which is far quicker to hand over than the data in it.
-    entries = on_every_core(_json_entry, report.dags, "Simulating")
-    rest = replace(report, dags=[])
-    before, after = json.dumps(rest.as_json()).split('"dags": []', 1)
-    print(f'{before}"dags": [{", ".join(text for text, _ in entries)}]{after}')
-    return rest.has_errors or any(has_errors for _, has_errors in entries)
+    entries, severities = _shown(
+        deployment, lambda dag, found: json.dumps(dag_json(dag, found, asked))
+    )
+    rest = json.dumps(deployment_json(deployment, about_files, asked))
+    print(f'{rest[:-1]}, "dags": [{", ".join(entries)}]}}')
+    return severities
 
 
-def _json_entry(dag: Explanation) -> tuple[str, bool]:
-    return json.dumps(dag.as_json()), any(each.severity == "error" for each in dag.findings)
+def _print_in_brief(deployment: Deployment, about_files: list[Finding]) -> set[str]:
+    briefs, severities = _shown(deployment, in_brief)
+    with Terminal() as terminal:
+        show_folder(terminal, deployment, briefs, about_files)
+    return severities
 
 
-def _print_text(report: Report, brief: bool) -> bool:
-    """Returns whether a finding is an error."""
-    terminal = Terminal()
-    has_errors = (show_folder if brief else _show_in_full)(terminal, report)
-    terminal.flush()
-    return has_errors
+def _print_in_full(deployment: Deployment, about_files: list[Finding]) -> set[str]:
+    dags, severities = deployment.dags, set[str]()
+    with Terminal() as terminal:
+        for index, dag in enumerate(with_progress(dags, len(dags), "Simulating")):
+            if index:
+                terminal.line()
+                terminal.line()
+            show_dag(terminal, dag, findings := findings_about(dag))
+            severities.update(finding.severity for finding in findings)
+        show_files(terminal, deployment, about_files)
+    return severities
 
 
-def _show_in_full(terminal: Terminal, report: Report) -> bool:
-    for index, dag in enumerate(with_progress(report.dags, len(report.dags), "Simulating")):
-        if index:
-            terminal.line()
-            terminal.line()
-        show_dag(terminal, dag)
-    if report.file_unknowns:
-        terminal.heading(wording.hidden_dags(report))
-    for file, unknown in report.file_unknowns:
-        show_unknown(terminal, file, unknown)
-    if report.file_findings:
-        terminal.heading("Findings about the file")
-    for placed in report.file_findings:
-        show_finding(terminal, placed)
-    if not (report.dags or report.file_unknowns or report.file_findings or report.refused):
-        terminal.line((wording.NO_DAG, ""))
-    return report.has_errors
+View = Callable[[DeployedDag, Sequence[Finding]], T]
+
+
+def _shown(deployment: Deployment, view: View[T]) -> tuple[list[T], set[str]]:
+    results = on_every_core(partial(_with_severities, view), deployment.dags, "Simulating")
+    return [shown for shown, _ in results], {each for _, found in results for each in found}
+
+
+def _with_severities(view: View[T], dag: DeployedDag) -> tuple[T, set[str]]:
+    findings = findings_about(dag)
+    return view(dag, findings), {finding.severity for finding in findings}

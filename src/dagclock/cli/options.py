@@ -1,25 +1,99 @@
-"""The options that `explain` and `why` share."""
+"""The options that `explain`, `why` and `diff` share."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import tzinfo
+from typing import Any, TypeVar
 
 import click
 from pendulum.tz.local_timezone import get_local_timezone
 
+from dagclock.cli.project import project_table
+from dagclock.cli.settings import pairs, settings_from
 from dagclock.model.instants import zone, zone_names
-from dagclock.model.release import NEWEST, Release
+from dagclock.model.release import NEWEST, RELEASES, Release, release_named
 from dagclock.model.scenario_format import located
 from dagclock.views.typed_times import read_zone
 
-airflow_option = click.option(
-    "--airflow",
-    type=click.Choice([str(major) for major in NEWEST]),
-    help="Only this version of Airflow.  [default: both]",
-)
+Command = TypeVar("Command", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
+_INSTALLATION_OPTIONS = (
+    click.option(
+        "--airflow",
+        metavar="RELEASE",
+        multiple=True,
+        help=f"{', '.join(RELEASES)}; or 2 or 3, for the newest of that line. May be repeated.  "
+        "[default: 2 and 3]",
+    ),
+    click.option(
+        "--config",
+        metavar="FILE|NAME=VALUE",
+        multiple=True,
+        help="An airflow.cfg, or one setting. May be repeated.",
+    ),
+    click.option(
+        "--var", metavar="NAME=VALUE", multiple=True, help="An Airflow Variable. May be repeated."
+    ),
+    click.option(
+        "--env",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="An environment variable of Airflow's. May be repeated.",
+    ),
+)
 
-def versions_named(airflow: str | None) -> tuple[Release, ...]:
-    return (NEWEST[int(airflow)],) if airflow else tuple(NEWEST.values())
+
+@dataclass(frozen=True)
+class Installation:
+    """What the user says of their Airflow, in options and in `[tool.dagclock]`."""
+
+    asked: dict[str, Release]  # By what was typed. Each has the `settings`.
+    settings: dict[str, Any]  # Those that were given.
+    variables: dict[str, str]
+    environment: dict[str, str]
+    ignored: tuple[str, ...]  # Finding codes.
+    is_strict: bool
+
+    @property
+    def releases(self) -> tuple[Release, ...]:
+        """Each once, oldest first."""
+        by_name = {release.name: release for release in self.asked.values()}
+        return tuple(by_name[name] for name in RELEASES if name in by_name)
+
+
+def installation_options(command: Command) -> Command:
+    """The command takes them as `**options`, and hands them to `installation`."""
+    for option in reversed(_INSTALLATION_OPTIONS):
+        command = option(command)
+    return command
+
+
+def installation(
+    near: str,
+    airflow: Sequence[str] = (),
+    config: Sequence[str] = (),
+    var: Sequence[str] = (),
+    env: Sequence[str] = (),
+) -> Installation:
+    """The options, on top of the `[tool.dagclock]` table at or above the path `near`."""
+    table = project_table(near)
+    with located("--var"):
+        variables = table.var | pairs(var)
+    with located("--env"):
+        environment = table.env | pairs(env)
+    with located("--config"):
+        settings = settings_from([*table.config, *config], environment)
+    with located("--airflow"):
+        names = [name.strip() for name in airflow or table.airflow or map(str, NEWEST)]
+        plain = {name: release_named(name) for name in names}
+    with located("--config"):
+        asked = {name: release.configured(settings) for name, release in plain.items()}
+    for name, release in asked.items():
+        if name not in (str(release.major), release.name, release.version):
+            told = f"The answer for {name} is that for {release}, as checked on {release.version}."
+            click.echo(told, err=True)
+    return Installation(asked, settings, variables, environment, table.ignore, table.strict)
 
 
 def reader_zone(name: str | None) -> tzinfo:

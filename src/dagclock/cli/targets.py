@@ -3,10 +3,43 @@
 import os
 import re
 from collections.abc import Sequence
+from datetime import UTC, tzinfo
+from pathlib import Path
 
+import click
+
+from dagclock.cli.batches import with_progress
+from dagclock.dagfile.folders import python_files
+from dagclock.diagnosis import Deployment, Question
 from dagclock.errors import DagclockError
+from dagclock.views.terminal import plain
 
 CRON_FIELD = re.compile(r"[\d*?][\d*?,/#lw-]*", re.IGNORECASE)
+
+
+def deploy(whats: Sequence[str], question: Question, cron_zone: tzinfo = UTC) -> Deployment:
+    deployment = Deployment(question)
+    files: dict[str, tuple[Path, Path | None]] = {}
+    for what in whats:
+        if is_schedule(what):
+            deployment.add_schedule(what, cron_zone)
+        elif not os.path.lexists(what):
+            deployment.refuse(what, missing(what))
+        elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
+            for path in python_files(Path(what), question.releases, deployment.refuse):
+                files.setdefault(os.path.realpath(path), (path, Path(what)))
+        elif what.lower().endswith(".json"):
+            deployment.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")
+        else:
+            files.setdefault(os.path.realpath(what), (Path(what), None))
+    for path, folder in with_progress(files.values(), len(files), "Reading"):
+        deployment.add_file(path, folder)
+    return deployment
+
+
+def tell_refused(deployment: Deployment) -> None:
+    for file, error in deployment.refused:
+        click.echo(plain(f"{file}: {error}"), err=True)
 
 
 def is_schedule(what: str) -> bool:

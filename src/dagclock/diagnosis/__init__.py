@@ -1,47 +1,41 @@
-"""What Airflow will do with a schedule or a DAG file, and what its author should know.
+"""What Airflow will do with a schedule or a DAG file, as data. `views` puts it into words.
 
 >>> from dagclock.model.instants import instant
->>> (dag,) = explain_schedule("0 9 13 * FRI", Question(instant("2025-01-01T00:00Z"))).dags
->>> dag.description
-'At 09:00 on the 13th of the month or on Friday (either is enough)'
->>> dag.runs[3][0].ds, dag.findings[0].code
+>>> from dagclock.model.release import RELEASES
+>>> question = Question(instant("2025-01-01T00:00Z"), (RELEASES["3.1"],))
+>>> (dag,) = explain_schedule("0 9 13 * FRI", question).dags
+>>> dag.runs["3.1"][0].ds, findings_about(dag)[0].code
 ('2025-01-03', 'day-or-weekday')
 """
 
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, tzinfo
 
-from dagclock.diagnosis.findings import Finding
-from dagclock.diagnosis.inquiry import Inquiry
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.deployment import Deployment
+from dagclock.diagnosis.findings import Finding, findings_about, findings_about_files
 from dagclock.diagnosis.question import Question
-from dagclock.diagnosis.report import Explanation, Report
 
 __all__ = [
-    "Explanation",
+    "DeployedDag",
+    "Deployment",
     "Finding",
-    "Inquiry",
     "Question",
-    "Report",
     "explain_schedule",
     "explain_source",
+    "findings_about",
+    "findings_about_files",
 ]
 
 
-def explain_schedule(
-    schedule: str,
-    question: Question,
-    zone: tzinfo = UTC,
-    *,
-    start_date: datetime | None = None,
-    catchup: bool = False,
-) -> Report:
+def explain_schedule(schedule: str, question: Question, zone: tzinfo = UTC) -> Deployment:
     """A cron or preset, read in `zone`. One that is not valid is a finding, and does not raise."""
-    inquiry = Inquiry(question)
-    inquiry.add_schedule(schedule, zone, start_date=start_date, catchup=catchup)
-    return inquiry.report
+    deployment = Deployment(question)
+    deployment.add_schedule(schedule, zone)
+    return deployment
 
 
-def explain_source(source: str, question: Question) -> Report:
+def explain_source(source: str, question: Question) -> Deployment:
     """The text of a DAG file. Raises `DagclockError` if it is not Python, or is past a limit."""
-    inquiry = Inquiry(question)
-    inquiry.add_source(source)
-    return inquiry.report
+    deployment = Deployment(question)
+    deployment.add_source(source)
+    return deployment

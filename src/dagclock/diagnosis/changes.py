@@ -1,41 +1,36 @@
 """A change of the clocks, and the things that one can do to a schedule."""
 
 from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from dagclock.model.instants import WEEKDAYS, clock_shift, offset_changes, zone_name
+from dagclock.diagnosis.facts import Facts
+from dagclock.model.instants import clock_shift, offset_changes
 
 HORIZON = relativedelta(months=13)
 
-# "missing" and "doubled" are what a cron for every hour should do; the next six are trouble.
-Kind = Literal[
+# "missing" and "doubled" are what a cron for every hour should do; the rest after them is trouble.
+EffectKind = Literal[
     "none", "drift", "missing", "doubled", "moved", "once", "lost", "extra", "race", "loop", "stop"
 ]
 
 
-class Effect(NamedTuple):
-    kind: Kind
-    sentence: str
+class ClockEffect(NamedTuple):
+    kind: EffectKind
+    facts: Facts
 
 
-class Crossing(NamedTuple):
-    """One version's way across one change."""
-
-    effects: tuple[Effect, ...]
-
-    @property
-    def is_stuck(self) -> bool:
-        """Whether the schedule stops there for good."""
-        return self.effects[-1].kind == "stop"
-
-    @property
-    def words(self) -> str:
-        return " ".join(effect.sentence for effect in self.effects)
+# One release's way across one change.
+Crossing = tuple[ClockEffect, ...]
 
 
-class Change(NamedTuple):
+def effect(kind: EffectKind, case: str = "", **values: object) -> ClockEffect:
+    return ClockEffect(kind, Facts(case or kind, values))
+
+
+class ClockChange(NamedTuple):
     """The clocks of `zone` jump at `at`."""
 
     at: datetime
@@ -46,19 +41,14 @@ class Change(NamedTuple):
         return clock_shift(self.zone, self.at)
 
     @property
-    def day(self) -> str:
-        old = reading(self.at, self.zone) - self.shift
-        return f"{WEEKDAYS[old.weekday()]} {old:%Y-%m-%d}"
-
-    @property
-    def words(self) -> str:
-        new, way = reading(self.at, self.zone), "forward" if self.shift > timedelta() else "back"
-        jump = f"from {new - self.shift:%H:%M} to {new:%H:%M}"
-        return f"{self.day}: {zone_name(self.zone)} goes {way} {jump}."
+    def old_reading(self) -> datetime:
+        """What the clocks would have shown, had they not jumped."""
+        return reading(self.at, self.zone) - self.shift
 
 
-def changes_ahead(zone: tzinfo, now: datetime) -> list[Change]:
-    return [Change(at, zone) for at in offset_changes(zone, now, now + HORIZON)]
+@lru_cache(maxsize=256)
+def changes_ahead(zone: tzinfo, now: datetime) -> list[ClockChange]:
+    return [ClockChange(at, zone) for at in offset_changes(zone, now, now + HORIZON)]
 
 
 def reading(at: datetime, zone: tzinfo) -> datetime:

@@ -7,35 +7,30 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from dagclock.diagnosis.changes import Change, Crossing, Effect, Kind, reading
-from dagclock.diagnosis.phrases import some_of, spell_reading
+from dagclock.diagnosis.changes import (
+    ClockChange,
+    ClockEffect,
+    Crossing,
+    EffectKind,
+    effect,
+    reading,
+)
+from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.reasons.schedule import fault
 from dagclock.diagnosis.simulation import installed, plain_dag
 from dagclock.errors import TimetableError
 from dagclock.model.dag import Dag
-from dagclock.model.instants import MOMENT, offset_changes, spell, to_utc
-from dagclock.model.plurals import counted
+from dagclock.model.instants import MOMENT, offset_changes, to_utc
 from dagclock.model.release import Release
 from dagclock.scheduler import Simulation
 from dagclock.scheduler.events import SchedulerDown, SchedulerUp
-from dagclock.timetables import Cron, IntervalTimetable, crons_of
+from dagclock.timetables import Cron, crons_of
 
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
 # After this long, dates and weekdays repeat, and so does whatever a clock change can do.
 CALENDAR_CYCLE = timedelta(days=146_097)
 
-MOVED = "A run time that the clocks skip is moved: {items}."
-SENTENCES: dict[Kind, str] = {
-    "missing": "On {day} the clocks skip {items}, which makes {runs} fewer.",
-    "doubled": "On {day} the clocks show {items} twice, and both count: {runs} more.",
-    "moved": MOVED,
-    "race": f"{MOVED} With catchup off, it is lost if the file is parsed just as it falls due.",
-    "once": "A run time that the clocks show twice gets one run only: {items}.",
-    "lost": "The schedule loses {runs}: {items}.",
-    "extra": "The schedule gains {runs} that the cron does not ask for: {items}.",
-}
-CALM = Effect("none", "Runs keep their time on the clock.")
-LEFT_OUT = Effect("none", "The DAG has no runs around it.")
+CALM, LEFT_OUT = effect("none", "calm"), effect("none", "left-out")
 
 # The DAGs of one folder tend to share a few schedules.
 _CROSSINGS: dict[object, Crossing] = {}
@@ -46,25 +41,22 @@ def stalls(
     dag: Dag, release: Release, since: datetime, until: datetime
 ) -> Iterator["CronCrossing"]:
     """The clock changes from `since` to `until` that catchup does not get past."""
-    timetable = dag.timetable
-    if not (dag.catchup and isinstance(timetable, IntervalTimetable)):
+    if not (dag.catchup and dag.timetable.can_stall and (crons := crons_of(dag.timetable))):
         return
-    if not isinstance(cron := timetable.ticks[0], Cron):
-        return
-    passed = set()
+    cron, passed = crons[0], set()
     for at in offset_changes(cron.timezone, since, since + min(until - since, CALENDAR_CYCLE)):
-        change = Change(at, cron.timezone)
+        change = ClockChange(at, cron.timezone)
         if (shape := _shape(cron, change)) in passed:
             continue
         with suppress(TimetableError):  # No ticks on one side of it.
             crossing = CronCrossing(dag, release, change)
-            if crossing.result().is_stuck:
+            if crossing.result()[-1].kind == "stop":
                 yield crossing
             elif crossing.is_whole:
                 passed.add(shape)
 
 
-def _shape(cron: Cron, change: Change) -> object:
+def _shape(cron: Cron, change: ClockChange) -> object:
     """Equal for two changes that the cron cannot tell apart."""
     local, (_, _, *days) = reading(change.at, change.zone), cron.wall_clock.fields
     if days == ["*"] * 3:
@@ -76,7 +68,7 @@ def _shape(cron: Cron, change: Change) -> object:
 class CronCrossing:
     """Compares the runs that Airflow makes with the clock readings that the crons match."""
 
-    def __init__(self, dag: Dag, release: Release, change: Change) -> None:
+    def __init__(self, dag: Dag, release: Release, change: ClockChange) -> None:
         self.release, self.change, self.zone = release, change, change.zone
         self.crons = crons_of(dag.timetable)
         margin = abs(change.shift)
@@ -98,12 +90,9 @@ class CronCrossing:
 
     def result(self) -> Crossing:
         if self.is_whole and not any(map(self._may_be_disturbed, self.crons)):
-            return Crossing((CALM,))
-        timetable = self.dag.timetable
-        parts = getattr(timetable, "parts", (timetable,))
-        shape = tuple((str(part.ticks[0]), getattr(part, "interval", None)) for part in parts)
+            return (CALM,)
         dates = self.earliest, self.latest, self.dag.catchup
-        key = timetable.name, shape, dates, self.release, self.change
+        key = self.dag.timetable.summary, dates, self.release, self.change
         if key not in _CROSSINGS:
             if len(_CROSSINGS) > MOST_REMEMBERED:
                 _CROSSINGS.clear()
@@ -117,7 +106,7 @@ class CronCrossing:
 
     def _simulate(self) -> Crossing:
         if self.earliest > self.last or (self.latest and self.latest < self.start):
-            return Crossing((LEFT_OUT,))
+            return (LEFT_OUT,)
         simulation = self._started()
         simulation.run_until(self.last)
         runs = tuple(run for run in simulation.runs if run.created_at >= self.first)
@@ -130,18 +119,18 @@ class CronCrossing:
         if trouble and (cause := fault(trouble[0])):
             is_stuck = self.dag.catchup and trouble[-1] is decisions[-1]
             end = trouble[0].since if is_stuck else end
-            sentence = f"At {spell(trouble[0].since, self.zone)}, {cause.sentence}"
-            failure.append(Effect("stop" if is_stuck else "loop", sentence))
+            kind: EffectKind = "stop" if is_stuck else "loop"
+            failure.append(effect(kind, "fault", at=trouble[0].since, cause=cause, zone=self.zone))
         made = Counter(run.run_after for run in runs if self.first <= run.run_after <= end)
         effects = (*self._compare(made, end), *failure)
-        return Crossing(effects or (CALM if runs else LEFT_OUT,))
+        return effects or (CALM if runs else LEFT_OUT,)
 
     def _started(self) -> Simulation:
         simulation = installed([self.dag], self.release, self.start)
         simulation.apply(SchedulerUp())
         return simulation
 
-    def _compare(self, made: Counter[datetime], end: datetime) -> Iterator[Effect]:
+    def _compare(self, made: Counter[datetime], end: datetime) -> Iterator[ClockEffect]:
         def counts(due: datetime) -> bool:
             return due in made or self._is_within_dates(due)
 
@@ -152,40 +141,38 @@ class CronCrossing:
                 readings[wall] = list(filter(counts, instants))
         expected = {at for instants in readings.values() for at in instants}
         extra = made - Counter(expected)
-        found: dict[Kind, list[str]] = {}
+        found: dict[EffectKind, list[object]] = {}
         for wall, instants in sorted(readings.items()):
             ran = [at for at in instants if at in made]
             if not instants:
-                kind, words = self._in_the_gap(wall, extra, expected)
+                kind, time = self._in_the_gap(wall, extra, expected)
             elif not ran:
-                kind, words = "lost", spell(instants[-1], self.zone)
+                kind, time = "lost", instants[-1]
             elif len(instants) == 1:
                 continue
             elif len(ran) == 2:
-                kind, words = "doubled", f"{wall:%H:%M}"
+                kind, time = "doubled", wall.time()
             else:
-                kind, words = "once", spell(ran[0], self.zone)
-            found.setdefault(kind, []).append(words)
-        if unasked := sorted(extra.elements()):
-            found["extra"] = [spell(at, self.zone) for at in unasked]
-        for kind, items in found.items():
-            runs = counted(len(items), "run")
-            told = [each + f" ({n} runs)" * (n > 1) for each, n in Counter(items).items()]
-            sentence = SENTENCES[kind].format(items=some_of(told), runs=runs, day=self.change.day)
-            yield Effect(kind, sentence)
+                kind, time = "once", ran[0]
+            found.setdefault(kind, []).append(time)
+        if extra.total():
+            found["extra"] = [*sorted(extra.elements())]
+        day = self.change.old_reading.date()
+        for kind, times in found.items():
+            yield effect(kind, times=times, runs=len(times), day=day, zone=self.zone)
 
     def _in_the_gap(
         self, wall: datetime, extra: Counter[datetime], expected: set[datetime]
-    ) -> tuple[Kind, str]:
+    ) -> tuple[EffectKind, object]:
         """What became of a reading that the clocks skip. Takes its run out of `extra`."""
         moved = self._moved(wall)
         if moved in expected:
-            return "missing", f"{wall:%H:%M}"
+            return "missing", wall.time()
         if not extra[moved]:
-            return "lost", f"{spell_reading(wall)} (a time that the clocks skip)"
+            return "lost", Facts("skipped-time", {"reading": wall})
         extra[moved] -= 1
-        words = f"{spell_reading(wall)} to {reading(moved, self.zone):%H:%M}"
-        return "moved" if self._survives_a_parse(moved) else "race", words
+        move = Facts("moved-time", {"reading": wall, "to": reading(moved, self.zone).time()})
+        return "moved" if self._survives_a_parse(moved) else "race", move
 
     def _moved(self, wall: datetime) -> datetime:
         """Where Airflow puts a reading that the clocks skip."""
@@ -194,8 +181,7 @@ class CronCrossing:
     def _is_within_dates(self, due: datetime) -> bool:
         if self.is_whole:
             return True
-        is_interval = isinstance(self.dag.timetable, IntervalTimetable)
-        dated = self.crons[0].before(due) if is_interval else due
+        dated = self.dag.timetable.restricted_date(due)
         return self.earliest <= dated <= (self.latest or dated)
 
     def _survives_a_parse(self, due: datetime) -> bool:

@@ -1,23 +1,26 @@
 """The first runs of one DAG on one version of Airflow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
+from itertools import islice
 
 from dagclock.diagnosis.changes import HORIZON
 from dagclock.diagnosis.cron_crossing import DAY, CronCrossing, stalls
+from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.question import Question
+from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.diagnosis.reasons.schedule import fault
 from dagclock.diagnosis.simulation import installed, run_to_next
-from dagclock.errors import LimitExceeded, Unknowable
+from dagclock.errors import LimitExceeded, TimetableError, Unknowable
 from dagclock.model.dag import Dag
-from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
 from dagclock.model.release import Release
 from dagclock.scheduler import Run
 from dagclock.scheduler.events import SchedulerUp
-from dagclock.timetables import ContinuousTimetable, EventsTimetable, NullTimetable, crons_of
+from dagclock.timetables import DagRunInfo, crons_of
 
 MOST_PRODUCER_RUNS = 20_000
 
@@ -36,8 +39,8 @@ class Forecast:
     now: datetime
     runs: tuple[Run, ...]
     backlog: int  # How many runs are due at once. They are counted, not made.
-    fault: str | None  # Why the scheduler stopped making runs, if something went wrong.
-    tick: datetime | None  # When its first scheduled run is due.
+    fault: Cause | None  # Why the scheduler stopped making runs, if something went wrong.
+    first: DagRunInfo | None  # The first run that its timetable asks for.
     producers: tuple[Dag, ...] = ()  # The DAGs whose updates reach it.
     backlog_is_exact: bool = True
 
@@ -52,38 +55,24 @@ class Forecast:
         return next(stalls(self.dag, self.release, start - DAY, self.now + HORIZON), None)
 
     @property
-    def backlog_words(self) -> str:
-        is_bound = not self.backlog_is_exact
-        return f"{'at least ' * is_bound}{counted(self.backlog, 'run')}"
+    def backlog_facts(self) -> Facts:
+        return Facts("exactly" if self.backlog_is_exact else "at-least", {"runs": self.backlog})
 
     @property
-    def at_unpause(self) -> str:
-        """What happens at the moment of unpausing, in a sentence or two."""
-        dag, timetable = self.dag, self.dag.timetable
-        if not self.runs:
-            if dag.condition:
-                return f"Nothing runs until there is an update of {dag.condition}."
-            if isinstance(timetable, NullTimetable):
-                return "Nothing runs until someone triggers it."
-            return "Nothing runs, now or later."
-        due = spell(self.runs[0].run_after, self.zone)
-        if self.runs[0].created_at > self.now:
-            return f"Nothing runs yet. The first run comes at {due}."
-        if isinstance(timetable, ContinuousTimetable):
-            return "One run starts at once, and each later one when the one before has ended."
-        if self.backlog > 1:
-            return (
-                f"{'Catchup' if dag.catchup else 'Airflow'} makes {self.backlog_words}, beginning "
-                f"with the one due at {due}, and at most {dag.max_active_runs} at a time."
-            )
-        if self.runs[0].run_after == self.now:
-            return "One run starts at once."
-        skips = (
-            timetable.periodic and not dag.catchup and not isinstance(timetable, EventsTimetable)
-        )
-        return f"One run starts at once: the one that was due at {due}." + (
-            " Catchup is off, so none before it is made." * skips
-        )
+    def next_due(self) -> datetime | None:
+        """When a run is next due, once those that are due already have been made."""
+        times = (info.run_after for info in islice(self.runs_from(self.now), 2))
+        return next((due for due in times if due > self.now), None)
+
+    def runs_from(self, at: datetime) -> Iterator[DagRunInfo]:
+        """The last run due by `at` (or else the first) and those after it, if none is missed."""
+        timetable, restriction = self.dag.timetable, self.dag.restriction._replace(catchup=True)
+        info = self.first and (timetable.skip(self.first, restriction, at).last or self.first)
+        with suppress(TimetableError, OverflowError):
+            while info:
+                yield info
+                following = timetable.next_run(info.data_interval, restriction, at)
+                info = following if timetable.periodic and following != info else None
 
 
 def forecast(dags: Sequence[Dag], release: Release, question: Question) -> Forecast:
@@ -117,5 +106,4 @@ def forecast(dags: Sequence[Dag], release: Release, question: Question) -> Forec
         backlog = sum(run.run_type == "scheduled" and run.created_at == now for run in record.runs)
     runs = tuple(record.runs[:wanted])
     problem = fault(record.decisions[-1]) if len(runs) < wanted else None
-    tick, trouble = first and first.run_after, problem and problem.sentence
-    return Forecast(dag, release, now, runs, backlog, trouble, tick, tuple(producers), is_exact)
+    return Forecast(dag, release, now, runs, backlog, problem, first, tuple(producers), is_exact)

@@ -1,4 +1,4 @@
-"""How Airflow's two cron timetables read the same cron."""
+"""How Airflow's two cron timetables date the runs of the same cron."""
 
 from datetime import datetime, tzinfo
 from functools import lru_cache
@@ -14,7 +14,7 @@ RUNS_COMPARED = 3
 
 
 @lru_cache(maxsize=1024)
-def both_readings(
+def on_both_timetables(
     expression: str, zone: tzinfo, release: Release, now: datetime
 ) -> dict[str, list[Run]]:
     """By timetable class, the next runs of a DAG that has been running for a while."""

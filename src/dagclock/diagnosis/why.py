@@ -8,7 +8,6 @@ from typing import Any
 
 from dagclock.airflow import Airflow
 from dagclock.dagfile import DagFile, FoundDag, Rejection, Unknown
-from dagclock.diagnosis.cron_words import reworded
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
 from dagclock.diagnosis.reasons import Reason, why_no_run
 from dagclock.diagnosis.reasons.reason import Cause
@@ -20,6 +19,7 @@ from dagclock.model.release import Release
 from dagclock.scheduler import DagRecord, Simulation
 from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import Delta, Timetable
+from dagclock.views.sentences import rejection_words
 
 LONG_BEFORE = timedelta(days=365)
 TIMEDELTA_CHAPTER, TIMETABLES_CHAPTER, UNKNOWN_CHAPTER = 6, 9, 14
@@ -227,6 +227,6 @@ def _schedule_chapter(timetable: Timetable) -> int | None:
 
 def _not_imported(major: int, dag_id: str | None, at: datetime, error: Rejection | str) -> Answer:
     if isinstance(error, Rejection):
-        error = replace(error, reason=reworded(error.reason))
+        error = replace(error, reason=rejection_words(error))
     cause = Cause("import-error", f"The file fails to import ({error}).")
     return Answer(major, dag_id, Reason(dag_id or "", at, (cause,)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 
 from dagclock.airflow import Airflow
-from dagclock.diagnosis.phrases import listed
+from dagclock.diagnosis import findings_about
 from dagclock.diagnosis.why import Answers, why_in_scenario
 from dagclock.explorer import dag_code, story, typed
 from dagclock.explorer.events import as_state
@@ -15,6 +15,8 @@ from dagclock.explorer.render import outlook as show
 from dagclock.explorer.render import story as show_story
 from dagclock.explorer.render.parts import reasons
 from dagclock.explorer.state import Problem, State, blaming, check_sizes
+from dagclock.views.finding_words import worded
+from dagclock.views.phrases import listed
 
 _BLANK = dict.fromkeys(("reading", "results", "why", "details"), "")
 
@@ -49,8 +51,8 @@ def _schedule(state: State, slots: dict[str, str]) -> None:
     options = read_options(state)
     outlook = Outlook(dag_code.for_schedule(state, options), options)
     with blaming("schedule"):
-        if not outlook.dag.subject.importing:
-            raise Problem(outlook.dag.findings[0].message, "schedule")
+        if not outlook.dag.importing:
+            raise Problem(worded(findings_about(outlook.dag)[0]).message, "schedule")
         _show(outlook, state, slots, None, "The DAG, to copy")
 
 

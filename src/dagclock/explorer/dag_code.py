@@ -5,10 +5,11 @@ from datetime import UTC
 
 from dagclock.dagfile import read_source
 from dagclock.dagfile.variants import as_code, vary
-from dagclock.diagnosis.cron_words import NAMES, Field, fields_of
 from dagclock.explorer import typed
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import Problem, State, blaming
+from dagclock.timetables.cron_fields import NAMES
+from dagclock.views.cron_words import CronField, fields_of
 
 _UNIT = r" *(?:weeks|days|hours|minutes|seconds) *= *(?:0|[1-9]\d{0,8})(?:\.\d{1,6})? *"
 # Only these are written into the file as code. Any other text becomes a string.
@@ -33,7 +34,7 @@ def schedule_in(text: str) -> str:
     return found[2] if (found := _WRAPPED.fullmatch(text)) else text
 
 
-def fields_so_far(text: str) -> list[Field]:
+def fields_so_far(text: str) -> list[CronField]:
     """The fields of a cron that may be half typed. Those still to come are not valid."""
     schedule = schedule_in(text)
     texts = schedule.split()
@@ -41,7 +42,7 @@ def fields_so_far(text: str) -> list[Field]:
         return fields_of(schedule)
     begun = fields_of(" ".join(texts + ["*"] * (CRON_FIELDS - len(texts))))[: len(texts)]
     return begun + [
-        Field(name, "", "is missing", False) for name in NAMES[len(texts) : CRON_FIELDS]
+        CronField(name, "", "is missing", False) for name in NAMES[len(texts) : CRON_FIELDS]
     ]
 
 

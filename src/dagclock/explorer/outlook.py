@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dagclock.dagfile import read_source
-from dagclock.diagnosis import Explanation, Report, explain_source
+from dagclock.diagnosis import DeployedDag, Deployment, explain_source
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, Forecast
 from dagclock.diagnosis.simulation import (
     advance,
@@ -39,7 +39,7 @@ class Simulated(NamedTuple):
     coming: list[Run]
 
 
-def name_of(dag: Explanation) -> str:
+def name_of(dag: DeployedDag) -> str:
     return dag.dag_id or f"The DAG at line {dag.line}"
 
 
@@ -58,22 +58,22 @@ class Outlook:
     chosen: str = ""
 
     @cached_property
-    def report(self) -> Report:
+    def report(self) -> Deployment:
         """What `dagclock explain` says at the moment of unpausing."""
         return explain_source(self.source, self.options.question(self.options.unpaused))
 
     @property
-    def dag(self) -> Explanation:
+    def dag(self) -> DeployedDag:
         return self._pick(self.report)
 
     @cached_property
-    def dag_at_present(self) -> Explanation:
+    def dag_at_present(self) -> DeployedDag:
         """For what does not depend on the unpausing, such as the clock changes ahead."""
         if self.options.unpaused == self.options.now:
             return self.dag
         return self._pick(explain_source(self.source, self.options.question(self.options.now)))
 
-    def _pick(self, report: Report) -> Explanation:
+    def _pick(self, report: Deployment) -> DeployedDag:
         return next((dag for dag in report.dags if name_of(dag) == self.chosen), report.dags[0])
 
     @property
@@ -81,11 +81,11 @@ class Outlook:
         return self.options.unpaused < self.options.now
 
     @property
-    def runs(self) -> dict[int, tuple[Run, ...] | None]:
-        """The next runs, by major version."""
+    def runs(self) -> dict[str, tuple[Run, ...] | None]:
+        """The next runs, by the release's name."""
         if not self.is_running:
             return self.dag.runs
-        return {major: tuple(each.coming) for major, each in self._simulated.items()}
+        return {name: tuple(each.coming) for name, each in self._simulated.items()}
 
     @cached_property
     def timeline(self) -> Timeline | None:
@@ -125,7 +125,7 @@ class Outlook:
         return [self._why_on(release, at) for release in self.options.releases]
 
     def _why_on(self, release: Release, at: datetime) -> Answers:
-        options, forecast = self.options, self.dag.forecasts.get(release.major)
+        options, forecast = self.options, self.dag.forecasts.get(release.name)
         # With no word of its past, the DAG has been there all along, as for `dagclock why`.
         if not forecast or at < options.now == options.unpaused:
             dag_id = self.dag.dag_id
@@ -139,8 +139,8 @@ class Outlook:
         return result
 
     @cached_property
-    def _simulated(self) -> dict[int, Simulated]:
-        return {major: self._simulate(forecast) for major, forecast in self.dag.forecasts.items()}
+    def _simulated(self) -> dict[str, Simulated]:
+        return {name: self._simulate(forecast) for name, forecast in self.dag.forecasts.items()}
 
     def _simulate(self, forecast: Forecast) -> Simulated:
         options, dag = self.options, forecast.dag

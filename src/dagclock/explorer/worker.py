@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-from dagclock.diagnosis.phrases import capital
 from dagclock.errors import DagclockError
 from dagclock.explorer.answer import answer, as_story
 from dagclock.explorer.link import read_link, write_link
 from dagclock.explorer.state import MODES, Problem, State, check_sizes
+from dagclock.views.phrases import capital
 
 
 def respond(request: str) -> str:

@@ -1,7 +1,7 @@
 """The one question that a timetable answers: which run comes next?"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -125,6 +125,12 @@ class Timetable(ABC):
     periodic = True
     # A run is due whenever the one before has ended.
     is_always_due = False
+    # It asks for runs at all.
+    can_be_scheduled = True
+    # Going on from a run can lead it back to that run, so that catchup gets stuck.
+    can_stall = False
+    # When its runs are due, if they are simply listed.
+    event_dates: Sequence[datetime] | None = None
     # The ticks that it follows, for those that follow any.
     ticks: tuple[Ticks, ...] = ()
 
@@ -132,6 +138,11 @@ class Timetable(ABC):
     def name(self) -> str:
         """The name of Airflow's class for this timetable."""
         return type(self).__name__
+
+    @property
+    def summary(self) -> str:
+        """Within one zone, equal for two timetables that follow the same ticks in the same way."""
+        return f"{self.name}({', '.join(map(str, self.ticks))})"
 
     @abstractmethod
     def next_run(
@@ -151,6 +162,10 @@ class Timetable(ABC):
 
     def as_written(self, due: datetime) -> datetime:
         """The due time of one of its runs, with the offset that Airflow's class gives it."""
+        return due
+
+    def restricted_date(self, due: datetime) -> datetime:
+        """For the run due then, the date that `start_date` and `end_date` must admit."""
         return due
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:

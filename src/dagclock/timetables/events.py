@@ -11,6 +11,8 @@ from dagclock.model.timetable import DagRunInfo, DataInterval, TimeRestriction, 
 class EventsTimetable(Timetable):
     """One run at each of `event_dates`."""
 
+    event_dates: list[datetime]
+
     def __init__(self, event_dates: Iterable[datetime], *, restrict_to_events: bool = False):
         dates = [(to_utc(date), date) for date in event_dates]
         self.event_dates = sorted(in_utc for in_utc, _ in dates)

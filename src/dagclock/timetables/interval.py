@@ -11,6 +11,8 @@ from dagclock.model.timetable import DagRunInfo, DataInterval, Ticks, TimeRestri
 class IntervalTimetable(Timetable):
     """Airflow's `CronDataIntervalTimetable` and `DeltaDataIntervalTimetable`."""
 
+    can_stall = True
+
     def __init__(self, ticks: Ticks, release: Release) -> None:
         self.ticks = (ticks,)
         self._release = release
@@ -55,6 +57,9 @@ class IntervalTimetable(Timetable):
     def may_take_back(self, last: DataInterval | None) -> bool:
         # The step past an empty interval is undone once a later interval has closed.
         return bool(last and self._steps_past(last.end, last))
+
+    def restricted_date(self, due: datetime) -> datetime:
+        return self.ticks[0].before(due)
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         (ticks,) = self.ticks

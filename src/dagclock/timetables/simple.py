@@ -10,6 +10,7 @@ class NullTimetable(Timetable):
     """No run is ever due. A DAG that waits only for assets has this one too."""
 
     periodic = False
+    can_be_scheduled = False
 
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime

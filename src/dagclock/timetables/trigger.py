@@ -39,6 +39,10 @@ class TriggerTimetable(Timetable):
     def name(self) -> str:
         return f"{type(self.ticks[0]).__name__}TriggerTimetable"
 
+    @property
+    def summary(self) -> str:
+        return f"{super().summary} covering {self.interval!r}"
+
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
     ) -> DagRunInfo | None:
@@ -84,6 +88,10 @@ class MultipleCronTriggerTimetable(Timetable):
     def __init__(self, *parts: TriggerTimetable) -> None:
         self.parts = parts
         self.ticks = tuple(part.ticks[0] for part in parts)
+
+    @property
+    def summary(self) -> str:
+        return "; ".join(part.summary for part in self.parts)
 
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime

@@ -1,5 +1,10 @@
 """Findings. Each module holds one family of checks, and lists them in `CHECKS`."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.deployment import Deployment
 from dagclock.diagnosis.findings import (
     arguments,
     assets,
@@ -12,14 +17,28 @@ from dagclock.diagnosis.findings import (
     upgrade,
 )
 from dagclock.diagnosis.findings.finding import CHAPTER_OF, SEVERITIES, Finding, Severity
-from dagclock.diagnosis.subject import Subject
 
-__all__ = ["CHAPTER_OF", "SEVERITIES", "Finding", "Severity", "findings_about"]
+__all__ = [
+    "CHAPTER_OF",
+    "SEVERITIES",
+    "Finding",
+    "Severity",
+    "findings_about",
+    "findings_about_files",
+]
 
 FAMILIES = (imports, cron, dates, arguments, clocks, ds, hazards, upgrade, assets)
 
 
-def findings_about(subject: Subject) -> list[Finding]:
-    """The gravest first."""
-    found = [finding for f in FAMILIES for check in f.CHECKS for finding in check(subject)]
-    return sorted(found, key=lambda finding: (SEVERITIES.index(finding.severity), finding.line))
+def findings_about(dag: DeployedDag) -> list[Finding]:
+    """The most serious first."""
+    found = (finding for f in FAMILIES for check in f.CHECKS for finding in check(dag))
+    placed = [replace(finding, file=dag.file, dag_id=dag.dag_id) for finding in found]
+    return sorted(placed, key=lambda finding: (SEVERITIES.index(finding.severity), finding.line))
+
+
+def findings_about_files(deployment: Deployment) -> Iterator[Finding]:
+    """Those that belong to a file, and to no DAG in it."""
+    for name, content in deployment.files:
+        for finding in imports.about_file(content, deployment.question):
+            yield replace(finding, file=name)

@@ -1,51 +1,46 @@
 """DAG arguments that sit in `default_args`, which only tasks read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from dagclock.dagfile import Argument
-from dagclock.diagnosis.findings.finding import Finding, Severity
-from dagclock.diagnosis.phrases import by_version
-from dagclock.diagnosis.subject import Subject
-from dagclock.diagnosis.words import describe
-from dagclock.timetables import NullTimetable
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.facts import Facts
+from dagclock.diagnosis.findings.finding import Finding, Severity, finding
+from dagclock.diagnosis.forecast import Forecast
 
 SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
 
 
-def misplaced(subject: Subject) -> Iterator[Finding]:
-    for argument in subject.found.misplaced:
+def misplaced(dag: DeployedDag) -> Iterator[Finding]:
+    for argument in dag.found.misplaced:
         name = "schedule" if argument.name in SCHEDULE_NAMES else argument.name
         code = f"{name if name in ('schedule', 'catchup') else 'argument'}-in-default-args"
-        is_overruled = name in subject.found.arguments
+        is_overruled = name in dag.found.arguments
         severity: Severity = "error" if name == "schedule" and not is_overruled else "warning"
-        message = f"{argument.name} is in default_args, where Airflow ignores it."
-        if instead := _instead(subject, argument, name):
-            message += f" {by_version(instead, len(subject.importing))}"
-        remedy = (
-            f"Remove it; the DAG has its own {name}."
-            if is_overruled
-            else f"Pass {name}={argument.source} to the DAG itself."
+        case = "in-default-args/overruled" if is_overruled else "in-default-args"
+        values = {"written": argument.name, "name": name, "source": argument.source}
+        yield replace(
+            finding(code, severity, argument.line),
+            facts=Facts(case, values),
+            by_release={
+                release: Facts(case, values | {"instead": _instead(forecast, name)})
+                for release, forecast in dag.forecasts.items()
+            },
         )
-        yield Finding(code, severity, argument.line, message, remedy)
 
 
-def _instead(subject: Subject, argument: Argument, name: str) -> dict[int, str]:
-    """What each version does in its place."""
-    sentences = {}
-    for major, forecast in subject.forecasts.items():
-        dag = forecast.dag
-        if name == "schedule":
-            words = describe(dag.timetable, dag.condition, forecast.zone)
-            is_manual = isinstance(dag.timetable, NullTimetable) and not dag.condition
-            sentences[major] = f"The DAG runs {'only when triggered' if is_manual else words}."
-        elif name == "catchup":
-            sentences[major] = (
-                f"Catchup is {'on' if dag.catchup else 'off'}, and unpausing makes "
-                f"{forecast.backlog_words}."
-            )
-        elif hasattr(dag, name):
-            sentences[major] = f"The DAG has {argument.name}={getattr(dag, name)}."
-    return sentences
+def _instead(forecast: Forecast, name: str) -> Facts | None:
+    """What the release does in the argument's place."""
+    dag = forecast.dag
+    if name == "schedule":
+        runs_by_itself = dag.timetable.can_be_scheduled or dag.condition
+        return Facts("runs-on", {"dag": dag}) if runs_by_itself else Facts("runs-when-triggered")
+    if name == "catchup":
+        case = "catchup-is-on" if dag.catchup else "catchup-is-off"
+        return Facts(case, {"backlog": forecast.backlog_facts})
+    if hasattr(dag, name):
+        return Facts("has-argument", {"name": name, "value": str(getattr(dag, name))})
+    return None
 
 
 CHECKS = (misplaced,)

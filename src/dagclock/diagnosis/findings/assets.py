@@ -2,35 +2,27 @@
 
 from collections.abc import Iterator
 
-from dagclock.diagnosis.findings.finding import Finding
-from dagclock.diagnosis.subject import Subject
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.findings.finding import Finding, finding
 
 
-def not_produced(subject: Subject) -> Iterator[Finding]:
-    neighbours = subject.neighbours
-    has_watchers = any("watchers" in unknown.what for unknown in subject.found.unknown_outlets)
-    for asset in subject.awaited:
-        if asset.uri in neighbours.producers:
+def not_produced(dag: DeployedDag) -> Iterator[Finding]:
+    deployment = dag.deployment
+    has_watchers = any("watchers" in unknown.what for unknown in dag.found.unknown_outlets)
+    for asset in dag.awaited:
+        if asset.uri in deployment.producers:
             continue
-        where = "in the folder" if neighbours.is_folder else "in what was read"
-        message = (
-            f"No task {where} has {asset.uri} among its outlets. Unless something else updates "
-            "it, it starts no run."
-        )
-        if close := neighbours.produced_like(asset.uri):
-            producer = neighbours.producers[close][0].found.dag_id or "One DAG"
-            message += f" {producer} updates {close}, which is another asset."
-        if has_watchers:
-            message += " If it is an asset with watchers, all is well."
-        elif neighbours.has_gaps:
-            message += " Not every task's outlets could be read."
-        remedy = "Add it to the producing task's outlets, spelt exactly the same."
-        yield Finding(
+        close = deployment.produced_like(asset.uri)
+        yield finding(
             "asset-not-produced",
-            "warning" if neighbours.is_folder and not has_watchers else "note",
-            subject.line_of("schedule"),
-            message,
-            remedy if neighbours.is_folder else f"Explain the whole folder to check. {remedy}",
+            "warning" if deployment.is_folder and not has_watchers else "note",
+            dag.line_of("schedule"),
+            "folder" if deployment.is_folder else "files",
+            uri=asset.uri,
+            close=close,
+            producer=close and (deployment.producers[close][0].dag_id or "?"),
+            has_watchers=has_watchers,
+            has_gaps=deployment.has_gaps and not has_watchers,
         )
 
 

@@ -1,61 +1,41 @@
 """Runs that a clock change disturbs."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from dagclock.diagnosis.changes import Kind
-from dagclock.diagnosis.findings.finding import Finding, Severity, on_each_version
+from dagclock.diagnosis.changes import EffectKind
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.facts import Facts
+from dagclock.diagnosis.findings.finding import Finding, Severity, on_each_release
 from dagclock.diagnosis.forecast import Forecast
-from dagclock.diagnosis.subject import Subject
 
-OTHER_HOUR = "Pick a time that the clocks neither skip nor repeat, or schedule in UTC."
-NAMED_HOURS = "Read the cron in UTC, or let it fire every day and skip the unwanted runs in a task."
-
-
-class Trouble(NamedTuple):
-    code: str
-    severity: Severity
-    remedy: str
-
-
-TROUBLES: dict[Kind, Trouble] = {
-    "moved": Trouble("missing-hour", "warning", OTHER_HOUR),
-    "missing": Trouble("missing-hour", "warning", OTHER_HOUR),
-    "once": Trouble("repeated-hour", "warning", OTHER_HOUR),
-    "doubled": Trouble("repeated-hour", "warning", OTHER_HOUR),
-    "lost": Trouble("clock-change-loses-run", "warning", OTHER_HOUR),
-    "extra": Trouble("clock-change-adds-run", "warning", OTHER_HOUR),
-    "race": Trouble("clock-change-race", "warning", OTHER_HOUR),
-    "loop": Trouble("clock-change-loop", "warning", OTHER_HOUR),
-    "stop": Trouble("clock-change-loop", "error", OTHER_HOUR),
-    "drift": Trouble("timedelta-drifts", "note", "To keep a time on the clock, use a cron."),
+TROUBLES: dict[EffectKind, tuple[str, Severity]] = {
+    "moved": ("missing-hour", "warning"),
+    "missing": ("missing-hour", "warning"),
+    "once": ("repeated-hour", "warning"),
+    "doubled": ("repeated-hour", "warning"),
+    "lost": ("clock-change-loses-run", "warning"),
+    "extra": ("clock-change-adds-run", "warning"),
+    "race": ("clock-change-race", "warning"),
+    "loop": ("clock-change-loop", "warning"),
+    "stop": ("clock-change-loop", "error"),
+    "drift": ("timedelta-drifts", "note"),
 }
 
 
-@on_each_version
-def disturbed_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
+@on_each_release
+def disturbed_runs(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     """The first time that each kind of trouble comes."""
-    every_hour = any(cron.wall_clock.every_hour for cron in subject.crons)
-    seen = set()
-    for change in subject.own_clock_changes:
-        for kind, sentence in change.crossings[forecast.release.major].effects:
-            if kind not in TROUBLES or (every_hour and kind in ("missing", "doubled")):
-                continue
-            code, severity, remedy = TROUBLES[kind]
-            if code not in seen:
-                seen.add(code)
-                remedy = NAMED_HOURS if every_hour else remedy
-                yield Finding(code, severity, subject.line_of("schedule"), sentence, remedy)
+    line, stall = dag.line_of("schedule"), forecast.stall
+    if stall and stall.change.at < forecast.now:
+        stuck = Facts("clock-change/in-backlog", {"effect": stall.result()[-1].facts})
+        yield Finding(*TROUBLES["stop"], line, stuck)
+    every_hour = any(cron.wall_clock.every_hour for cron in dag.crons)
+    case = "every-hour" if every_hour else "cron" if dag.crons else "timedelta"
+    for crossings in dag.own_clock_changes.values():
+        for kind, effect in crossings[forecast.release.name]:
+            if kind in TROUBLES and not (every_hour and kind in ("missing", "doubled")):
+                facts = Facts(f"clock-change/{case}", {"effect": effect})
+                yield Finding(*TROUBLES[kind], line, facts)
 
 
-@on_each_version
-def stuck_in_backlog(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
-    if forecast.stall and forecast.stall.change.at < forecast.now:
-        code, severity, _ = TROUBLES["stop"]
-        message = (
-            f"Catchup never reaches the present. {forecast.stall.result().effects[-1].sentence}"
-        )
-        yield Finding(code, severity, subject.line_of("schedule"), message, NAMED_HOURS)
-
-
-CHECKS = (disturbed_runs, stuck_in_backlog)
+CHECKS = (disturbed_runs,)

@@ -3,134 +3,101 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.findings.cron import never_fires
-from dagclock.diagnosis.findings.finding import Finding, on_each_version
+from dagclock.diagnosis.findings.finding import Finding, Severity, finding, on_each_release
 from dagclock.diagnosis.forecast import Forecast
-from dagclock.diagnosis.subject import Subject
-from dagclock.model.instants import spell
-from dagclock.model.plurals import counted
-from dagclock.timetables import EventsTimetable, NullTimetable
 
 LARGE_BACKLOG = 30
 # A start this near is most likely meant.
 SOON = timedelta(days=3)
-FIXED_START = "Write a fixed date, such as pendulum.datetime(2025, 1, 1, tz='UTC')."
 
 
-@on_each_version
-def large_backlog(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
+@on_each_release
+def large_backlog(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     if forecast.backlog <= LARGE_BACKLOG or not (forecast.runs and forecast.runs[0].logical_date):
         return
-    is_given = "catchup" in subject.found.arguments
-    yield Finding(
+    is_given = "catchup" in dag.found.arguments
+    yield finding(
         "large-backlog",
-        "warning",
-        subject.line_of("catchup" if is_given else "start_date"),
-        f"Catchup is on{'' if is_given else ' by default'}, and goes back to "
-        f"{spell(forecast.runs[0].logical_date, forecast.zone)}. "
-        f"Unpausing makes {forecast.backlog_words}.",
-        "Unless you want them all, pass catchup=False to the DAG, or move start_date later.",
+        # Most DAGs of a folder have been running for years, and have no backlog.
+        "note" if dag.deployment.is_folder else "warning",
+        dag.line_of("catchup" if is_given else "start_date"),
+        "given" if is_given else "default",
+        since=forecast.runs[0].logical_date,
+        backlog=forecast.backlog_facts,
     )
 
 
-def moving_start(subject: Subject) -> Iterator[Finding]:
-    if "start_date" not in subject.found.moving:
+def moving_start(dag: DeployedDag) -> Iterator[Finding]:
+    if "start_date" not in dag.found.moving:
         return
-    line = subject.line_of("start_date")
-    if subject.forecasts:
-        yield from _moving_start(subject)
-    elif subject.importing:
-        message = "start_date is taken from the clock, so it moves each time the file is parsed."
-        yield Finding("start-date-moves", "warning", line, message, FIXED_START)
+    if dag.forecasts:
+        yield from _moving_start(dag)
+    elif dag.importing:
+        yield finding("start-date-moves", "warning", dag.line_of("start_date"))
 
 
-@on_each_version
-def _moving_start(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
-    start, line = forecast.dag.restriction.earliest, subject.line_of("start_date")
+@on_each_release
+def _moving_start(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
+    start, line = forecast.dag.restriction.earliest, dag.line_of("start_date")
     if not start:
         return
-    message = f"start_date follows the clock; parsed now, it is {spell(start, forecast.zone)}. "
-    if isinstance(forecast.dag.timetable, NullTimetable):
-        message += "A run dated before it, such as one triggered for a past date, gets no tasks."
-        yield Finding("start-date-moves", "warning", line, message, FIXED_START)
+    if not forecast.dag.timetable.can_be_scheduled:
+        yield finding("start-date-moves", "warning", line, "no-schedule", start=start)
     elif forecast.runs:
-        message += "A run missed in a pause or an outage is lost once start_date has passed it."
-        yield Finding("start-date-moves", "warning", line, message, FIXED_START)
+        yield finding("start-date-moves", "warning", line, "pause", start=start)
     else:
-        message += "Each parse moves it on before the first run is due, so no run ever comes."
-        yield Finding("start-date-moves", "error", line, message, FIXED_START)
+        yield finding("start-date-moves", "error", line, "never", start=start)
 
 
-@on_each_version
-def future_start(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
+@on_each_release
+def future_start(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     start = forecast.dag.restriction.earliest
-    if not start or start <= forecast.now or "start_date" in subject.found.moving:
+    if not start or start <= forecast.now or "start_date" in dag.found.moving:
         return
-    wait = start - forecast.now
-    days = f", {counted(wait.days, 'day')} from now" if wait.days else ""
-    yield Finding(
-        "start-date-future",
-        "warning" if wait > SOON else "note",
-        subject.line_of("start_date"),
-        f"start_date is {spell(start, forecast.zone)}{days}. No run is scheduled before then, "
-        "and a manual run dated earlier succeeds without running any task.",
-        "If the DAG should run sooner, move start_date into the past.",
-    )
+    wait, line = start - forecast.now, dag.line_of("start_date")
+    severity: Severity = "warning" if wait > SOON else "note"
+    case = "days" if wait.days else "today"
+    yield finding("start-date-future", severity, line, case, start=start, days=wait.days)
 
 
-@on_each_version
-def no_more_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
+@on_each_release
+def no_more_runs(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     """The dates that leave a schedule with nothing to come."""
-    dag, zone = forecast.dag, forecast.zone
-    start, end, _ = dag.restriction
-    left = f"Unpausing makes {forecast.backlog_words if forecast.backlog else 'no run'}."
+    timetable, backlog = forecast.dag.timetable, forecast.backlog_facts
+    start, end, _ = forecast.dag.restriction
     if start and end and end < start:
-        yield Finding(
-            "end-before-start",
-            "error",
-            subject.line_of("end_date"),
-            f"end_date, {spell(end, zone)}, is before start_date, {spell(start, zone)}. No run is "
-            "ever scheduled.",
-            "Swap the two dates, or remove end_date.",
-        )
+        yield finding("end-before-start", "error", dag.line_of("end_date"), start=start, end=end)
     elif end and end < forecast.now:
-        yield Finding(
-            "end-date-passed",
-            "warning",
-            subject.line_of("end_date"),
-            f"end_date, {spell(end, zone)}, has passed, and no run is dated after it. {left}",
-            "Remove end_date or move it later; or delete a DAG that is finished.",
-        )
-    elif isinstance(dag.timetable, EventsTimetable):
-        dates = dag.timetable.event_dates
-        if not dates or dates[-1] < forecast.now:
-            last = f"ended at {spell(dates[-1], zone)}" if dates else "is empty"
-            message = f"The list of events {last}. {left}"
-            remedy = "Add the coming dates to event_dates."
-            yield Finding("events-over", "warning", subject.line_of("schedule"), message, remedy)
-    elif not (forecast.runs or dag.reparse or isinstance(dag.timetable, NullTimetable)):
-        yield from _no_runs(subject, forecast)
+        line = dag.line_of("end_date")
+        yield finding("end-date-passed", "warning", line, end=end, backlog=backlog)
+    elif (dates := timetable.event_dates) is not None:
+        line = dag.line_of("schedule")
+        if not dates:
+            yield finding("events-over", "warning", line, "empty")
+        elif dates[-1] < forecast.now:
+            yield finding("events-over", "warning", line, last=dates[-1], backlog=backlog)
+    elif timetable.can_be_scheduled and not (forecast.runs or forecast.dag.reparse):
+        yield from _no_runs(dag, forecast)
 
 
-def _no_runs(subject: Subject, forecast: Forecast) -> Iterator[Finding]:
-    dag, (start, end, _) = forecast.dag, forecast.dag.restriction
-    if any(never_fires(cron, forecast.now) for cron in subject.crons):
+def _no_runs(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
+    if any(never_fires(cron, forecast.now) for cron in dag.crons):
         return
-    if dag.max_active_runs < 1:
-        argument, remedy = "max_active_runs", "Allow at least one active run."
-        message = f"max_active_runs is {dag.max_active_runs}, so no run is ever made."
+    (start, end, _), most = forecast.dag.restriction, forecast.dag.max_active_runs
+    if most < 1:
+        argument, case = "max_active_runs", "max_active_runs"
     elif forecast.fault:
-        argument, message, remedy = "schedule", forecast.fault, "Write the schedule another way."
+        argument, case = "schedule", "fault"
     elif end:
-        argument, remedy = "end_date", "Move end_date later, or remove it."
-        message = f"No run falls due by end_date, {spell(end, forecast.zone)}, so none is made."
+        argument, case = "end_date", "end_date"
     elif not start:
-        argument, remedy = "start_date", FIXED_START
-        message = "There is no start_date for the schedule to begin at, so no run ever comes."
+        argument, case = "start_date", "start_date"
     else:
-        argument, remedy = "schedule", "Check the schedule against start_date."
-        message = f"The timetable asks for no run from {spell(start, forecast.zone)} on."
-    yield Finding("no-runs", "error", subject.line_of(argument), message, remedy)
+        argument, case = "schedule", "timetable"
+    facts = {"start": start, "end": end, "most": most, "cause": forecast.fault}
+    yield finding("no-runs", "error", dag.line_of(argument), case, **facts)
 
 
 CHECKS = (large_backlog, moving_start, future_start, no_more_runs)

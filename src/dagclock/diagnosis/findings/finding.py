@@ -1,16 +1,15 @@
 """Something about a DAG that its author should know."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Any, Literal
+from typing import Literal
 
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.forecast import Forecast
-from dagclock.diagnosis.phrases import by_version
-from dagclock.diagnosis.subject import Subject
-from dagclock.views.chapters import CHAPTERS
 
-# An error is certain on every version asked about. A note is true of a sound DAG too.
+# An error is certain on every release asked about. A note is true of a sound DAG too.
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
@@ -54,51 +53,59 @@ CHAPTER_OF = {
 
 @dataclass(frozen=True)
 class Finding:
-    """`message` gives the consequence. `line` is 0 where there is no file."""
+    """`line` is 0 where there is no file."""
 
     code: str
     severity: Severity
     line: int
-    message: str
-    remedy: str
+    facts: Facts  # As on the release where it is most serious.
+    # For one that was looked for release by release: the facts on each where it holds, by name.
+    by_release: Mapping[str, Facts] = field(default_factory=dict)
+    is_everywhere: bool = True  # It holds on every release that imports the DAG.
+    file: str | None = None
+    dag_id: str | None = None
 
     @property
     def chapter(self) -> int:
         return CHAPTER_OF[self.code]
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "code": self.code,
-            "severity": self.severity,
-            "line": self.line or None,
-            "message": self.message,
-            "remedy": self.remedy,
-            "chapter": self.chapter,
-            "page": CHAPTERS[self.chapter].page,
-        }
+
+def finding(code: str, severity: Severity, line: int, case: str = "", **values: object) -> Finding:
+    """`case` tells apart the ways in which one code comes about."""
+    return Finding(code, severity, line, Facts(f"{code}/{case}" if case else code, values))
 
 
-Check = Callable[[Subject], Iterable[Finding]]
+Check = Callable[[DeployedDag], Iterable[Finding]]
 
 
-def on_each_version(check: Callable[[Subject, Forecast], Iterable[Finding]]) -> Check:
-    """Runs `check` on each version's forecast, and merges the findings that share a code."""
+def on_each_release(check: Callable[[DeployedDag, Forecast], Iterable[Finding]]) -> Check:
+    """Runs `check` on each release's forecast, whose zone it adds to the facts."""
 
     @wraps(check)
-    def merged(subject: Subject) -> Iterator[Finding]:
-        by_code: dict[tuple[str, int], dict[int, Finding]] = {}
-        for major, forecast in subject.forecasts.items():
-            for finding in check(subject, forecast):
-                by_code.setdefault((finding.code, finding.line), {})[major] = finding
-        for findings in by_code.values():
-            yield _merge(findings, len(subject.importing))
+    def on_all(dag: DeployedDag) -> Iterator[Finding]:
+        found = {
+            name: [_in_zone(each, forecast) for each in check(dag, forecast)]
+            for name, forecast in dag.forecasts.items()
+        }
+        return merged(dag, found)
 
-    return merged
+    return on_all
 
 
-def _merge(findings: dict[int, Finding], releases: int) -> Finding:
-    worst = min(findings.values(), key=lambda finding: SEVERITIES.index(finding.severity))
-    errors = sum(finding.severity == "error" for finding in findings.values())
-    if 0 < errors < releases:
-        worst = replace(worst, severity="warning")
-    return replace(worst, message=by_version({m: f.message for m, f in findings.items()}, releases))
+def merged(dag: DeployedDag, found: Mapping[str, Iterable[Finding]]) -> Iterator[Finding]:
+    """From each release's findings, one for each code and line."""
+    alike: dict[tuple[str, int], dict[str, Finding]] = {}
+    for name, findings in found.items():
+        for each in findings:
+            alike.setdefault((each.code, each.line), {}).setdefault(name, each)
+    for same in alike.values():
+        worst = min(same.values(), key=lambda each: SEVERITIES.index(each.severity))
+        if 0 < sum(each.severity == "error" for each in same.values()) < len(dag.importing):
+            worst = replace(worst, severity="warning")
+        by_release = {name: each.facts for name, each in same.items()}
+        yield replace(worst, by_release=by_release, is_everywhere=len(same) == len(dag.importing))
+
+
+def _in_zone(found: Finding, forecast: Forecast) -> Finding:
+    case, values = found.facts
+    return replace(found, facts=Facts(case, {"zone": forecast.zone, **values}))

@@ -1,90 +1,61 @@
-"""What changes when the same DAG moves from Airflow 2 to 3."""
+"""What changes when the same DAG moves from the newest Airflow 2 asked about to the newest 3."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.findings.arguments import SCHEDULE_NAMES
-from dagclock.diagnosis.findings.finding import Finding
+from dagclock.diagnosis.findings.finding import Finding, finding
 from dagclock.diagnosis.forecast import Forecast
-from dagclock.diagnosis.subject import Subject
 from dagclock.errors import TimetableError
-from dagclock.model.instants import spell
-from dagclock.model.release import AIRFLOW_2_11, AIRFLOW_3_3
-from dagclock.timetables import Cron, NullTimetable
-
-KEEP_INTERVALS = (
-    "To keep Airflow 2's behaviour, pass schedule={kind}DataIntervalTimetable(...), or set "
-    "create_cron_data_intervals = True."
-)
+from dagclock.model.release import Release
+from dagclock.timetables import crons_of
 
 
-def upgrade(subject: Subject) -> Iterator[Finding]:
-    old, new = subject.forecasts.get(AIRFLOW_2_11.major), _after_upgrade(subject)
-    if not (old and new):
+def upgrade(dag: DeployedDag) -> Iterator[Finding]:
+    lines = list({release.major: release for release in dag.question.releases}.values())
+    old = dag.forecasts.get(lines[0].name) if len(lines) > 1 else None
+    if not old or not (new := _once_respelled(dag, lines[-1])):
         return
-    line = subject.line_of("schedule")
-    if isinstance(new.dag.timetable, NullTimetable) and old.dag.timetable.ticks:
-        if set(SCHEDULE_NAMES) & set(old.dag.misplaced):
-            return  # That has a finding of its own, with a better remedy.
-        yield Finding(
-            "upgrade-changes-runs",
-            "warning",
-            line,
-            "The DAG has no schedule argument. Airflow 2 then runs it every day, and 3 never.",
-            "Say which you mean: schedule=None, or schedule=timedelta(days=1).",
-        )
+    line, both = dag.line_of("schedule"), {"old": old.release.name, "new": new.release.name}
+    if old.dag.timetable.ticks and not new.dag.timetable.can_be_scheduled:
+        # A schedule in default_args has a finding of its own, with a better remedy.
+        if not set(SCHEDULE_NAMES) & set(old.dag.misplaced):
+            yield finding("upgrade-changes-runs", "warning", line, "no-schedule", **both)
         return
     if old.dag.catchup != new.dag.catchup and old.backlog != new.backlog:
-        yield Finding(
-            "upgrade-changes-runs",
-            "note",
-            subject.found.line,
-            "catchup is left at its default, which is on in Airflow 2 and off in 3. Unpausing "
-            f"makes {old.backlog_words} in 2, and {new.backlog_words} in 3.",
-            "Pass catchup=True or catchup=False to the DAG.",
-        )
+        backlogs = {"before": old.backlog_facts, "after": new.backlog_facts}
+        yield finding("upgrade-changes-runs", "note", dag.line, "catchup", **both, **backlogs)
     if old.dag.timetable.name != new.dag.timetable.name and old.runs and new.runs:
-        kind = "Cron" if isinstance(new.dag.timetable.ticks[0], Cron) else "Delta"
-        message, remedy = _other_dates(old, new), KEEP_INTERVALS.format(kind=kind)
-        yield Finding("upgrade-changes-dates", "note", line, message, remedy)
+        case, dates = _other_dates(old, new)
+        kept = {"timetable": old.dag.timetable.name, "zone": old.zone}
+        yield finding("upgrade-changes-dates", "note", line, case, **both, **dates, **kept)
     elif old.dag.condition:
-        yield Finding(
-            "upgrade-changes-dates",
-            "note",
-            line,
-            "A run that an asset starts has a logical date and an interval in Airflow 2. In 3 it "
-            "has neither, and ds is undefined.",
-            "Take dates from dag_run.run_after, or from the asset events that started the run.",
-        )
+        yield finding("upgrade-changes-dates", "note", line, "asset", **both)
 
 
-def _after_upgrade(subject: Subject) -> Forecast | None:
-    """Airflow 3's forecast, once any old spellings are brought up to date."""
-    reading = subject.found.by_release.get(AIRFLOW_3_3.name)
-    if reading and reading.respelled and AIRFLOW_2_11.major in subject.forecasts:
-        outcome = subject.outcome(reading.respelled, AIRFLOW_3_3)
+def _once_respelled(dag: DeployedDag, release: Release) -> Forecast | None:
+    """The release's forecast, once any old spellings are brought up to date."""
+    if respelled := dag.on(release).respelled:
+        outcome = dag.outcome(respelled, release)
         return outcome if isinstance(outcome, Forecast) else None
-    return subject.forecasts.get(AIRFLOW_3_3.major)
+    return dag.forecasts.get(release.name)
 
 
-def _other_dates(old: Forecast, new: Forecast) -> str:
-    lead = "Airflow 2 dates a run at the start of its interval, and 3 at the time it is due."
-    (ticks,), zone = new.dag.timetable.ticks, old.zone
+def _other_dates(old: Forecast, new: Forecast) -> Facts:
+    """One run that shows the difference."""
     due, dated = old.runs[0].run_after, old.runs[0].logical_date or old.now
-    if isinstance(ticks, Cron):
+    if crons := crons_of(new.dag.timetable):
         if due < old.now:  # A run still to come makes a better example.
             with suppress(TimetableError):
-                due = ticks.after(old.now)
-                dated = ticks.before(due)
+                due = crons[0].after(old.now)
+                dated = old.dag.timetable.manual_interval(due).start
     elif due != new.runs[0].run_after:
-        return (
-            f"{lead} In 2 the first run is due at {spell(due, zone)} and dated "
-            f"{spell(dated, zone)}; in 3 it is due and dated {spell(new.runs[0].run_after, zone)}."
-        )
-    run = f"{lead} The run due at {spell(due, zone)}"
+        return Facts("other-time", {"due": due, "dated": dated, "new_due": new.runs[0].run_after})
     if dated.date() == due.date():
-        return f"{run} is dated {spell(dated, zone)} in 2."
-    return f"{run} has the ds {dated.date()} in 2, and {due.date()} in 3."
+        return Facts("same-ds", {"due": due, "dated": dated})
+    return Facts("other-ds", {"due": due, "old_ds": str(dated.date()), "new_ds": str(due.date())})
 
 
 CHECKS = (upgrade,)

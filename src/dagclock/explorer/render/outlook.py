@@ -4,22 +4,24 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dagclock.dagfile import Unknown
-from dagclock.diagnosis import Explanation, Finding, Question, wording
-from dagclock.diagnosis.cron_words import Field
+from dagclock.diagnosis import DeployedDag, Finding, Question, findings_about, findings_about_files
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.outlook import Outlook, name_of
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import badge, card, chapter_link, sayings, section, setter
 from dagclock.explorer.render.runs import run_table
-from dagclock.model.instants import spell
+from dagclock.model.instants import spell, zone_name
 from dagclock.model.plurals import counted
+from dagclock.views import dag_words, wording
+from dagclock.views.cron_words import CronField
+from dagclock.views.finding_words import WordedFinding, worded
 
 MOST_DAGS_JUDGED = 12  # Beyond this, only the chosen DAG's findings are worked out.
 MOST_DAGS_OFFERED = 1_000
 LONGEST_QUOTE = 100
 
 
-def field_cards(fields: Sequence[Field]) -> Html:
+def field_cards(fields: Sequence[CronField]) -> Html:
     cards = [
         tag(
             "li" if field.valid else "li.x-invalid",
@@ -37,14 +39,16 @@ def reading(outlook: Outlook, *, is_file: bool) -> Html:
     if not outlook.report.dags:
         return tag("p.x-words", wording.NO_DAG)
     dag = outlook.dag
-    named = tag("p.x-named", tag("b", name_of(dag)), " ", tag("code", dag.schedule or ""))
+    named = tag(
+        "p.x-named", tag("b", name_of(dag)), " ", tag("code", dag_words.schedule(dag) or "")
+    )
     counts = Counter(finding.severity for finding in _findings(outlook))
     verdict = [badge(severity, counted(count, severity)) for severity, count in counts.items()]
     return join(
-        [_picker(outlook), named, field_cards(dag.fields)] if is_file else None,
+        [_picker(outlook), named, field_cards(dag_words.fields(dag))] if is_file else None,
         tag(
             "div.x-reading",
-            tag("p.x-words", wording.summary(dag)),
+            tag("p.x-words", dag_words.summary(dag)),
             tag("a.x-verdict", verdict, href="#x-findings", id="x-verdict") if verdict else None,
         ),
     )
@@ -55,8 +59,8 @@ def _picker(outlook: Outlook) -> Child:
     if len(dags) == 1:
         return None
 
-    def choice(index: int, dag: Explanation) -> Html:
-        grave = [f for f in dag.findings if f.severity != "note"] if judged else []
+    def choice(index: int, dag: DeployedDag) -> Html:
+        grave = [f for f in findings_about(dag) if f.severity != "note"] if judged else []
         mark = [" ", badge(grave[0].severity, str(len(grave)))] if grave else None
         pressed = str(dag is chosen).lower()
         name = name_of(dag)
@@ -69,8 +73,8 @@ def _picker(outlook: Outlook) -> Child:
 
 
 def _findings(outlook: Outlook) -> list[Finding]:
-    own = outlook.dag.findings if outlook.report.dags else []
-    return [*own, *(placed.finding for placed in outlook.report.file_findings)]
+    own = findings_about(outlook.dag) if outlook.report.dags else []
+    return [*own, *findings_about_files(outlook.report)]
 
 
 def results(outlook: Outlook, lines_of: str | None) -> Html:
@@ -91,19 +95,19 @@ def results(outlook: Outlook, lines_of: str | None) -> Html:
         return section(name, heading, cards) if cards else None
 
     report = outlook.report
-    findings = [_finding(finding, place(finding.line)) for finding in _findings(outlook)]
+    findings = [_finding(worded(finding), place(finding.line)) for finding in _findings(outlook)]
     if report.dags and not findings:
         findings = [tag("p.x-muted", wording.no_findings(outlook.dag))]
     hidden = [unknown for _, unknown in report.file_unknowns]
     return join(
         _next_runs(outlook) if report.dags and outlook.dag.forecasts else None,
-        unknowns("unknown", wording.UNKNOWN, outlook.dag.unknown if report.dags else []),
+        unknowns("unknown", wording.UNKNOWN, outlook.dag.unknowns if report.dags else []),
         unknowns("hidden", wording.hidden_dags(report), hidden),
         section("findings", wording.FINDINGS, findings) if findings else None,
     )
 
 
-def _finding(finding: Finding, place: Child) -> Html:
+def _finding(finding: WordedFinding, place: Child) -> Html:
     parts = finding.remedy.split("`")
     remedy = [tag("code", part) if index % 2 else part for index, part in enumerate(parts)]
     return card(
@@ -117,8 +121,8 @@ def _finding(finding: Finding, place: Child) -> Html:
 
 def _next_runs(outlook: Outlook) -> Html:
     dag, options = outlook.dag, outlook.options
-    said = wording.labelled(dag, {major: f.at_unpause for major, f in dag.forecasts.items()})
-    columns = {f"Airflow {major}": runs for major, runs in outlook.runs.items() if runs}
+    said = dag_words.unpausing(dag)
+    columns = {f"Airflow {name}": runs for name, runs in outlook.runs.items() if runs}
     times = {tuple(run.run_after for run in runs) for runs in columns.values()}
     notes = [f"\N{EN DASH} {wording.not_listed(options.count)}"] * (len(times) > 1)
     figure = outlook.timeline
@@ -130,12 +134,12 @@ def _next_runs(outlook: Outlook) -> Html:
         Html(figure._repr_html_()) if figure else None,
         tag("h3", since) if since and columns else None,
         [
-            run_table(columns, options.zone, dag.subject.display_zone, wording.NEXT_RUNS),
+            run_table(columns, options.zone, dag.display_zone, wording.NEXT_RUNS),
             tag("div.x-foot", tag("p.x-muted", notes), _more(outlook)),
         ]
         if columns
         else None,
-        tag("p.x-muted", tag("b", f"{wording.ASSUMED}: "), " ".join(dag.assumed)),
+        tag("p.x-muted", tag("b", f"{wording.ASSUMED}: "), " ".join(dag_words.assumptions(dag))),
     )
 
 
@@ -156,26 +160,26 @@ def details(outlook: Outlook) -> Html:
     return join(_clock_changes(dag), _timetables(dag))
 
 
-def _clock_changes(dag: Explanation) -> Child:
-    if not (dag.forecasts and dag.subject.timetable and dag.subject.timetable.ticks):
+def _clock_changes(dag: DeployedDag) -> Child:
+    if not (dag.forecasts and dag.timetable and dag.timetable.ticks):
         return None
     changes = [
         tag(
             "li",
-            tag("p.x-change", change.change.words),
-            sayings(wording.labelled(dag, {m: c.words for m, c in change.crossings.items()})),
+            tag("p.x-change", change),
+            sayings(effects),
         )
-        for change in dag.clock_changes
+        for change, effects in dag_words.clock_changes(dag).items()
     ]
-    none = tag("p.x-muted", f"None in {dag.timezone}.")
+    none = tag("p.x-muted", f"None in {zone_name(dag.display_zone)}.")
     listed = tag("ul.x-changes", changes) if changes else none
     return section("clocks", wording.CLOCK_CHANGES, listed, chapter_link(7))
 
 
-def _timetables(dag: Explanation) -> Child:
+def _timetables(dag: DeployedDag) -> Child:
     if not (columns := dag.timetables):
         return None
-    heading, subject = "One cron, two timetables", dag.subject
+    heading = "One cron, two timetables"
     return section(
         "timetables",
         heading,
@@ -184,7 +188,7 @@ def _timetables(dag: Explanation) -> Child:
             "By default, Airflow 3 gives a plain cron the first of these, and Airflow 2 the "
             "second. Here is how each would date the next runs of a DAG that is already under way.",
         ),
-        run_table(columns, subject.question.reader_zone, subject.display_zone, heading),
+        run_table(columns, dag.question.reader_zone, dag.display_zone, heading),
         chapter_link(2),
     )
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
-from dagclock.diagnosis import wording
 from dagclock.diagnosis.why import Answer, Answers
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.model.instants import spell
+from dagclock.views import why_words, wording
 from dagclock.views.chapters import CHAPTERS
 
 
@@ -49,7 +49,7 @@ def reasons(releases: Sequence[Answers], zone: tzinfo) -> Html:
         map(_reason, result.answers),
         (
             tag("div.x-muted", tag("b", heading), tag("ul", (tag("li", s) for s in sentences)))
-            for heading, sentences in wording.caveats(result).items()
+            for heading, sentences in why_words.caveats(result).items()
         ),
     )
 
@@ -62,6 +62,9 @@ def _reason(answer: Answer) -> Html:
         kind,
         [badge(kind, code), " ", tag("b", who)],
         tag("p", answer.message),
-        (tag("p", tag("b", label), words) for label, words in wording.runs_around(answer).items()),
+        (
+            tag("p", tag("b", label), words)
+            for label, words in why_words.runs_around(answer).items()
+        ),
         chapter_link(answer.chapter),
     )

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 
-from dagclock.diagnosis import wording
 from dagclock.explorer.render.html import Child, Html, tag
 from dagclock.model.instants import spell, zone_name
 from dagclock.scheduler import Run
+from dagclock.views import wording
 
 
 def run_table(

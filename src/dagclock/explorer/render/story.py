@@ -4,8 +4,6 @@ from datetime import datetime, tzinfo
 
 from dagclock.airflow import Airflow
 from dagclock.diagnosis.forecast import zone_of
-from dagclock.diagnosis.phrases import capital
-from dagclock.diagnosis.words import describe
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.outlook import LONGEST_DRAWN
 from dagclock.explorer.render.html import Child, Html, join, tag
@@ -16,6 +14,8 @@ from dagclock.model.instants import spell, zone_name
 from dagclock.timetables import crons_of
 from dagclock.views import timeline
 from dagclock.views.figure import MAX_RUNS_DRAWN
+from dagclock.views.phrases import capital
+from dagclock.views.schedule_words import describe
 
 MOST_DAGS_DRAWN = 12
 

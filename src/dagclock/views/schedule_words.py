@@ -2,8 +2,6 @@
 
 from datetime import timedelta, tzinfo
 
-from dagclock.diagnosis.cron_words import describe_cron
-from dagclock.diagnosis.phrases import every, length
 from dagclock.model.assets import Asset, Condition
 from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
@@ -20,6 +18,8 @@ from dagclock.timetables import (
     Timetable,
     TriggerTimetable,
 )
+from dagclock.views.cron_words import describe_cron
+from dagclock.views.phrases import every, length
 
 # With one of these, a relativedelta jumps to a place in the calendar, so it has no one length.
 PLACES = ("year", "month", "day", "weekday", "hour", "minute", "second", "microsecond")

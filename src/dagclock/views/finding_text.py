@@ -1,9 +1,9 @@
 """Findings and unknowns, for a terminal."""
 
-from dagclock.cli.terminal import COLOURS, Terminal
 from dagclock.dagfile import Unknown
-from dagclock.diagnosis.report import Placed
-from dagclock.diagnosis.wording import chapter
+from dagclock.views.finding_words import WordedFinding
+from dagclock.views.terminal import COLOURS, Terminal
+from dagclock.views.wording import chapter
 
 
 def place(file: str | None, line: int | None) -> str:
@@ -11,14 +11,14 @@ def place(file: str | None, line: int | None) -> str:
     return f"{file}:{line}" if file and line else file or ""
 
 
-def show_finding(terminal: Terminal, *places: Placed) -> None:
+def show_finding(terminal: Terminal, *places: WordedFinding) -> None:
     """Each place where one finding comes, and then its words."""
-    for file, dag_id, finding in places:
+    for finding in places:
         terminal.line(
-            (f"  {place(file, finding.line)}: " if file else "  ", ""),
+            (f"  {place(finding.file, finding.line)}: " if finding.file else "  ", ""),
             (finding.severity, COLOURS[finding.severity]),
             (f" {finding.code}", "bold"),
-            (f" ({dag_id})" if dag_id else "", "dim"),
+            (f" ({finding.dag_id})" if finding.dag_id else "", "dim"),
         )
     terminal.paragraph(finding.message, indent=4)
     terminal.paragraph(finding.remedy, indent=4, label=("Remedy: ", "green"))

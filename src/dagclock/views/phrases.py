@@ -1,16 +1,19 @@
 """Small pieces of English."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import groupby, takewhile
+from typing import TypeVar
 
 from dateutil.relativedelta import relativedelta
 
 from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
-from dagclock.timetables import Span
+from dagclock.model.release import RELEASES
+from dagclock.model.timetable import Span
 
+T = TypeVar("T")
 MOST_LISTED = 3
 
 
@@ -80,17 +83,38 @@ def spell_reading(reading: datetime) -> str:
     return spell(reading.replace(tzinfo=UTC)).removesuffix(" UTC")
 
 
-def by_version(texts: dict[int, str], releases: int) -> str:
-    """What each version does, with the sentences that all the `versions` share said once.
-
-    >>> by_version({2: "It moves. It runs.", 3: "It moves. It stops."}, 2)
-    'It moves. Airflow 2: It runs. Airflow 3: It stops.'
+def release_names(names: Iterable[str]) -> str:
     """
-    parts = {major: re.split(r"(?<=\.) ", text) for major, text in texts.items()}
-    alike = takewhile(lambda same: len(set(same)) == 1, zip(*parts.values(), strict=False))
-    shared = [same[0] for same in alike] if len(texts) == releases else []
-    own = {major: " ".join(sentences[len(shared) :]) for major, sentences in parts.items()}
-    return " ".join([*shared, *(f"Airflow {major}: {text}" for major, text in own.items() if text)])
+    >>> release_names(["2.11", "3.1", "3.2", "3.3"]), release_names(["3.0", "3.1"])
+    ('Airflow 2.11 and 3.1 to 3.3', 'Airflow 3.0 and 3.1')
+    """
+    order = list(RELEASES)
+    return f"Airflow {listed(stretches(sorted(map(order.index, names)), order.__getitem__))}"
+
+
+def alike(answers: Mapping[str, T]) -> dict[str, T]:
+    """From an answer for each release, each different one under the releases that give it.
+
+    >>> alike({"2.11": 1, "3.0": 2, "3.1": 2, "3.2": 2})
+    {'Airflow 2.11': 1, 'Airflow 3.0 to 3.2': 2}
+    """
+    return {
+        release_names(name for name, other in answers.items() if other == answer): answer
+        for answer in answers.values()
+    }
+
+
+def by_release(texts: Mapping[str, str], is_everywhere: bool = True) -> str:
+    """What each release does. If they are all that count, what they share is said once.
+
+    >>> by_release({"2.11": "It moves. It runs.", "3.1": "It moves. It stops."})
+    'It moves. Airflow 2.11: It runs. Airflow 3.1: It stops.'
+    """
+    parts = {who: re.split(r"(?<=\.) ", text) for who, text in alike(texts).items()}
+    same = takewhile(lambda row: len(set(row)) == 1, zip(*parts.values(), strict=False))
+    shared = [row[0] for row in same] if is_everywhere else []
+    own = {who: " ".join(sentences[len(shared) :]) for who, sentences in parts.items()}
+    return " ".join([*shared, *(f"{who}: {text}" for who, text in own.items() if text)])
 
 
 def capital(text: str) -> str:

@@ -1,18 +1,25 @@
 """A cron in plain words. They are made from the values that croniter expands each field to."""
 
-import ast
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from dagclock.diagnosis.phrases import every, listed, ordinal, stretches
 from dagclock.errors import DagclockError, InvalidSchedule
+from dagclock.timetables.cron_fields import (
+    DAY_OF_MONTH,
+    DAY_OF_WEEK,
+    HOUR,
+    MINUTE,
+    MONTH,
+    NAMES,
+    SECOND,
+    SHORTEST_MONTH,
+    YEAR,
+)
 from dagclock.timetables.wall_clock import WallClock, parse
+from dagclock.views.phrases import every, listed, ordinal, stretches
 
-MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, SECOND, YEAR = range(7)
-NAMES = ("minute", "hour", "day of month", "month", "day of week", "second", "year")
 ALLOWED = (
     "0 to 59",
     "0 to 23",
@@ -29,13 +36,11 @@ MONTHS = (
 )
 NTH = {1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth", "l": "last"}
 PRESETS = "@hourly, @daily, @weekly, @monthly, @quarterly, @yearly, @once and @continuous"
-INVALID_CRON = re.compile(r"""((['"])(?:\\.|(?!\2)[^\\])*\2) is not a valid cron""")
 EACH_MONTH = " of the month"
-SHORTEST_MONTH = 28
 MOST_TIMES_LISTED = 4
 
 
-class Field(NamedTuple):
+class CronField(NamedTuple):
     """One field of a cron. If it is not `valid`, `meaning` says what is wrong with it."""
 
     name: str
@@ -63,7 +68,7 @@ def describe_cron(clock: WallClock) -> str:
     return f"{words}, in {years}" if years else words
 
 
-def fields_of(expression: str) -> list[Field]:
+def fields_of(expression: str) -> list[CronField]:
     """Each field with its meaning, also where the expression as a whole is not valid."""
     try:
         clock = parse(expression)
@@ -73,7 +78,9 @@ def fields_of(expression: str) -> list[Field]:
             return []
         return [_field_alone(index, text) for index, text in enumerate(texts)]
     texts = clock.fields if expression.startswith("@") else expression.split()
-    return [Field(NAMES[index], text, _meaning(clock, index)) for index, text in enumerate(texts)]
+    return [
+        CronField(NAMES[index], text, _meaning(clock, index)) for index, text in enumerate(texts)
+    ]
 
 
 def fault_in(expression: str) -> str | None:
@@ -90,32 +97,20 @@ def fault_in(expression: str) -> str | None:
     return "; ".join(faults) or None
 
 
-def rejected_cron(error: str) -> str | None:
-    """The cron that an import error is about, however the file arrived at it.
-
-    >>> rejected_cron("'0 24 * * *' is not a valid cron: out of range")
-    '0 24 * * *'
-    """
-    quoted = INVALID_CRON.match(error)
-    return ast.literal_eval(quoted[1]) if quoted else None
+def what_is_wrong(cron: str, croniter_says: str | None) -> str:
+    """Why a cron is refused, naming the field at fault if that can be pinned down."""
+    return f"{cron!r} is not a valid cron: {fault_in(cron) or croniter_says}"
 
 
-def reworded(error: str) -> str:
-    """An import error, naming the field at fault if it is about a cron."""
-    cron = rejected_cron(error)
-    fault = None if cron is None else fault_in(cron)
-    return f"{cron!r} is not a valid cron: {fault}" if fault else error
-
-
-def _field_alone(index: int, text: str) -> Field:
+def _field_alone(index: int, text: str) -> CronField:
     others = ["0", "0", "*", "*", "*", "0", "*"]
     try:
         clock = parse(" ".join([*others[:index], text, *others[index + 1 :]]))
     except InvalidSchedule:
-        return Field(NAMES[index], text, f"takes {ALLOWED[index]}", valid=False)
+        return CronField(NAMES[index], text, f"takes {ALLOWED[index]}", valid=False)
     except DagclockError:
-        return Field(NAMES[index], text, "unknown")
-    return Field(NAMES[index], text, _meaning(clock, index))
+        return CronField(NAMES[index], text, "unknown")
+    return CronField(NAMES[index], text, _meaning(clock, index))
 
 
 def _meaning(clock: WallClock, field: int) -> str:

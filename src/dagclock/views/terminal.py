@@ -36,8 +36,15 @@ class Terminal:
         self.console = Console(markup=False, emoji=False, highlight=False)
         if not self.console.is_terminal:
             self.console.width = UNLIMITED
+        self.columns = self.console.width
         self.width = min(self.console.width, WIDEST) if self.console.is_terminal else UNLIMITED
         self._segments: list[Segment] = []
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.flush()
 
     def line(self, *pieces: Piece) -> None:
         """One line, which is never wrapped."""

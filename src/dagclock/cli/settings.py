@@ -1,0 +1,97 @@
+"""Airflow's settings, from an airflow.cfg, from `NAME=VALUE`, and from its environment.
+
+These can hold secrets, so no message quotes a value but that of a setting that is used.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dagclock.errors import DagclockError
+from dagclock.model.limits import read_limited
+from dagclock.model.release import Settings
+from dagclock.model.scenario_format import located
+
+DEFAULTS = vars(Settings())
+IN_SCHEDULER = {
+    "batch_asset_events",
+    "catchup_by_default",
+    "create_cron_data_intervals",
+    "create_delta_data_intervals",
+}
+# Airflow ignores a setting that stands in another section.
+SECTIONS = {name: "scheduler" if name in IN_SCHEDULER else "core" for name in DEFAULTS}
+VARIABLES = {f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()}
+BOOLEANS = dict.fromkeys(("t", "true", "1"), True) | dict.fromkeys(("f", "false", "0"), False)
+
+
+def pairs(given: Iterable[str]) -> dict[str, str]:
+    """
+    >>> pairs(["when=0 6 * * *", "query=a=b"])
+    {'when': '0 6 * * *', 'query': 'a=b'}
+    """
+    parts = [each.partition("=") for each in given]
+    if not all(name.strip() and equals for name, equals, _ in parts):
+        raise DagclockError("write it as NAME=VALUE")
+    return {name.strip(): value for name, _, value in parts}
+
+
+def is_setting(config: str) -> bool:
+    """Whether `config` is meant as `NAME=VALUE`, and not as a file."""
+    return "=" in config and not os.path.lexists(config)
+
+
+def settings_from(configs: Iterable[str], environment: Mapping[str, str]) -> dict[str, Any]:
+    """A later one of `configs` overrides an earlier, and the environment overrides them all."""
+    texts: dict[str, str] = {}
+    for config in configs:
+        if is_setting(config):
+            texts |= {_setting_named(name): text for name, text in pairs([config]).items()}
+        else:
+            with located(config):
+                texts |= _in_file(Path(config))
+    texts |= {VARIABLES[name]: text for name, text in environment.items() if name in VARIABLES}
+    return {name: _value(name, text) for name, text in texts.items()}
+
+
+def _setting_named(given: str) -> str:
+    for variable, name in VARIABLES.items():
+        if given.lower() in (name, f"{SECTIONS[name]}.{name}", variable.lower()):
+            return name
+    raise DagclockError(f"unknown setting {given!r}; known: {', '.join(DEFAULTS)}")
+
+
+def _in_file(path: Path) -> dict[str, str]:
+    import configparser  # Slow to import, and seldom needed.
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(read_limited(path).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise DagclockError("it is not saved as UTF-8, so Airflow cannot read it") from None
+    except configparser.ParsingError as problem:
+        line = getattr(problem, "lineno", None) or problem.errors[0][0]
+        raise DagclockError(f"line {line} is not as in an airflow.cfg") from None
+    return {
+        n: parser[section][n] for n, section in SECTIONS.items() if parser.has_option(section, n)
+    }
+
+
+def _value(name: str, text: str) -> object:
+    default, text = DEFAULTS[name], text.strip()
+    if isinstance(default, bool):
+        if (value := BOOLEANS.get(text.partition("#")[0].strip().lower())) is None:
+            raise DagclockError(f"{name} must be True or False, not {text!r:.40}")
+        return value
+    if isinstance(default, int):
+        try:
+            return int(text)
+        except ValueError:
+            raise DagclockError(f"{name} must be a whole number, not {text!r:.40}") from None
+    if (name, text) == ("default_timezone", "system"):
+        raise DagclockError(
+            "default_timezone is that of Airflow's own computer; name it, as in "
+            "--config default_timezone=Europe/Berlin"
+        )
+    return text

@@ -1,0 +1,135 @@
+"""What `explain` says of one DAG, on a terminal, in JSON and in the explorer."""
+
+from collections.abc import Mapping
+
+from dagclock.diagnosis import DeployedDag
+from dagclock.diagnosis.changes import ClockChange, Crossing, reading
+from dagclock.diagnosis.forecast import Forecast
+from dagclock.model.instants import spell, zone_name
+from dagclock.views.cron_words import CronField, fields_of
+from dagclock.views.phrases import alike, by_release, capital, length, release_names
+from dagclock.views.schedule_words import describe
+from dagclock.views.sentences import filled, phrase
+
+
+def schedule(dag: DeployedDag) -> str | None:
+    """The schedule as it is written, or the value that a name stands for."""
+    found, given = dag.found, dag.found.arguments.get("schedule")
+    if not given or found.schedule_text is not None:
+        return found.schedule_text
+    ticks = dag.timetable.ticks if dag.timetable else ()
+    if len(ticks) != 1 or dag.awaited or given.source.endswith(")"):
+        return given.source
+    return dag.crons[0].expression if dag.crons else str(ticks[0])
+
+
+def description(dag: DeployedDag) -> str:
+    """When its runs are due, without a full stop."""
+    parsed = {release.name: dag.on(release) for release in dag.importing or dag.question.releases}
+    texts = {
+        name: f"{capital(describe(each.timetable, each.condition, dag.display_zone))}."
+        for name, each in parsed.items()
+        if each.timetable
+    }
+    if texts:
+        return by_release(texts).removesuffix(".")
+    return "The schedule is unknown" if dag.unknowns else "Airflow rejects the DAG"
+
+
+def summary(dag: DeployedDag) -> str:
+    """The schedule as a sentence."""
+    if not dag.crons:
+        return f"{description(dag)}."
+    return f"{description(dag)} ({zone_name(dag.zone) if dag.zone else 'zone unknown'})."
+
+
+def fields(dag: DeployedDag) -> list[CronField]:
+    """Those of its cron, if it has exactly one."""
+    if len(dag.crons) == 1:
+        return fields_of(dag.crons[0].expression)
+    return fields_of(dag.invalid_cron or dag.found.schedule_text or "")
+
+
+def at_unpause(forecast: Forecast) -> str:
+    """What happens at the moment of unpausing, in a sentence or two."""
+    dag, timetable, runs = forecast.dag, forecast.dag.timetable, forecast.runs
+    if not runs:
+        if dag.condition:
+            return f"Nothing runs until there is an update of {dag.condition}."
+        if not timetable.can_be_scheduled:
+            return "Nothing runs until someone triggers it."
+        return "Nothing runs, now or later."
+    due = spell(runs[0].run_after, forecast.zone)
+    if runs[0].created_at > forecast.now:
+        return f"Nothing runs yet. The first run comes at {due}."
+    if timetable.is_always_due:
+        return "One run starts at once, and each later one when the one before has ended."
+    if forecast.backlog > 1:
+        return (
+            f"{'Catchup' if dag.catchup else 'Airflow'} makes {phrase(forecast.backlog_facts)}, "
+            f"beginning with the one due at {due}, and at most {dag.max_active_runs} at a time."
+        )
+    if runs[0].run_after == forecast.now:
+        return "One run starts at once."
+    said = f"One run starts at once: the one that was due at {due}."
+    if timetable.ticks and not dag.catchup:
+        return f"{said} Catchup is off, so none before it is made."
+    return said
+
+
+def unpausing(dag: DeployedDag) -> list[tuple[str, str]]:
+    return labelled(dag, {name: at_unpause(each) for name, each in dag.forecasts.items()})
+
+
+def labelled(dag: DeployedDag, texts: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each different text after its releases; or one with no label, if all releases share it."""
+    different = alike(texts)
+    if len(different) == 1 and len(texts) == len(dag.question.releases):
+        return [("", text) for text in different.values()]
+    return list(different.items())
+
+
+def change_words(change: ClockChange) -> str:
+    old, new = change.old_reading, reading(change.at, change.zone)
+    values = {"day": old.date(), "zone": change.zone, "old": old.time(), "new": new.time()}
+    way = "forward" if new > old else "back"
+    return filled("{day}: {zone} goes {way} from {old} to {new}.", values | {"way": way})
+
+
+def crossing_words(crossing: Crossing) -> str:
+    return " ".join(phrase(effect.facts) for effect in crossing)
+
+
+def clock_changes(dag: DeployedDag) -> dict[str, list[tuple[str, str]]]:
+    """Each change in words, with what it does, `labelled`."""
+    return {
+        change_words(change): labelled(dag, {n: crossing_words(c) for n, c in crossings.items()})
+        for change, crossings in dag.clock_changes.items()
+    }
+
+
+def assumptions(dag: DeployedDag) -> list[str]:
+    """What the answer rests on, beyond the file."""
+    question, said = dag.question, []
+    who = release_names(release.name for release in question.releases)
+    if dag.forecasts:
+        now = spell(question.now, dag.display_zone)
+        said.append(f"A new DAG, unpaused at {now}, on {who} with the default settings.")
+    else:
+        said.append(f"It is deployed on {who}.")
+    if not dag.line and dag.forecasts:
+        zone = zone_name(dag.display_zone)
+        said.append(f"Its start_date is that same instant, its zone {zone}, and catchup=False.")
+    if dag.forecasts:
+        said.append(_duration(dag))
+    if dag.forecasts and dag.awaited:
+        said.append("Only the DAGs explained here update assets.")
+    return said
+
+
+def _duration(dag: DeployedDag) -> str:
+    if dag.question.runs_take:
+        return f"Each run succeeds after {length(dag.question.runs_take)}."
+    if dag.timetable and dag.timetable.is_always_due:
+        return "Only the first run is listed: the next depends on how long it takes."
+    return "Each run succeeds at once."
