@@ -10,7 +10,7 @@ class InvalidSchedule(DagclockError):
 
 
 class InvalidCron(InvalidSchedule):
-    """A cron expression that croniter rejects. `fault` is in croniter's words."""
+    """A cron expression that croniter rejects. `fault` says why."""
 
     def __init__(self, expression: str, fault: str) -> None:
         super().__init__(f"{expression!r} is not a valid cron: {fault}")

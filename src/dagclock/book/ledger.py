@@ -17,6 +17,7 @@ from dagclock.book.page import book_report, current_page
 from dagclock.book.report import Basis, Claim, Statement
 from dagclock.model.plurals import counted
 from dagclock.model.release import NEWEST
+from dagclock.timetables.cron_versions import NEWEST_CHECKED
 
 RECORD = "replayed.json"
 REPLAYED, NOT_REPLAYED = "replayed on real Airflow", "simulated, not yet replayed"
@@ -50,7 +51,8 @@ class Ledger:
 
     def versions(self) -> list[nodes.Node]:
         releases = " and ".join(one.version for one in NEWEST.values())
-        rows = [("This build", f"{releases}, simulated", *map(version, _LIBRARIES))]
+        ours = f"{NEWEST_CHECKED}, simulated", version("pendulum"), version("tzdata")
+        rows = [("This build", f"{releases}, simulated", *ours)]
         for used in filter(None, (self._record.get(str(major)) for major in NEWEST)):
             found = (used.get(name, "unknown") for name in ("apache-airflow", *_LIBRARIES))
             rows.append(("Replay", *found))

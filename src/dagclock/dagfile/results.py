@@ -31,7 +31,7 @@ class Rejection:
     reason: str
     cause: Cause = "other"
     cron: str | None = None  # The expression that is not valid,
-    cron_fault: str | None = None  # and what croniter says of it.
+    cron_fault: str | None = None  # and what is wrong with it.
     missing_import: str | None = None  # A dotted name that the release lacks.
     missing_argument: str | None = None  # An argument that its `DAG` does not take.
     # The DAGs that are lost with it, as far as their ids are known.

@@ -29,7 +29,7 @@ _PYODIDE_FILES = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
-_LIBRARIES = ("croniter", "pendulum")  # With all that they require.
+_LIBRARIES = ("pendulum",)  # With all that they require.
 _NOT_IN_A_BROWSER = ("book", "cli", "course")
 # Without its extension module, pendulum uses its own Python in its place.
 _UNUSED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyi", ".json", ".tab", ".zi", ".gz")
