@@ -19,6 +19,10 @@ from tests.dagfile.sources import NOW
 NOT_INSTALLED = re.compile(
     r"No module named '(?!airflow\.(?!providers))|is not installed|Unknown priority strategy"
 )
+# With any other remark, the reader has said that it is unsure of the tasks.
+LEAVES_TASKS_KNOWN = {"a branch", "a short circuit", "a mapped task", "an asset alias"}
+# These are templates or are worked out late, so the real task does not hold them.
+NOT_COMPARED = ("target", "delta", "logical_date")
 NOT_MODELLED = ("Partition", "Workday")
 
 
@@ -52,6 +56,14 @@ def lacks_a_package(loaded):
     return any(NOT_INSTALLED.search(error) for error in loaded["errors"])
 
 
+def wrong_settings(dag_id, ours, theirs):
+    for task_id in ours.keys() & theirs.keys():
+        for name in (ours[task_id].keys() | theirs[task_id].keys()) - set(NOT_COMPARED):
+            value, real = ours[task_id].get(name), theirs[task_id].get(name)
+            if value != real:
+                yield f"{dag_id}.{task_id}: {name} is {real!r}, not {value!r}"
+
+
 def wrong_answers(path, loaded, major):
     """To say that something is unknown is never wrong."""
     file = read(path, major)
@@ -74,6 +86,11 @@ def wrong_answers(path, loaded, major):
         facts, theirs = facts_of(reading.dag), loaded["dags"].get(found.dag_id, {})
         if found.unknown_outlets and set(facts["outlets"]) <= set(theirs.get("outlets", ())):
             del facts["outlets"]
+        unmodelled, settings = facts.pop("unmodelled"), facts.pop("settings")
+        if set(unmodelled) <= LEAVES_TASKS_KNOWN:
+            yield from wrong_settings(found.dag_id, settings, theirs.get("settings", {}))
+        else:
+            del facts["edges"]
         for key, value in facts.items():
             if value != theirs.get(key):
                 yield f"{found.dag_id}: {key} is {theirs.get(key)!r}, not {value!r}"
@@ -104,6 +121,14 @@ def test_nine_in_ten_examples_are_fully_read(real, major):
     assert len(fully_read & modelled) >= 0.9 * len(modelled) > 50
 
 
+def test_the_tasks_of_most_examples_are_known(real, major):
+    files = (read(path, major) for path in real["examples"])
+    dags = [found.by_release[NEWEST[major].name].dag for file in files for found in file.dags]
+    known = [dag for dag in dags if dag and {u.what for u in dag.unmodelled} <= LEAVES_TASKS_KNOWN]
+    print(f"Airflow {major}: the tasks of {len(known)} of {sum(map(bool, dags))} are compared")
+    assert len(known) > 0.7 * sum(map(bool, dags))
+
+
 def test_a_wrong_answer_is_noticed(real, major):
     path, loaded = next(item for item in real["forms"].items() if item[0].stem == "dates_naive")
     facts = loaded["dags"]["job"]
@@ -112,5 +137,8 @@ def test_a_wrong_answer_is_noticed(real, major):
         return list(wrong_answers(path, {"dags": dags, "errors": list(errors)}, major))
 
     assert complaints({"job": facts | {"zone": "CET"}}) == ["job: zone is 'CET', not 'UTC'"]
+    retrying = {"work": facts["settings"]["work"] | {"retries": 1}}
+    assert complaints({"job": facts | {"settings": retrying}}) == ["job.work: retries is 1, not 0"]
+    assert complaints({"job": facts | {"edges": {}}}) == ["job: edges is {}, not {'work': []}"]
     assert complaints({"job": facts, "other": facts}) == ["we miss {'other'}"]
     assert complaints({}, ["broken"]) == ["we say None; Airflow says ['broken']"]

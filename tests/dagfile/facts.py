@@ -1,6 +1,6 @@
 """A DAG as plain data, in the same form for ours and for real Airflow's."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from itertools import combinations, islice
 
 
@@ -22,6 +22,29 @@ def least_sets(assets, is_met):
     return sorted(map(sorted, found))
 
 
+def plain(value):
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, datetime | time):
+        return str(value)
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    if hasattr(value, "plus"):
+        return f"{value.name} + {value.plus.total_seconds():g}"
+    return getattr(value, "value", value)
+
+
+def settings_of(task):
+    """The fields of a task, of its operator, and of what that waits for."""
+    awaited = getattr(task.operator, "awaits", None)
+    fields = {}
+    for part in filter(None, (task, task.operator, awaited)):
+        fields |= {name: plain(value) for name, value in vars(part).items()}
+    for name in ("task_id", "upstream", "start_date", "end_date", "outlets", "line", "awaits"):
+        fields.pop(name, None)
+    return fields | {"operator": task.operator and type(task.operator).__name__}
+
+
 def facts_of(dag):
     earliest, latest, catchup = dag.restriction
     counts = text(earliest) and dag.timetable.periodic
@@ -39,4 +62,9 @@ def facts_of(dag):
         "first": [text(run.run_after) for run in runs],
         "needs": least_sets(condition.assets, condition.met_by) if condition else [],
         "outlets": sorted({asset.uri for asset in dag.outlets}),
+        "dagrun_timeout": plain(dag.dagrun_timeout),
+        "max_active_tasks": dag.max_active_tasks,
+        "edges": {task.task_id: sorted(task.upstream) for task in dag.tasks},
+        "settings": {task.task_id: settings_of(task) for task in dag.tasks},
+        "unmodelled": [each.what for each in dag.unmodelled],
     }

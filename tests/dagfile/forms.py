@@ -6,6 +6,7 @@ it to real Airflow on the same sources.
 
 from tests.dagfile.forms_of_arguments import ASSETS, DATES, DEFAULT_ARGS, OPTIONS, SCHEDULES
 from tests.dagfile.forms_of_code import CHANGES, DISCOVERY, FLOW, INDIRECT
+from tests.dagfile.forms_of_tasks import EDGES, OPERATORS, SETTINGS, UNMODELLED
 
 GROUPS = {
     "dates": DATES,
@@ -17,6 +18,10 @@ GROUPS = {
     "flow": FLOW,
     "changed": CHANGES,
     "indirectly": INDIRECT,
+    "edges": EDGES,
+    "settings": SETTINGS,
+    "operators": OPERATORS,
+    "unmodelled": UNMODELLED,
 }
 FORMS = {
     f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()

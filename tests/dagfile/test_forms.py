@@ -30,4 +30,8 @@ def test_form(name, major):
             (reading,) = readings
             assert (reading.rejection, reading.unknowns) == (None, ())
             facts = facts_of(reading.dag)
+            facts["settings"] = {
+                task_id: {name: facts["settings"][task_id][name] for name in wanted}
+                for task_id, wanted in expected.get("settings", {}).items()
+            }
             assert {key: facts[key] for key in expected} == expected

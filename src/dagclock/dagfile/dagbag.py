@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from dagclock.dagfile.declared.dags import DagObject
+from dagclock.dagfile.declared.record import record
+from dagclock.dagfile.declared.run_dates import follow_run_dates
 from dagclock.dagfile.host import AirflowHost
 from dagclock.dagfile.results import Rejection
 from dagclock.dagfile.rules.notes import Notes
@@ -72,6 +74,10 @@ def _walk(job: Job, release: Release, now: datetime) -> Walk:
     state = State(job.source, host, Clock(now), Modules(job.folders))
     scope = run(state)
     dags = [each for each in state.made if isinstance(each, DagObject)]
+    later = State(job.source, AirflowHost(release, {}), Clock(now))
+    for task in (task for dag in dags for task in dag.graph.tasks):
+        follow_run_dates(later, task)
+    host.depends_on_release |= record(later).depends_on_release
     if not (dags or host.more_dags):
         for name, value in scope.names.items():
             if str(name).lower().endswith("dag") and type(value) is Opaque and not value.harmless:

@@ -9,21 +9,23 @@ from functools import lru_cache, partial
 import pendulum
 
 from dagclock.dagfile.declared.constructed import Constructed, combine, construct
-from dagclock.dagfile.declared.dags import (
-    SCHEDULE_NAMES,
-    DagObject,
-    Group,
+from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject, make_dag, open_dag
+from dagclock.dagfile.declared.decorators import (
+    GroupFunction,
     TaskDecorator,
-    link,
-    make_dag,
-    make_task,
-    open_dag,
+    asset_decorator,
+    dag_decorator,
 )
-from dagclock.dagfile.declared.decorators import GroupFunction, asset_decorator, dag_decorator
+from dagclock.dagfile.declared.edges import EDGE_FUNCTIONS, link
+from dagclock.dagfile.declared.graph import Group, Node
+from dagclock.dagfile.declared.operators import task_from
 from dagclock.dagfile.declared.record import Record
+from dagclock.dagfile.declared.run_dates import MovedDate
+from dagclock.dagfile.declared.tasks import StandsFor, make_group, unknown_group
 from dagclock.dagfile.declared.timezone import DATE_FUNCTIONS
 from dagclock.dagfile.importable import HOMES, airflow_key, require
 from dagclock.interpreter.libraries.lookup import imported
+from dagclock.interpreter.libraries.standard import simple
 from dagclock.interpreter.machine.containers import blur
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import (
@@ -36,7 +38,7 @@ from dagclock.interpreter.machine.values import (
     Value,
     changeable,
 )
-from dagclock.interpreter.objects.classes import Class
+from dagclock.interpreter.objects.classes import Class, ForeignInstance, Instance
 
 FUNCTIONS: dict[str, Behaviour] = {
     **DATE_FUNCTIONS,
@@ -44,15 +46,22 @@ FUNCTIONS: dict[str, Behaviour] = {
     "airflow.dag": dag_decorator,
     "airflow.asset": asset_decorator,
     "airflow.asset.multi": asset_decorator,
-    "airflow.TaskGroup": lambda state, call: Group(call.keywords.get("default_args")),
-    "airflow.task_group": GroupFunction(Dict()).call,
-    **{f"airflow.{name}": TaskDecorator(Dict()).call for name in ("task", "setup", "teardown")},
+    "airflow.TaskGroup": make_group,
+    "airflow.task_group": GroupFunction().call,
+    "airflow.task": TaskDecorator("python").call,
+    "airflow.setup": TaskDecorator("setup").call,
+    "airflow.teardown": TaskDecorator("teardown").call,
+    "airflow.utils.decorators.apply_defaults": simple(lambda state, function: function, 1),
 }
 CONSTRUCTED = {
     f"airflow.{name}"
     for name in (*HOMES, "Asset.ref")
     if name.startswith(("Asset", "Dataset")) or name.endswith("Timetable")
 }
+# Each of these is the same as its name in lower case.
+ENUM_MEMBER = re.compile(
+    r"\.(?:TriggerRule|WeightRule|State|DagRunState|TaskInstanceState)\.(?!NONE$)([A-Z_]+)$"
+)
 # The ways in which a file asks which Airflow it runs on.
 VERSION = re.compile(
     r"airflow\.(__version|version\.version"
@@ -76,6 +85,8 @@ class AirflowHost(Record):
             return None
         if key == "airflow.timezone.utc":
             return pendulum.UTC
+        if member := ENUM_MEMBER.search(name):
+            return member[1].lower()
         if asked := VERSION.fullmatch(name):
             version, least = self.release.version, asked["least"]
             return _numbers(version) >= _numbers(least) if least else version
@@ -93,8 +104,10 @@ class AirflowHost(Record):
 
     def operate(self, state: State, op: ast.operator, left: Value, right: Value) -> Value:
         if isinstance(op, ast.RShift | ast.LShift) and changeable([left, right]):
-            link(state, [left, right])
+            link(state, left, right, upstream=isinstance(op, ast.LShift))
             return right
+        if isinstance(left, MovedDate) and isinstance(op, ast.Add | ast.Sub):
+            return left.moved(1 if isinstance(op, ast.Add) else -1, right)
         if not (isinstance(left, Constructed) and isinstance(right, Constructed)):
             return None
         if isinstance(op, ast.BitAnd | ast.BitOr) and left.is_asset and right.is_asset:
@@ -110,13 +123,9 @@ class AirflowHost(Record):
             if any(base.endswith("Timetable") for base in bases):
                 what = f"the custom timetable {callee.name}"
                 return CustomTimetableObject(call.origin.line, what)
-        harmless = isinstance(callee, Opaque) and callee.harmless
-        if "task_id" in keywords or name.endswith(("Operator", "Sensor")):
-            task = make_task(state, keywords)
-            task.unseen = task.unseen if harmless else call.result()
-            return task
-        if harmless:
-            link(state, call.values)
+        if made := task_from(state, callee, call):
+            return made
+        if isinstance(callee, Opaque) and callee.harmless:
             return None
         has_dates = any(key in keywords for key in (*SCHEDULE_NAMES, "start_date"))
         is_named_so = name.endswith(("DAG", "Dag")) and name[0].isupper()
@@ -143,12 +152,19 @@ class AirflowHost(Record):
         self.may_make_dags(cause)
 
     def inside(self, state: State, manager: Value) -> AbstractContextManager[None]:
-        if isinstance(manager, DagObject | Group):
+        if isinstance(manager, DagObject):
             return manager.opened(state)
+        if isinstance(group := manager.made if isinstance(manager, StandsFor) else manager, Group):
+            return self.within(group)
         if isinstance(manager, Opaque):
             for dag in (held for held in manager.holds if isinstance(held, DagObject)):
                 dag.registered = True
                 blur(state, dag, manager)
+        if isinstance(manager, Node):
+            manager.escape(state, state.unknown("a `with` block of setup and teardown tasks"))
+        is_unseen = type(manager) is Opaque and (manager.holds or not manager.harmless)
+        if is_unseen or isinstance(manager, ForeignInstance | Instance):
+            return self.within(unknown_group(state))
         return nullcontext()
 
 
@@ -157,7 +173,9 @@ def _entry(name: str) -> tuple[str, Behaviour | None]:
     key = airflow_key(name) or name
     if key in CONSTRUCTED:
         return key, partial(construct, key.removeprefix("airflow."), name)
-    return key, FUNCTIONS.get("airflow.task" if key.startswith("airflow.task.") else key)
+    if key.startswith("airflow.task."):
+        return key, TaskDecorator(key.removeprefix("airflow.task.")).call
+    return key, FUNCTIONS.get(key) or EDGE_FUNCTIONS.get(key.rpartition(".")[2])
 
 
 def _numbers(version: str) -> list[int]:

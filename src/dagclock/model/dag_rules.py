@@ -46,6 +46,9 @@ class DagRules:
     backoff_is_a_factor: bool = False
     # Left without a `logical_date`, `TriggerDagRunOperator` takes the present. None is no date.
     triggers_without_date: bool = False
+    # How often a deferred `ExternalTaskSensor` looks, if not at each `poke_interval`.
+    deferred_poll_interval: timedelta | None = timedelta(seconds=2)
+    has_execution_date: bool = True  # The old name of the logical date.
 
 
 POSITIONAL = (
@@ -137,7 +140,8 @@ DAG_RULES_3_0 = DagRules(
     assets_have_names=True,
     stores_durations=True,
     triggers_without_date=True,
+    has_execution_date=False,
 )
 DAG_RULES_3_1 = replace(DAG_RULES_3_0, trigger_rules=TRIGGER_RULES | {"all_done_min_one_success"})
 DAG_RULES_3_2 = replace(DAG_RULES_3_1, backoff_is_a_factor=True)
-DAG_RULES_3_3 = replace(DAG_RULES_3_2, dateutil_names_zones=True)
+DAG_RULES_3_3 = replace(DAG_RULES_3_2, dateutil_names_zones=True, deferred_poll_interval=None)

@@ -29,6 +29,13 @@ class Settings:
     dags_are_paused_at_creation: bool = True
     max_active_runs_per_dag: int = 16
     default_timezone: str = "UTC"
+    max_active_tasks_per_dag: int = 16
+    default_task_retries: int = 0
+    default_task_retry_delay: int = 300  # In seconds, like the two timeouts.
+    default_task_execution_timeout: int = 0  # None at all.
+    default_task_weight_rule: str = "downstream"
+    default_timeout: int = 7 * 24 * 3600  # Of sensors.
+    default_deferrable: bool = False
     batch_asset_events: bool = False  # Read only by a release that `queues_each_asset_update`.
 
 

@@ -14,10 +14,11 @@ from airflow.models import Variable
 from airflow.serialization import serialized_objects
 from airflow.timetables.base import TimeRestriction
 
-from tests.dagfile.facts import least_sets, text
+from tests.dagfile.facts import least_sets, plain, text
 
 from .database import Database
 from .installed import MAJOR, adapter
+from .task_facts import settings_of
 
 Serialization = getattr(serialized_objects, "DagSerialization" if MAJOR == 3 else "SerializedDAG")
 ASSET_ONLY = ("AssetTriggeredTimetable", "DatasetTriggeredTimetable")
@@ -70,6 +71,10 @@ def facts_of(dag):
         "first": first_runs(timetable, earliest, latest),
         "needs": needs(stored.timetable),
         "outlets": sorted({outlet.uri for outlet in outlets if hasattr(outlet, "uri")}),
+        "dagrun_timeout": plain(stored.dagrun_timeout),
+        "max_active_tasks": stored.max_active_tasks,
+        "edges": {task.task_id: sorted(task.upstream_task_ids) for task in dag.tasks},
+        "settings": {task.task_id: settings_of(task) for task in dag.tasks},
     }
 
 

@@ -28,6 +28,10 @@ class Constructed(Model):
         )
 
     @property
+    def is_alias(self) -> bool:
+        return self.kind.endswith("Alias")
+
+    @property
     def is_combination(self) -> bool:
         return self.kind.endswith(("All", "Any"))
 

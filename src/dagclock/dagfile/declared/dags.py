@@ -1,13 +1,15 @@
-"""DAGs and tasks as the file declares them, before any version's rules are applied."""
+"""DAGs as the file declares them, before any release's rules are applied."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
 
+from dagclock.dagfile.declared.graph import TaskGraph, gather
 from dagclock.dagfile.declared.record import record
 from dagclock.interpreter.machine.compute import truth
-from dagclock.interpreter.machine.containers import copied, frozen, merged
-from dagclock.interpreter.machine.forks import maybe
+from dagclock.interpreter.machine.containers import copied, merged
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import (
     Call,
@@ -18,15 +20,15 @@ from dagclock.interpreter.machine.values import (
     Opaque,
     Perhaps,
     Value,
-    changeable,
 )
+from dagclock.interpreter.objects.calls import invoke
 from dagclock.model.dag_rules import POSITIONAL
 
 # Setting one of these on a finished DAG changes nothing about its runs.
 COSMETIC = frozenset(
     """doc doc_md description tags fileloc params owner_links access_control dag_display_name
-    on_failure_callback on_success_callback sla_miss_callback template_searchpath
-    user_defined_macros user_defined_filters jinja_environment_kwargs max_active_tasks
+    on_failure_callback on_success_callback sla_miss_callback
+    user_defined_macros user_defined_filters jinja_environment_kwargs
     render_template_as_native_obj""".split()  # noqa: SIM905
 )
 SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
@@ -36,7 +38,12 @@ OPTIONS = (
     "max_consecutive_failed_dag_runs",
     "is_paused_upon_creation",
 )
-TASK_ARGUMENTS = ("start_date", "end_date", "outlets")
+# These take effect when they are set on a finished DAG. Each must be of this type.
+SETTABLE: dict[str, type] = {
+    "max_active_tasks": int,
+    "dagrun_timeout": timedelta,
+    "template_searchpath": List,
+}
 
 
 @dataclass(eq=False)
@@ -49,8 +56,7 @@ class DagObject(Model):
     # The file catches an error in its arguments, so that one fails no other DAG.
     guarded: bool
     imported: bool  # It was made while a neighbouring module was imported.
-    defaults: Value  # Its default_args, as tasks made from now on see them.
-    tasks: list["TaskObject"] = field(default_factory=list)
+    defaults: Dict  # Its default_args, as tasks made from now on see them.
     # Calls that may have added more tasks.
     hidden_tasks: list[Opaque] = field(default_factory=list)
     altered: Opaque | None = None
@@ -58,6 +64,10 @@ class DagObject(Model):
     registered: bool | Opaque = False
     bare_decorator: bool = False
     label = "a DAG"
+
+    @cached_property
+    def graph(self) -> TaskGraph:
+        return TaskGraph(self)
 
     @property
     def schedule_name(self) -> str | None:
@@ -88,11 +98,8 @@ class DagObject(Model):
 
     @contextmanager
     def opened(self, state: State) -> Iterator[None]:
-        record(state).opened.append(self)
-        try:
+        with record(state).within(self):
             yield
-        finally:
-            record(state).opened.pop()
         if self.registered is not True and not state.modules.depth:
             wanted = truth(self.arguments.get("auto_register", True))
             self.registered = wanted and (state.path.doubt or wanted)
@@ -104,13 +111,25 @@ class DagObject(Model):
             case "default_args":
                 return self.defaults
             case "add_task" | "add_tasks":
-                return Method(lambda state, call: link(state, [self, *call.values]))
+                return Method(self._add_tasks)
+            case "get_task":
+                return Method(self._get_task)
             case "task":
-                return TaskDecorator(Dict({"dag": self}))
+                decorator = state.host.look_up(state, "airflow.decorators.task")
+                return invoke(state, decorator, Call([], Dict({"dag": self}), state.origin()))
+            case "set_dependency":
+                self.graph.note_gap(state.line, "a dependency that is set by its tasks' ids")
             case "__dict__" | "__setattr__":
                 self.escape(state, state.unknown(f"a later change through {name}"))
-        tasks = tuple(self.tasks) if "task" in name or name in ("roots", "leaves") else ()
+        tasks = tuple(self.graph.tasks) if "task" in name or name in ("roots", "leaves") else ()
         return Opaque(state.line, f"the DAG's {name}", tasks, harmless=True)
+
+    def _add_tasks(self, state: State, call: Call) -> None:
+        gather(state, [self, *call.values])
+
+    def _get_task(self, state: State, call: Call) -> Value:
+        found = self.graph.by_id.get(str(call.values[0])) if call.values else None
+        return found or call.result().derive(*self.graph.tasks[:1])
 
     def has(self, name: str) -> bool:
         return name in ("catchup", "doc_md")
@@ -119,6 +138,9 @@ class DagObject(Model):
         if name == "catchup" and value is False and name not in self.arguments:
             state.store(self.arguments, name, value)
             self.arguments.origins[name] = state.origin("False")
+        elif name in SETTABLE:
+            fits = isinstance(value, SETTABLE[name])
+            state.store(self.arguments, name, value if fits else state.unknown("a later change"))
         elif name not in COSMETIC:
             super().assign(state, name, value)
 
@@ -162,140 +184,3 @@ def make_dag(state: State, call: Call) -> DagObject:
     state.spend(50)
     state.made.append(dag)
     return dag
-
-
-@dataclass(eq=False)
-class TaskObject(Model):
-    """A task, or the handle on its result. `arguments` holds those of `TASK_ARGUMENTS` it has."""
-
-    line: int
-    arguments: Dict
-    dag: DagObject | None = None
-    # Code or arguments that are not seen, and that may give it more outlets.
-    unseen: Opaque | None = None
-    doubt: Opaque | None = None  # Why the file may not make this task at all.
-    label = "a task"
-
-    def join(self, dag: DagObject) -> None:
-        if not self.dag:
-            self.dag = dag
-            dag.tasks.append(self)
-
-    def attribute(self, state: State, name: str) -> Value:
-        if name == "dag" and self.dag:
-            return self.dag
-        if name in ("outlets", "add_outlets"):
-            self.assign(state, "outlets", None)
-        if name.startswith(("expand", "set_", "as_")):
-            return Method(self._linked)
-        return Opaque(state.line, f"a task's {name}", harmless=True)
-
-    def _linked(self, state: State, call: Call) -> "TaskObject":
-        link(state, [self, *call.values])
-        return self
-
-    def assign(self, state: State, name: str, value: Value) -> None:
-        if name == "dag":
-            link(state, [value, self])
-        elif name in TASK_ARGUMENTS:
-            self.arguments[name] = state.unknown(f"a later change to a task's {name}")
-
-
-def link(state: State, values: list[Value]) -> None:
-    """A task that has no DAG joins that of a task it is linked to."""
-    flat = [
-        item
-        for value in changeable(values)
-        for item in (value if isinstance(value, List | tuple) else [value])
-    ]
-    state.spend(len(flat) // 4)
-    tasks = [item for item in flat if isinstance(item, TaskObject)]
-    dags = [item for item in flat if isinstance(item, DagObject)] + [task.dag for task in tasks]
-    if dag := next(filter(None, dags), None):
-        for task in tasks:
-            task.join(dag)
-
-
-def make_task(state: State, keywords: Dict) -> TaskObject:
-    """Any operator. Its own arguments beat its default_args, then its group's, then its DAG's."""
-    given = keywords.get("dag")
-    dags = [dag for dag in changeable([given]) if isinstance(dag, DagObject)]
-    dag = dags[0] if dags else None if given else open_dag(state)
-    group = keywords.get("task_group")
-    groups = (
-        [group.defaults]
-        if isinstance(group, Group)
-        else [each.defaults for each in record(state).opened if isinstance(each, Group)]
-    )
-    layers = [keywords.get("default_args"), *reversed(groups), dag.defaults if dag else None]
-    arguments = Dict()
-    for name in TASK_ARGUMENTS:
-        own = name in keywords
-        if (value := keywords[name] if own else _inherited(layers, name)) is not None:
-            arguments[name] = state.path.doubt if state.path.doubt and own else frozen(state, value)
-    task = TaskObject(state.line, arguments, unseen=keywords.rest, doubt=state.path.doubt)
-    if dag:
-        task.join(dag)
-    return task
-
-
-def _inherited(layers: list[Value], name: str) -> Value:
-    for layer in layers:
-        if isinstance(layer, Opaque):
-            return layer
-        if isinstance(layer, Dict) and (name in layer or layer.rest):
-            return layer.find(name)
-    return None
-
-
-@dataclass(eq=False)
-class TaskDecorator(Model):
-    """`@task` in any of its forms. Once it has its function, each call makes a task."""
-
-    keywords: Dict
-    function: Value = None
-    label = "a task function"
-
-    def call(self, state: State, call: Call) -> Value:
-        if self.function:
-            task = make_task(state, self.keywords)
-            link(state, [task, *call.values])
-            return task
-        if call.args and isinstance(inner := call.args[0], TaskDecorator):
-            return inner
-        # `@task.run_if(condition)` takes a function too, but that is not the task's.
-        decorates = call.args and call.callee not in ("run_if", "skip_if")
-        function = call.args[0] if decorates and not isinstance(call.args[0], str) else None
-        return self._with(state, call, function)
-
-    def _with(self, state: State, call: Call, function: Value) -> "TaskDecorator":
-        return TaskDecorator(merged(state, self.keywords, call.keywords), function)
-
-    def attribute(self, state: State, name: str) -> Value:
-        if not self.function or name.startswith("expand"):
-            return self
-        if name == "partial":
-            return Method(lambda state, call: self)
-        if name == "override":
-            return Method(lambda state, call: self._with(state, call, self.function))
-        return super().attribute(state, name)
-
-    def escape(self, state: State, cause: Opaque) -> None:
-        if self.function:
-            maybe(state, cause, lambda: make_task(state, self.keywords))
-
-
-@dataclass(eq=False)
-class Group(Model):
-    """A `TaskGroup`, which matters only for the default_args that it hands to its tasks."""
-
-    defaults: Value
-    label = "a task group"
-
-    @contextmanager
-    def opened(self, state: State) -> Iterator[None]:
-        record(state).opened.append(self)
-        try:
-            yield
-        finally:
-            record(state).opened.pop()

@@ -1,17 +1,28 @@
-"""The decorators that turn a function into a DAG or a group: `@dag`, `@asset`, `@task_group`."""
+"""The decorators: `@dag`, `@asset`, `@task` and `@task_group`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from dagclock.dagfile.declared.constructed import Constructed
-from dagclock.dagfile.declared.dags import Group, TaskDecorator, make_dag, make_task
+from dagclock.dagfile.declared.dags import make_dag
+from dagclock.dagfile.declared.graph import Group, Output, TaskObject
 from dagclock.dagfile.declared.record import record, reject
+from dagclock.dagfile.declared.tasks import make_group, make_task
 from dagclock.dagfile.results import Rejection
 from dagclock.interpreter.machine.containers import items_of, merged
+from dagclock.interpreter.machine.forks import maybe
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Opaque, Value
 from dagclock.interpreter.objects.calls import invoke
 from dagclock.interpreter.objects.functions import Function
 from dagclock.model.release import RELEASES
+
+# By the first word of a form of `@task`.
+NOT_PLAYED = {
+    "branch": "a branch",
+    "short": "a short circuit",
+    "run": "a task that may skip itself",
+    "skip": "a task that may skip itself",
+}
 
 
 def _name_of(state: State, function: Value) -> Value:
@@ -63,7 +74,8 @@ def asset_decorator(state: State, options: Call) -> Value:
 
     def decorate(state: State, call: Call) -> Value:
         given, line = options.keywords, options.origin.line
-        name = given.find("name") or _name_of(state, call.args[0] if call.args else None)
+        function = call.args[0] if call.args else None
+        name = given.find("name") or _name_of(state, function)
         if "outlets" in given:
             outlets = items_of(state, given["outlets"])
             made = Constructed("AssetAll", line, list(outlets), unknown=outlets.rest)
@@ -75,7 +87,9 @@ def asset_decorator(state: State, options: Call) -> Value:
         arguments.update(dag_id=given.find("dag_id") or name, catchup=False)
         dag = make_dag(state, Call([], arguments, options.origin))
         with dag.opened(state):
-            make_task(state, Dict({"outlets": given.get("outlets", made)}))
+            task = {"task_id": _name_of(state, function), "outlets": given.get("outlets", made)}
+            keywords = Dict({**task, "python_callable": function})
+            make_task(state, Call([], keywords, options.origin), "python", is_certain=False)
         return made
 
     if options.args or options.keywords.find("schedule", ...) is ...:
@@ -86,34 +100,114 @@ def asset_decorator(state: State, options: Call) -> Value:
 
 
 @dataclass(eq=False)
+class TaskDecorator(Model):
+    """`@task` in any of its forms. Once it has its function, each call makes a task."""
+
+    form: str  # Such as "sensor" for `@task.sensor`, or "setup".
+    keywords: Dict = field(default_factory=Dict)
+    function: Value = None
+    wrapped_in: tuple[str, ...] = ()  # The forms of the decorators above it.
+    partial: Call | None = None  # The arguments that it has been given for mapping.
+    label = "a task function"
+
+    def call(self, state: State, call: Call) -> Value:
+        if self.function:
+            return Output([self._task(state, call)])
+        if call.args and isinstance(inner := call.args[0], TaskDecorator):
+            return replace(inner, wrapped_in=(*inner.wrapped_in, self.form))
+        # `@task.run_if(condition)` takes a function too, but that is not the task's.
+        decorates = call.args and self.form not in ("run_if", "skip_if")
+        function = call.args[0] if decorates and not isinstance(call.args[0], str) else None
+        return replace(self._overridden(state, call), function=function)
+
+    def _task(self, state: State, call: Call) -> TaskObject:
+        name = Dict({"task_id": _name_of(state, self.function), "python_callable": self.function})
+        options = Call([], merged(state, name, self.keywords), call.origin)
+        task = make_task(state, options, self.form, is_certain=True, numbered=True)
+        task.is_sensor = self.form == "sensor"
+        for inputs in filter(None, (self.partial, call)):
+            task.inputs.append(inputs)
+            task.take_inputs(state, [*inputs.values, inputs.more, inputs.keywords.rest])
+        for form in (self.form, *self.wrapped_in):
+            if form in ("setup", "teardown") and task.graph:
+                task.graph.note_gap(task.line, "a setup or teardown task")
+            elif what := NOT_PLAYED.get(form.partition("_")[0]):
+                task.unmodelled.append(what)
+        return task
+
+    def _overridden(self, state: State, call: Call) -> "TaskDecorator":
+        return replace(self, keywords=merged(state, self.keywords, call.keywords))
+
+    def _expand(self, state: State, call: Call) -> Output:
+        task = self._task(state, call)
+        task.unmodelled.append("a mapped task")
+        return Output([task])
+
+    def attribute(self, state: State, name: str) -> Value:
+        if not self.function:
+            return replace(self, form=name)
+        if name in ("expand", "expand_kwargs"):
+            return Method(self._expand)
+        if name == "partial":
+            return Method(lambda state, call: replace(self, partial=call))
+        if name == "override":
+            return Method(self._overridden)
+        if name == "__name__":
+            return _name_of(state, self.function)
+        return super().attribute(state, name)
+
+    def escape(self, state: State, cause: Opaque) -> None:
+        if self.function:
+            maybe(state, cause, lambda: self._task(state, Call([], Dict(), state.origin())))
+
+
+@dataclass(eq=False)
 class GroupFunction(Model):
     """A function under `@task_group`. Each call runs it."""
 
-    keywords: Dict
+    keywords: Dict = field(default_factory=Dict)
     function: Value = None
+    partial: Dict = field(default_factory=Dict)  # The arguments that it has been given for mapping.
     label = "a task group"
     runs_code = True
 
     def call(self, state: State, call: Call) -> Value:
         if self.function is None:
-            decorated = next((arg for arg in call.args if not isinstance(arg, str)), None)
-            return GroupFunction(merged(state, self.keywords, call.keywords), decorated)
-        with Group(self.keywords.get("default_args")).opened(state):
+            made = self._overridden(state, call)
+            for given in call.args[:1]:
+                if isinstance(given, str):
+                    made.keywords["group_id"] = given
+                else:
+                    made.function = given
+            return made
+        return self._run(state, call, self._group(state, call))
+
+    def _group(self, state: State, call: Call) -> Group:
+        name = Dict({"group_id": _name_of(state, self.function)})
+        options = Call([], merged(state, name, self.keywords), call.origin)
+        return make_group(state, options, numbered=True)
+
+    def _run(self, state: State, call: Call, group: Group) -> Value:
+        with record(state).within(group):
             result = invoke(state, self.function, call)
-        return call.result() if result is None else result
+        return group if result is None else result
+
+    def _overridden(self, state: State, call: Call) -> "GroupFunction":
+        return replace(self, keywords=merged(state, self.keywords, call.keywords))
 
     def attribute(self, state: State, name: str) -> Value:
         if name == "override":
-            return Method(
-                lambda state, call: GroupFunction(
-                    merged(state, self.keywords, call.keywords), self.function
-                )
-            )
+            return Method(self._overridden)
         if name == "partial":
-            return Method(lambda state, call: self)
+            return Method(lambda state, call: replace(self, partial=call.keywords))
         return Method(self._expand) if name.startswith("expand") else super().attribute(state, name)
 
     def _expand(self, state: State, call: Call) -> Value:
-        mapped = Dict()
-        mapped.rest = Opaque(call.origin.line, "a mapped argument", harmless=True)
-        return self.call(state, Call([], mapped, call.origin, mapped.rest))
+        group, given = self._group(state, call), merged(state, self.partial)
+        given.rest = Opaque(call.origin.line, "a mapped argument", harmless=True)
+        if group.graph:
+            group.graph.note_gap(call.origin.line, "a mapped task group")
+        result = self._run(state, Call([], given, call.origin, given.rest), group)
+        for task in group.ends(state, last=False):
+            task.take_inputs(state, call.values)
+        return result

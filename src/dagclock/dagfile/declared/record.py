@@ -1,6 +1,7 @@
 """What one pass over a DAG file has met so far."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import cast
 
@@ -29,6 +30,14 @@ class Record(Host):
         """Asking makes this pass good for one release only."""
         self.depends_on_release = True
         return self._release
+
+    @contextmanager
+    def within(self, dag_or_group: Model) -> Iterator[None]:
+        self.opened.append(dag_or_group)
+        try:
+            yield
+        finally:
+            self.opened.pop()
 
     def may_make_dags(self, cause: Opaque) -> Opaque:
         self.more_dags.append(decides(cause, "whether there are more DAGs"))

@@ -1,26 +1,34 @@
 """One version's rules applied to one declared DAG: the `Dag` it gives, or why it gives none."""
 
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, tzinfo
+from typing import Literal, TypeVar
 
 from dagclock.dagfile.declared.constructed import Constructed
-from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject, TaskObject
+from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject
 from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.results import ParsedDag, Rejection, Unknown
-from dagclock.dagfile.rules.conditions import condition_from, watched
-from dagclock.dagfile.rules.notes import Notes, NotKnown, known, spelled
+from dagclock.dagfile.rules.conditions import watched
+from dagclock.dagfile.rules.notes import Notes, known, spelled
 from dagclock.dagfile.rules.periods import dag_period, task_periods
 from dagclock.dagfile.rules.schedules import Schedule, schedule_from
+from dagclock.dagfile.rules.settings import Unreadable, seconds, whole
+from dagclock.dagfile.rules.tasks import KEY, KEY_ADVICE, outlets_given, tasks_of
 from dagclock.errors import InvalidSchedule
 from dagclock.interpreter.machine.compute import truth
-from dagclock.interpreter.machine.values import List, Model, Opaque, Perhaps, Set, Value
+from dagclock.interpreter.machine.values import Model, Opaque, Perhaps, Set, Value
 from dagclock.model.assets import Asset
-from dagclock.model.dag import Dag
+from dagclock.model.dag import Dag, Unmodelled
 from dagclock.model.release import RELEASES
 from dagclock.timetables import ContinuousTimetable, NullTimetable
 
-DAG_ID = re.compile(r"[\w.-]{1,250}")
+T = TypeVar("T")
+NOT_PLAYED: dict[str, Literal["runs", "tasks"]] = {
+    "fail_fast": "tasks",
+    "fail_stop": "tasks",
+    "allowed_run_types": "runs",
+}
 UNKNOWN_ID = "?"
 
 
@@ -62,16 +70,22 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     paused = option("is_paused_upon_creation", settings.dags_are_paused_at_creation, side)
     if schedule:
         _check_schedule(dag, schedule, catchup, most_active, notes)
-    tasks = task_periods(dag, period, dates)
+    tasks = tasks_of(dag, task_periods(dag, period, dates), outlets)
     notes.unknowns += dates.unknowns
-    for index, task in enumerate(dag.tasks):
-        if "outlets" in task.arguments:
-            tasks[index] = replace(tasks[index], outlets=_outlets(task, outlets))
+    unknown_outlets = outlets.unknowns + _hidden_outlets(dag, notes)
+    for name, reach in NOT_PLAYED.items():
+        if given.get(name) not in (None, False):
+            notes.unmodelled.append(Unmodelled(dag.line_of(name), f"the DAG's {name}", reach))
+    most_tasks = _limit(dag, "max_active_tasks", whole, settings.max_active_tasks_per_dag, notes)
+    most_tasks = _limit(dag, "concurrency", whole, most_tasks, notes) or most_tasks
+    timeout = _limit(dag, "dagrun_timeout", seconds, None, notes)
 
     made = Dag(
         dag_id=dag_id,
         timetable=schedule.timetable if schedule else NullTimetable(),
-        tasks=tuple(tasks),
+        tasks=tasks,
+        dagrun_timeout=timeout or None,
+        max_active_tasks=most_tasks,
         catchup=bool(catchup),
         condition=schedule and schedule.condition,
         timezone=period.timezone or UTC,
@@ -97,7 +111,6 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     )
     if dag.altered:
         reading = ParsedDag(unknowns=reading.unknowns)
-    unknown_outlets = outlets.unknowns + _hidden_outlets(dag)
     return Outcome(reading, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns)
 
 
@@ -146,11 +159,8 @@ def _dag_id(dag: DagObject, notes: Notes) -> str:
         dag_id = known(dag.arguments.find("dag_id"), line)
         if dag_id is None:
             raise InvalidSchedule("the DAG has no dag_id")
-        if not (isinstance(dag_id, str) and DAG_ID.fullmatch(dag_id)):
-            raise InvalidSchedule(
-                f"{spelled(dag_id)} is not a dag_id: use up to 250 letters, digits, dashes, "
-                "dots and underscores"
-            )
+        if not (isinstance(dag_id, str) and KEY.fullmatch(dag_id)):
+            raise InvalidSchedule(f"{spelled(dag_id)} is not a dag_id: {KEY_ADVICE}")
         return dag_id
     return UNKNOWN_ID
 
@@ -187,22 +197,34 @@ def _check_schedule(
         notes.fatal.append(Rejection(line, "@continuous needs max_active_runs=1", "schedule"))
 
 
-def _outlets(task: TaskObject, notes: Notes) -> tuple[Asset, ...]:
-    given = task.arguments["outlets"]
-    assets: list[Asset] = []
-    for outlet in [*given, given.rest] if isinstance(given, List) else [given]:
-        with notes.about("what a task updates", task.line):
-            if isinstance(outlet, Opaque):
-                raise NotKnown(outlet)
-            # Anything else among the outlets is lineage, which schedules nothing.
-            if isinstance(outlet, Constructed) and outlet.is_asset:
-                assets += condition_from(outlet, notes.rules, task.line).assets
-    return tuple(assets)
+def _limit(dag: DagObject, name: str, convert: Callable[[Value], T], default: T, notes: Notes) -> T:
+    """A limit on the DAG's tasks. Its runs fall due just the same if that is not known."""
+    if (value := dag.arguments.get(name)) is None:
+        return default
+    try:
+        return convert(value)
+    except Unreadable:
+        source = (
+            f"that hangs on {value.what}" if isinstance(value, Opaque) else f"of {spelled(value)}"
+        )
+        notes.unmodelled.append(Unmodelled(dag.line_of(name), f"a {name} {source}", "tasks"))
+        return default
 
 
-def _hidden_outlets(dag: DagObject) -> list[Unknown]:
-    unseen = [*dag.hidden_tasks, *(task.unseen for task in dag.tasks if task.unseen)]
-    return [decides(cause, "what its tasks update") for cause in unseen] + [
-        Unknown(asset.line, "an asset is updated by its watchers")
-        for asset in watched(dag.arguments.get("schedule"))
-    ]
+def _hidden_outlets(dag: DagObject, notes: Notes) -> list[Unknown]:
+    """The ways in which assets may be updated, beyond the outlets that can be read."""
+    tasks, found = dag.graph.tasks, []
+    for cause in (*dag.hidden_tasks, *(task.unseen for task in tasks if task.unseen)):
+        found.append(decides(cause, "what its tasks update"))
+        notes.unmodelled.append(Unmodelled(cause.line, f"any outlet of {cause.what}", "assets"))
+    for outlet in (outlet for task in tasks for outlet in outlets_given(task)):
+        if isinstance(outlet, Constructed) and outlet.is_alias:
+            found.append(Unknown(outlet.line, "what a task updates depends on an asset alias"))
+            notes.unmodelled.append(Unmodelled(outlet.line, "an asset alias", "assets"))
+        elif isinstance(outlet, Opaque):
+            what = f"an outlet that hangs on {outlet.what}"
+            notes.unmodelled.append(Unmodelled(outlet.line, what, "assets"))
+    for asset in watched(dag.arguments.get("schedule")):
+        found.append(Unknown(asset.line, "an asset is updated by its watchers"))
+        notes.unmodelled.append(Unmodelled(asset.line, "an asset's watcher", "runs"))
+    return found

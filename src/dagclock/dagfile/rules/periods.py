@@ -13,11 +13,9 @@ from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.interpreter.libraries.dates import parse_date
 from dagclock.interpreter.libraries.zones import DateutilZone, has_lost_zone, offset_of, zone_of
-from dagclock.interpreter.machine.values import Dict, Model, Opaque, Value
-from dagclock.model.dag import Dag, Unmodelled
+from dagclock.interpreter.machine.values import Model, Opaque, Value
+from dagclock.model.dag import Unmodelled
 from dagclock.model.instants import YEARS, to_utc, zone
-from dagclock.model.task import Task
-from dagclock.timetables import NullTimetable, TimeRestriction
 
 EVERY_HOUR = re.compile(r"@hourly|\S+( +\*){4}")
 OUT_OF_RANGE = f"it is outside the years {YEARS[0]} to {YEARS[-1]}"
@@ -115,22 +113,17 @@ def _instant(name: str, value: Value, home: tzinfo, line: int) -> datetime | Non
     return to_utc(value)
 
 
-def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Task]:
-    """A task for each of the DAG's own, and then one for all that unseen code may have added."""
-    declared = [task.arguments for task in dag.tasks]
-    lines = [task.line for task in dag.tasks]
+def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Period]:
+    """One for each of the DAG's own tasks, and one more for all that unseen code may have added."""
+    declared = [task.arguments for task in dag.graph.tasks]
+    lines = [task.line for task in dag.graph.tasks]
     if dag.hidden_tasks:
-        declared.append(
-            Dict({name: dag.first_defaults.find(name) for name in ("start_date", "end_date")})
-        )
+        declared.append(dag.first_defaults)
         lines.append(dag.hidden_tasks[0].line)
-    if not any("start_date" in each or "end_date" in each for each in declared):
-        return [
-            Task(task_id=str(n), start_date=period.start, end_date=period.end)
-            for n in range(len(declared))
-        ]
+    if not any(each.find("start_date") or each.find("end_date") for each in declared):
+        return [period] * len(declared)
     # One task without an end, or an end on the DAG, makes the other tasks' ends of no account.
-    ends_matter = not period.end and all(each.get("end_date") is not None for each in declared)
+    ends_matter = not period.end and all(each.find("end_date") is not None for each in declared)
     home = zone(notes.release.settings.default_timezone)
 
     def date(name: str, value: Value, line: int, *, matters: bool) -> datetime | None:
@@ -147,24 +140,26 @@ def task_periods(dag: DagObject, period: Period, notes: Notes) -> list[Task]:
             return _instant(name, _parsed(value, period.timezone or home), home, line)
         return None
 
-    tasks: list[Task] = []
+    periods: list[Period] = []
     for arguments, line in zip(declared, lines, strict=True):
-        start = date("start_date", arguments.get("start_date"), line, matters=not period.start)
-        end = date("end_date", arguments.get("end_date"), line, matters=ends_matter)
+        start = date("start_date", arguments.find("start_date"), line, matters=not period.start)
+        end = date("end_date", arguments.find("end_date"), line, matters=ends_matter)
         starts, ends = filter(None, (start, period.start)), filter(None, (end, period.end))
-        start, end = max(starts, default=None), min(ends, default=None)
-        tasks.append(Task(task_id=str(len(tasks)), start_date=start, end_date=end))
+        periods.append(Period(period.timezone, max(starts, default=None), min(ends, default=None)))
     if not (dag.doubt or notes.unknowns):
-        _check_doubtful(tasks, [*(task.doubt for task in dag.tasks), *dag.hidden_tasks[:1]], notes)
-    return tasks
+        doubts = [*(task.doubt for task in dag.graph.tasks), *dag.hidden_tasks[:1]]
+        _check_doubtful(periods, doubts, notes)
+    return periods
 
 
-def _check_doubtful(tasks: list[Task], doubts: list[Opaque | None], notes: Notes) -> None:
+def _check_doubtful(periods: list[Period], doubts: list[Opaque | None], notes: Notes) -> None:
     """A task that may not exist is of no account, unless it would widen the DAG's dates."""
-    sure = [task for task, doubt in zip(tasks, doubts, strict=True) if not doubt]
-    if 0 < len(sure) < len(tasks) and _widest(sure) != _widest(tasks):
+    sure = [period for period, doubt in zip(periods, doubts, strict=True) if not doubt]
+    if 0 < len(sure) < len(periods) and _widest(sure) != _widest(periods):
         notes.unknowns.append(decides(next(filter(None, doubts)), "the span of its tasks' dates"))
 
 
-def _widest(tasks: list[Task]) -> TimeRestriction:
-    return Dag(dag_id="", timetable=NullTimetable(), tasks=tuple(tasks), catchup=False).restriction
+def _widest(periods: list[Period]) -> tuple[datetime | None, datetime | None]:
+    ends = [period.end for period in periods if period.end]
+    earliest = min((period.start for period in periods if period.start), default=None)
+    return earliest, max(ends) if len(ends) == len(periods) else None

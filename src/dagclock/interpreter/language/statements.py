@@ -72,10 +72,12 @@ def _expression(state: State, scope: Scope, node: ast.Expr) -> None:
 def _assign(state: State, scope: Scope, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value:
         value = evaluate(state, scope, node.value)
-        if isinstance(node.value, ast.GeneratorExp) and isinstance(value, List):
-            # The reader has worked it out now, but Python does so when it is used.
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        is_kept = isinstance(node.value, ast.GeneratorExp) and type(targets[0]) is not ast.Tuple
+        if is_kept and isinstance(value, List):
+            # It has been worked out now, but Python does so when it is used.
             forget(state, value, state.unknown("a generator that is kept for later"))
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+        for target in targets:
             assign(state, scope, target, value)
 
 

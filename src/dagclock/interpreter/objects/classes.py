@@ -250,6 +250,10 @@ class ForeignInstance(Model):
     def assign(self, state: State, name: str, value: Value) -> None:
         self.unknown = self.unknown.derive(value)
 
+    def inherited(self, state: State, below: Class, name: str) -> Value:
+        """`super().name` in a method of `below`."""
+        return Method(lambda state, call: call.result())
+
     def call(self, state: State, call: Call) -> Value:
         return invoke(state, self.attribute(state, "__call__"), call)
 
@@ -264,6 +268,8 @@ class Inherited(Model):
     def attribute(self, state: State, name: str) -> Value:
         if self.below.parent and isinstance(self.instance, Instance):
             return self.below.parent.member(state, name, self.instance, self.instance.of)
+        if isinstance(self.instance, ForeignInstance):
+            return self.instance.inherited(state, self.below, name)
         return Method(lambda state, call: call.result())
 
 

@@ -1,0 +1,139 @@
+"""Calls that make a task: of Airflow's operators, of unseen ones, and of the file's own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dagclock.dagfile.declared.graph import Group, TaskObject
+from dagclock.dagfile.declared.tasks import Place, StandsFor, make_group, make_task
+from dagclock.interpreter.machine.containers import merged
+from dagclock.interpreter.machine.state import State
+from dagclock.interpreter.machine.values import Call, Dict, Imported, Method, Opaque, Value
+from dagclock.interpreter.objects.classes import Class, ForeignInstance
+from dagclock.interpreter.objects.functions import Function
+
+OPERATOR = re.compile(r"(Operator|Sensor|SensorAsync)$")
+SENSOR = re.compile(r"Sensor(Async|Operator)?$")
+SKIPS_OTHERS = re.compile(r"Branch|ShortCircuit|SkipMixin|^ApprovalOperator")
+# An operator that replaces one of these no longer does what its base class does.
+WORK = {"execute", "poke", "execute_complete", "choose_branch", "_get_dttm_filter"}
+
+
+def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | None:
+    """The task that a call makes, if it looks like one that does."""
+    if isinstance(callee, Class):
+        return _from_own_class(state, callee, call)
+    if call.callee == "__init__" and call.args and isinstance(call.args[0], OwnInstance):
+        call.args[0].initialise(state, None, call.with_args(*call.args[1:]))
+        return call.args[0].made
+    path = callee.name if isinstance(callee, Imported) else call.callee
+    is_harmless = isinstance(callee, Opaque) and callee.harmless
+    if is_harmless and not path.startswith("airflow."):
+        return None
+    if "task_id" in call.keywords or OPERATOR.search(path):
+        return _operator(state, path, call)
+    return None
+
+
+def _operator(state: State, path: str, call: Call) -> TaskObject:
+    is_mapped = path.endswith("partial")
+    name = path.removesuffix(".partial").rpartition(".")[2]
+    is_airflows = path.startswith("airflow.") and name[:1].isupper()
+    task = make_task(
+        state, call, name if is_airflows else "", is_certain=is_airflows and not is_mapped
+    )
+    task.is_sensor = bool(SENSOR.search(name))
+    if is_mapped:
+        task.unmodelled.append("a mapped task")
+    if SKIPS_OTHERS.search(name):
+        task.unmodelled.append("a short circuit" if "Short" in name else "a branch")
+    if not is_airflows:
+        task.unseen = call.result()
+        if task.graph and not (is_mapped or OPERATOR.search(name)):
+            task.graph.note_gap(task.line, f"a task that is made by {call.callee}(...)")
+    return task
+
+
+def _lineage(own: Class) -> Iterator[Class | Imported]:
+    yield own
+    for base in own.bases:
+        if isinstance(base, Class):
+            yield from _lineage(base)
+        elif isinstance(base, Imported):
+            yield base
+
+
+def _from_own_class(state: State, own: Class, call: Call) -> TaskObject | Group | None:
+    lineage = list(_lineage(own))
+    foreign = [each for each in lineage if isinstance(each, Imported)]
+    bases = [each for each in foreign if each.key == "airflow.TaskGroup"]
+    bases += [each for each in foreign if OPERATOR.search(each.name)]
+    if not bases:
+        is_operator = OPERATOR.search(own.name) or "task_id" in call.keywords
+        return _operator(state, own.name, call) if is_operator else None
+    instance = OwnInstance(own, call.result(harmless=False), bases[0])
+    # Airflow fills in arguments that the interpreter may not know of, so no failure is certain.
+    with state.path.provisionally(True):
+        instance.initialise(state, own, call)
+    if not instance.made:
+        instance.initialise(state, None, call)
+    if isinstance(task := instance.made, TaskObject):
+        task.inputs.append(call)
+        task.take_inputs(state, call.values)
+        if any(each.name.endswith("SkipMixin") for each in foreign):
+            task.unmodelled.append("a task that may skip others")
+        task.has_own_work = any(isinstance(c, Class) and WORK & c.names.keys() for c in lineage)
+    return instance.made
+
+
+@dataclass(eq=False)
+class OwnInstance(ForeignInstance, StandsFor):
+    """`self`, while the `__init__` of the file's own operator or task group runs."""
+
+    base: Imported
+
+    def initialise(self, state: State, own: Class | None, call: Call) -> None:
+        """Runs the first `__init__` from `own` upwards."""
+        while own and "__init__" not in own.names:
+            own = _next_above(own)
+        is_group = self.base.key == "airflow.TaskGroup"
+        if own and isinstance(init := own.names["__init__"], Function):
+            keywords = call.keywords if is_group else _with_defaults(state, init, call)
+            init.call(state, Call([self, *call.args], keywords, call.origin, call.more))
+        elif is_group:
+            self.made = group = make_group(state, call)
+            group.is_subclass = True
+        else:
+            self.made = task = _operator(state, self.base.name, call)
+            task.unseen = self.unknown if own else task.unseen
+
+    def inherited(self, state: State, below: Class, name: str) -> Value:
+        if name != "__init__":
+            return super().inherited(state, below, name)
+        return Method(lambda state, call: self.initialise(state, _next_above(below), call))
+
+    def attribute(self, state: State, name: str) -> Value:
+        if self.made and not isinstance(self.of.names.get(name), Function):
+            return self.made.attribute(state, name)
+        return super().attribute(state, name)
+
+    def assign(self, state: State, name: str, value: Value) -> None:
+        if isinstance(self.made, TaskObject):
+            self.made.arguments[name] = state.path.doubt or value
+
+
+def _next_above(own: Class) -> Class | None:
+    first = own.bases[0] if own.bases else None
+    return first if isinstance(first, Class) else None
+
+
+def _with_defaults(state: State, init: Function, call: Call) -> Dict:
+    """Airflow gives an operator's `__init__` those of the default_args that it names."""
+    place = Place(state, call.keywords, "task_group")
+    defaults, keywords = place.defaults(state, call.keywords), merged(state, call.keywords)
+    for name in init.parameters[1:]:
+        if name not in keywords and (name in defaults or defaults.rest):
+            keywords[name] = defaults.find(name)
+    if init.node.args.kwarg:
+        keywords.setdefault("dag", place.dag)
+    return keywords
