@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: pdf bench serve replay fuzz book test lint lock
+.PHONY: pdf bench serve replay fuzz book test lint lock importable
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
@@ -42,6 +42,9 @@ lock: $(READY)  ## Pin the dependencies of pyproject.toml in requirements.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
 		--custom-compile-command "make lock" pyproject.toml -o requirements.txt
 	echo "-e ." >> requirements.txt
+
+importable: $(READY)  ## List the names that each release of Airflow can import, by importing them
+	$(BIN)/python -m tests.airflow.importable
 
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -125,7 +125,7 @@ FLOW = {
     ),
     "a shared list": choosing('a = b = ["0"]\nb += ["6 * * *"]\nCRON = " ".join(a)'),
     "the version": Form(
-        job("schedule=None, catchup=airflow.__version > '3', start_date=JAN", "import airflow"),
+        job("schedule=None, catchup=airflow.__version__ > '3', start_date=JAN", "import airflow"),
         {"catchup": False},
         {"catchup": True},
     ),

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 import pendulum
 
-from dagclock.dagfile.declared.constructed import Constructed, combine, construct
+from dagclock.dagfile.declared.constructed import KINDS, Constructed, combine, construct
 from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject, make_dag, open_dag
 from dagclock.dagfile.declared.decorators import (
     GroupFunction,
@@ -23,7 +23,7 @@ from dagclock.dagfile.declared.record import Record
 from dagclock.dagfile.declared.run_dates import MovedDate
 from dagclock.dagfile.declared.tasks import StandsFor, make_group, unknown_group
 from dagclock.dagfile.declared.timezone import DATE_FUNCTIONS
-from dagclock.dagfile.importable import HOMES, airflow_key, require
+from dagclock.dagfile.importable import airflow_key, is_installed, public_names, require
 from dagclock.interpreter.libraries.lookup import imported
 from dagclock.interpreter.libraries.standard import simple
 from dagclock.interpreter.machine.containers import blur
@@ -51,20 +51,16 @@ FUNCTIONS: dict[str, Behaviour] = {
     "airflow.task": TaskDecorator("python").call,
     "airflow.setup": TaskDecorator("setup").call,
     "airflow.teardown": TaskDecorator("teardown").call,
-    "airflow.utils.decorators.apply_defaults": simple(lambda state, function: function, 1),
+    "airflow.apply_defaults": simple(lambda state, function: function, 1),
 }
-CONSTRUCTED = {
-    f"airflow.{name}"
-    for name in (*HOMES, "Asset.ref")
-    if name.startswith(("Asset", "Dataset")) or name.endswith("Timetable")
-}
+CONSTRUCTED = {f"airflow.{name}" for name in KINDS}
 # Each of these is the same as its name in lower case.
 ENUM_MEMBER = re.compile(
     r"\.(?:TriggerRule|WeightRule|State|DagRunState|TaskInstanceState)\.(?!NONE$)([A-Z_]+)$"
 )
 # The ways in which a file asks which Airflow it runs on.
 VERSION = re.compile(
-    r"airflow\.(__version|version\.version"
+    r"airflow\.(__version__|version\.version"
     r"|providers\.[\w.]+\.version_compat\.AIRFLOW_V_(?P<least>\d(_\d\d?)+)_PLUS)"
 )
 
@@ -92,15 +88,15 @@ class AirflowHost(Record):
             return _numbers(version) >= _numbers(least) if least else version
         return imported(state, name, key, behaviour, harmless=is_airflows)
 
-    def require(self, state: State, name: str, kind: type[Exception]) -> None:
-        if name.startswith("airflow."):
-            require(state, name, kind)
+    def require(self, state: State, owner: str, name: str, kind: type[Exception]) -> None:
+        if owner.partition(".")[0] == self.package:
+            require(state, owner, name, kind)
 
     def is_installed(self, module: str) -> bool:
-        return f"{module}.".startswith("airflow.") and not module.startswith("airflow.providers")
+        return is_installed(module)
 
     def public_names(self, module: str) -> list[str]:
-        return [name for name, homes in HOMES.items() if module in homes.split()]
+        return [name for name in public_names(module) if _entry(f"{module}.{name}")[1]]
 
     def operate(self, state: State, op: ast.operator, left: Value, right: Value) -> Value:
         if isinstance(op, ast.RShift | ast.LShift) and changeable([left, right]):
@@ -170,7 +166,8 @@ class AirflowHost(Record):
 
 @lru_cache(maxsize=4096)
 def _entry(name: str) -> tuple[str, Behaviour | None]:
-    key = airflow_key(name) or name
+    if not (key := airflow_key(name)):
+        return name, None
     if key in CONSTRUCTED:
         return key, partial(construct, key.removeprefix("airflow."), name)
     if key.startswith("airflow.task."):

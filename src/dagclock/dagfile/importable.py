@@ -1,98 +1,145 @@
-"""Which of Airflow's names each release has, and where they can be imported from."""
+"""Holds a file's imports to each release's table, and tells what an imported name stands for."""
 
+import re
 from functools import lru_cache
 
 from dagclock.dagfile.declared.record import reject
 from dagclock.dagfile.results import Rejection
 from dagclock.interpreter.machine.state import State
+from dagclock.model.importable import ANY, Presence
 from dagclock.model.release import RELEASES, Release
 
-# Where each thing that the reader knows can be imported from, in one release or another.
-HOMES = {
-    "DAG": "airflow airflow.models airflow.models.dag airflow.sdk",
-    "dag": "airflow.decorators airflow.models.dag airflow.sdk",
-    "task": "airflow.decorators airflow.operators.python airflow.sdk",
-    "setup": "airflow.decorators airflow.sdk",
-    "teardown": "airflow.decorators airflow.sdk",
-    "task_group": "airflow.decorators airflow.sdk",
-    "TaskGroup": "airflow.utils.task_group airflow.sdk",
-    "asset": "airflow.sdk",
-    "Asset": "airflow airflow.sdk",
-    "AssetAlias": "airflow.sdk",
-    "AssetAll": "airflow.sdk",
-    "AssetAny": "airflow.sdk",
-    "Dataset": "airflow airflow.datasets airflow.models.dataset",
-    "DatasetAlias": "airflow.datasets",
-    "DatasetAll": "airflow.datasets",
-    "DatasetAny": "airflow.datasets",
-    "AssetOrTimeSchedule": "airflow.timetables.assets airflow.sdk",
-    "DatasetOrTimeSchedule": "airflow.timetables.datasets",
-    "CronDataIntervalTimetable": "airflow.timetables.interval airflow.sdk",
-    "DeltaDataIntervalTimetable": "airflow.timetables.interval airflow.sdk",
-    "CronTriggerTimetable": "airflow.timetables.trigger airflow.sdk",
-    "DeltaTriggerTimetable": "airflow.timetables.trigger airflow.sdk",
-    "MultipleCronTriggerTimetable": "airflow.timetables.trigger airflow.sdk",
-    "EventsTimetable": "airflow.timetables.events airflow.sdk",
-    "AssetTriggeredTimetable": "airflow.timetables.simple",
-    "ContinuousTimetable": "airflow.timetables.simple",
-    "NullTimetable": "airflow.timetables.simple",
-    "OnceTimetable": "airflow.timetables.simple",
-    "days_ago": "airflow.utils.dates",
-    "timezone": "airflow.utils airflow.sdk",
-}
-# Packages that pass those names on. The reader does not know their layout.
-PASSING_ON = ("airflow.sdk.definitions.", "airflow.providers.common.compat.")
-# Modules that are known to hold none of those names but their own.
-CLOSED = frozenset(
-    """airflow airflow.sdk airflow.timetables airflow.timetables.trigger airflow.timetables.events
-    airflow.timetables.interval""".split()  # noqa: SIM905
-)
+STANDARD = "airflow.providers.standard"
+# The modules of the `common.compat` provider that pass Airflow's names on.
+PASSED_ON = re.compile(r"airflow\.providers\.common\.compat\.(?:sdk|assets|standard\.\w+)\.(.+)")
+TIMEZONE = re.compile(r"airflow\.(?!providers\.)[\w.]+\.(timezone(?:\.\w+)?)")
+FRONT_DOORS = ("airflow.sdk", "airflow.decorators")
+# What a release that lacks a name may have in its place.
+RENAMED = {"Dataset": "Asset", "Asset": "Dataset", "DummyOperator": "EmptyOperator"}
 
 
-def airflow_key(name: str) -> str | None:
+def airflow_key(dotted: str) -> str | None:
     """The reader's name for something under `airflow`, whichever module it was imported from.
 
     >>> airflow_key("airflow.models.dag.DAG"), airflow_key("airflow.sdk.Asset.ref")
     ('airflow.DAG', 'airflow.Asset.ref')
+    >>> airflow_key("airflow.models.dag"), airflow_key("airflow.providers.http.Asset")
+    (None, None)
     """
-    parts = name.split(".")
-    for index in range(len(parts) - 1, 0, -1):
-        module, homes = ".".join(parts[:index]), HOMES.get(parts[index], "").split()
-        if homes and (module in homes or f"{module}.".startswith(PASSING_ON)):
-            return ".".join(["airflow", *parts[index:]])
+    if match := PASSED_ON.fullmatch(dotted) or TIMEZONE.fullmatch(dotted):
+        return f"airflow.{match[1]}"
+    parts = dotted.split(".")
+    for end in range(len(parts) - 1, 0, -1):
+        module = ".".join(parts[:end])
+        if any(parts[end] in (each.importable.names(module) or ()) for each in RELEASES.values()):
+            return ".".join(["airflow", *parts[end:]])
     return None
 
 
-def require(state: State, name: str, kind: type[Exception]) -> None:
-    """The file fails here on each release that lacks the dotted `name`."""
-    lacking = _rejections(name)
-    # A module that was missing at its import has been reported there.
-    if lacking and not (kind is AttributeError and _rejections(name.rpartition(".")[0])):
-        reject(state, kind, lacking)
+def public_names(module: str) -> set[str]:
+    listed = (release.importable.names(module) or () for release in RELEASES.values())
+    return {name for names in listed for name in names} - {ANY}
+
+
+def is_installed(module: str) -> bool:
+    """Whether importing it can fail only for a reason that the table knows."""
+    return module.partition(".")[0] == "airflow" and not _is_optional(module)
 
 
 @lru_cache(maxsize=4096)
-def _rejections(name: str) -> dict[str, Rejection]:
-    lacking = [release for release in RELEASES.values() if _lacks(release, name)]
+def _is_optional(dotted: str) -> bool:
+    return f"{dotted}.".startswith("airflow.providers.") or any(
+        release.importable.find(dotted) is Presence.OPTIONAL for release in RELEASES.values()
+    )
 
-    def who(release: Release) -> str:
-        others = [each for each in RELEASES.values() if each not in lacking]
-        if any(each.major == release.major for each in others):
-            return str(release)
-        return f"Airflow {release.major}" if others else "Airflow"
 
-    return {
-        release.name: Rejection(0, f"{who(release)} has no {name}", "spelling", missing_import=name)
-        for release in lacking
+def require(state: State, owner: str, name: str, kind: type[Exception]) -> None:
+    """The file fails here on each release that lacks `owner` or its `name`."""
+    if any(f"{owner}.{name}.".startswith(f"{each}.") for each in state.modules.patched):
+        return
+    if kind is ImportError and name and _is_optional(f"{owner}.{name}"):
+        state.path.risks += 1
+    for raised, lacking in _failures(owner, name, kind is ImportError).items():
+        reject(state, raised, lacking)
+
+
+@lru_cache(maxsize=4096)
+def _failures(
+    owner: str, name: str, is_import: bool
+) -> dict[type[Exception], dict[str, Rejection]]:
+    dotted = f"{owner}.{name}" if name else owner
+    kind = ImportError if is_import else AttributeError
+    raised = {
+        release.name: failure
+        for release in RELEASES.values()
+        if (failure := _failure(release, owner, dotted, kind))
     }
+    failures: dict[type[Exception], dict[str, Rejection]] = {}
+    for release_name, failure in raised.items():
+        release = RELEASES[release_name]
+        instead = _instead(release, dotted) if name else None
+        reason = f"{_who(release, set(raised))} has no {'' if name else 'module '}{dotted}"
+        if instead:
+            module, _, last = instead.rpartition(".")
+            reason += f"; import {last} from {module}"
+        failures.setdefault(failure, {})[release_name] = Rejection(
+            0, reason, "spelling", missing_import=dotted, import_instead=instead
+        )
+    return failures
 
 
-def _lacks(release: Release, name: str) -> bool:
-    rules, parts = release.dag_rules, name.split(".")
-    steps = [(".".join(parts[:index]), parts[index]) for index in range(1, len(parts))]
-    return any(
-        (module in CLOSED and part[:1].isupper() and module not in HOMES.get(part, module).split())
-        or f"{module}.{part}" in rules.missing
-        or part not in rules.only.get(module, (part,))
-        for module, part in steps
+def _failure(
+    release: Release, owner: str, dotted: str, kind: type[Exception]
+) -> type[Exception] | None:
+    find = release.importable.find
+    if f"{dotted}.".startswith(f"{STANDARD}."):
+        if not (find(dotted) is Presence.ABSENT and _no_standard_provider_has(dotted)):
+            return None
+    elif kind is ImportError and find(owner) is Presence.NAME:
+        return ModuleNotFoundError
+    if find(owner) is Presence.ABSENT:
+        # If it is an attribute's owner, its own import has been reported.
+        return ModuleNotFoundError if kind is ImportError else None
+    return kind if find(dotted) is Presence.ABSENT else None
+
+
+def _no_standard_provider_has(dotted: str) -> bool:
+    """Any version may be installed, and a later one may have new names, but not old ones."""
+    tables = [release.importable for release in RELEASES.values()]
+    last = dotted.rpartition(".")[2]
+    return (
+        last.endswith(("Operator", "Sensor"))
+        and all(each.find(dotted) is Presence.ABSENT for each in tables if each.names(STANDARD))
+        and (last in RENAMED or any(each.homes(last) for each in tables))
+    )
+
+
+def _who(release: Release, lacking: set[str]) -> str:
+    others = [each for each in RELEASES.values() if each.name not in lacking]
+    if any(each.major == release.major for each in others):
+        return str(release)
+    return f"Airflow {release.major}" if others else "Airflow"
+
+
+def _instead(release: Release, dotted: str) -> str | None:
+    """Where `release` keeps the thing of that name, or the one that has taken its place."""
+    name, table = dotted.rpartition(".")[2], release.importable
+    if name == "timezone":
+        return "airflow.utils.timezone"
+    renamed = [name.replace(old, new) for old, new in RENAMED.items() if old in name]
+    # Airflow 3 keeps a Dataset deep in its SDK, for its own shims.
+    for each in renamed if name == "Dataset" and table.homes("Asset") else [name, *renamed]:
+        if homes := table.homes(each) | {m for m in FRONT_DOORS if each in (table.names(m) or ())}:
+            return f"{min(homes, key=_plainness)}.{each}"
+    return None
+
+
+def _plainness(module: str) -> tuple[bool, bool, bool, int, str]:
+    """The SDK comes first and its inner modules last. Otherwise the shortest path is best."""
+    return (
+        module != "airflow.sdk",
+        module not in FRONT_DOORS,
+        module.startswith("airflow.sdk."),
+        module.count("."),
+        module,
     )

@@ -32,7 +32,8 @@ class Rejection:
     cause: Cause = "other"
     cron: str | None = None  # The expression that is not valid,
     cron_fault: str | None = None  # and what is wrong with it.
-    missing_import: str | None = None  # A dotted name that the release lacks.
+    missing_import: str | None = None  # A dotted name that the release lacks,
+    import_instead: str | None = None  # and the one that it has for the same thing.
     missing_argument: str | None = None  # An argument that its `DAG` does not take.
     # The DAGs that are lost with it, as far as their ids are known.
     dag_ids: tuple[str, ...] = field(default=(), compare=False)

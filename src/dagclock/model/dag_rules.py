@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 
-def _words(text: str, prefix: str = "") -> frozenset[str]:
-    return frozenset(prefix + word for word in text.split())
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 TRIGGER_RULES = _words(
@@ -17,10 +17,6 @@ TRIGGER_RULES = _words(
 
 @dataclass(frozen=True)
 class DagRules:
-    # Modules and names under `airflow` that cannot be imported.
-    missing: frozenset[str]
-    # Packages that hold these modules and nothing else.
-    only: Mapping[str, frozenset[str]]
     dag_arguments: frozenset[str]
     positional_dag_arguments: int
     # Arguments that must have one of these types.
@@ -73,13 +69,6 @@ SHARED_TYPES: dict[str, tuple[type, ...]] = {
 }
 
 DAG_RULES_2_10 = DagRules(
-    missing=_words(
-        """sdk Asset assets models.asset timetables.assets
-            timetables.simple.AssetTriggeredTimetable timetables.trigger.CronPartitionTimetable
-            timetables.trigger.MultipleCronTriggerTimetable""",
-        "airflow.",
-    ),
-    only={},
     dag_arguments=SHARED_ARGUMENTS
     | _words(
         "schedule_interval timetable concurrency full_filepath default_view orientation fail_stop"
@@ -101,25 +90,6 @@ DAG_RULES_2_10 = DagRules(
     trigger_rules=TRIGGER_RULES | _words("dummy none_failed_or_skipped"),
 )
 DAG_RULES_3_0 = DagRules(
-    missing=_words(
-        """contrib datasets kubernetes www templates sdk.Dataset models.dataset models.slamiss
-            models.taskfail timetables.datasets timetables.simple.DatasetTriggeredTimetable
-            operators.python.task hooks.dbapi hooks.dbapi_hook hooks.S3_hook hooks.http_hook
-            hooks.mysql_hook hooks.postgres_hook utils.dates.days_ago utils.dates.date_range
-            utils.decorators.apply_defaults utils.helpers.chain utils.helpers.cross_downstream
-            utils.dag_parsing_context utils.timezone.make_aware sdk.timezone.make_aware
-            utils.weekday""",
-        "airflow.",
-    ),
-    only={
-        "airflow.operators": _words(
-            """bash branch datetime email empty generic_transfer latest_only python smooth
-                trigger_dagrun weekday"""
-        ),
-        "airflow.sensors": _words(
-            "base bash date_time external_task filesystem python time_delta time_sensor weekday"
-        ),
-    },
     dag_arguments=SHARED_ARGUMENTS
     | _words(
         """deadline fail_fast allowed_run_types task_group disable_bundle_versioning

@@ -16,6 +16,7 @@ from dagclock.model.dag_rules import (
     DAG_RULES_3_3,
     DagRules,
 )
+from dagclock.model.importable import Importable, importable_on
 from dagclock.model.instants import zone
 
 
@@ -109,6 +110,10 @@ class Release:
     @property
     def major(self) -> int:
         return int(self.version.partition(".")[0])
+
+    @property
+    def importable(self) -> Importable:
+        return importable_on(self.name)
 
     def configured(self, config: dict[str, Any]) -> "Release":
         """This release with some settings changed. Raises on an unknown name or a wrong type."""

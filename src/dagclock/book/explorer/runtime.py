@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 
 import dagclock
 from dagclock.book.project import shipped_course
+from dagclock.model.importable import TABLE
 
 PACKAGE = Path(dagclock.__file__).parent
 CDN = "https://cdn.jsdelivr.net/pyodide/v{version}/full/"
@@ -93,7 +94,7 @@ def packages() -> bytes:
 
 
 def _own_files() -> Iterator[tuple[str, Path]]:
-    for path in PACKAGE.rglob("*.py"):
+    for path in (*PACKAGE.rglob("*.py"), TABLE):
         if path.relative_to(PACKAGE).parts[0] not in _NOT_IN_A_BROWSER:
             yield path.relative_to(PACKAGE.parent).as_posix(), path
 

@@ -7,6 +7,13 @@ from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, List, Model, Opaque, Value
 
 MAX_ASSETS = 1000
+KINDS = frozenset(
+    """Asset Asset.ref AssetAlias AssetAll AssetAny Dataset DatasetAlias DatasetAll DatasetAny
+    AssetOrTimeSchedule DatasetOrTimeSchedule AssetTriggeredTimetable CronDataIntervalTimetable
+    DeltaDataIntervalTimetable CronTriggerTimetable DeltaTriggerTimetable EventsTimetable
+    MultipleCronTriggerTimetable ContinuousTimetable NullTimetable OnceTimetable
+    """.split()  # noqa: SIM905
+)
 
 
 @dataclass(eq=False)

@@ -52,6 +52,8 @@ def set_attribute(state: State, target: Value, name: str, value: Value) -> None:
     if isinstance(target, Model):
         target.assign(state, name, value)
     elif isinstance(target, Opaque):
+        if isinstance(target, Imported):
+            state.modules.patched.add(f"{target.name}.{name}")
         for held in target.holds:
             for each in held if isinstance(held, List | tuple) else [held]:
                 if isinstance(each, Model):

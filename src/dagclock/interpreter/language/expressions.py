@@ -256,7 +256,7 @@ def _field(state: State, scope: Scope, node: ast.FormattedValue) -> Value:
 def _attribute(state: State, scope: Scope, node: ast.Attribute) -> Value:
     owner = evaluate(state, scope, node.value)
     if isinstance(owner, Imported):
-        state.host.require(state, f"{owner.name}.{node.attr}", AttributeError)
+        state.host.require(state, owner.name, node.attr, AttributeError)
     return get_attribute(state, owner, node.attr)
 
 

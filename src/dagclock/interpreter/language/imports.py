@@ -39,7 +39,7 @@ class Neighbour(Module):
 
 def import_modules(state: State, scope: Scope, node: ast.Import, execute: Execute) -> None:
     for alias in node.names:
-        state.host.require(state, alias.name, ModuleNotFoundError)
+        state.host.require(state, alias.name, "", ImportError)
         module = _module(state, alias.name, execute)
         top = alias.name.partition(".")[0]
         bind(
@@ -65,7 +65,7 @@ def import_names(state: State, scope: Scope, node: ast.ImportFrom, execute: Exec
             _import_all(state, scope, module)
             continue
         if not node.level:
-            state.host.require(state, f"{name}.{alias.name}", ModuleNotFoundError)
+            state.host.require(state, name, alias.name, ImportError)
         value = get_attribute(state, module, alias.name)
         state.path.risks += isinstance(value, Opaque) and not value.harmless
         bind(state, scope, alias.asname or alias.name, value)
@@ -81,7 +81,7 @@ def _import_all(state: State, scope: Scope, module: Value) -> None:
         names = [] if wanted.rest else [name for name in wanted if isinstance(name, str)]
     else:
         origin = module.name if isinstance(module, Imported) else "a module"
-        state.host.require(state, origin, ModuleNotFoundError)
+        state.host.require(state, origin, "", ImportError)
         cause = state.unknown(f"what 'from {origin} import *' brings")
         if isinstance(module, Opaque) and module.harmless:
             state.touch(scope.names, ())

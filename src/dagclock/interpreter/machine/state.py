@@ -48,8 +48,11 @@ class Host:
     def look_up(self, state: "State", name: str) -> Value:
         """What a dotted name stands for."""
 
-    def require(self, state: "State", name: str, kind: type[Exception]) -> None:
-        """Raises `kind` in the file if the dotted name does not exist."""
+    def require(self, state: "State", owner: str, name: str, kind: type[Exception]) -> None:
+        """Raises in the file unless `owner` exists and has `name`, which may be empty.
+
+        `kind` is `ImportError` for an import statement, and `AttributeError` for `owner.name`.
+        """
 
     def is_installed(self, module: str) -> bool:
         return False
@@ -93,6 +96,7 @@ class Modules:
 
     folders: tuple[Path, ...] = ()
     loaded: dict[Path | str, Value] = field(default_factory=dict)
+    patched: set[str] = field(default_factory=set)  # Names that the file gives to other modules.
     depth: int = 0  # How many are being imported, one within another.
 
 
