@@ -12,7 +12,7 @@ from dagclock.dagfile.plugins import load_timetables
 from dagclock.dagfile.variants import vary
 from dagclock.diagnosis.reasons import Reason, faults, why_no_run
 from dagclock.errors import DagclockError, Refused, Unknowable
-from dagclock.model.dag import Dag
+from dagclock.model.dag import Dag, Unmodelled
 from dagclock.model.instants import instant
 from dagclock.model.limits import read_limited
 from dagclock.model.release import Release, release_named
@@ -71,6 +71,7 @@ class Airflow:
         self.plugin_sources: dict[str, str] = {}
         self._plugins = {plugin.__name__: plugin for plugin in plugins}
         self._failed_imports: dict[str, list[tuple[datetime, str]]] = {}  # By DAG id.
+        self._unmodelled: dict[tuple[str, Unmodelled], None] = {}
         self._stop_clock()
 
     # What there is to see
@@ -100,6 +101,11 @@ class Airflow:
     def warnings(self) -> list[str]:
         """The times at which a timetable failed, or the scheduler went round in circles."""
         return faults(self._simulation)
+
+    @property
+    def unmodelled(self) -> list[tuple[str, Unmodelled]]:
+        """With its DAG's id, each thing in a deployed DAG that could change the runs."""
+        return list(self._unmodelled)
 
     def dag(self, dag_id: str) -> Dag:
         """The DAG as this installation sees it, with every default filled in."""
@@ -151,9 +157,30 @@ class Airflow:
         """A manual run. Without a date, Airflow 2 dates it now and Airflow 3 not at all."""
         self._do("trigger", dag_id=dag_id, logical_date=logical_date and _text(logical_date))
 
-    def clear(self, dag_id: str, logical_date: When) -> None:
-        """Run the tasks of an existing run again."""
-        self._do("clear", dag_id=dag_id, logical_date=_text(logical_date))
+    def clear(
+        self,
+        dag_id: str,
+        logical_date: When | None = None,
+        task_id: str | None = None,
+        *,
+        run_id: str | None = None,
+    ) -> None:
+        """Run the tasks of an existing run again: all, or one and those downstream of it."""
+        date = logical_date and _text(logical_date)
+        self._do("clear", dag_id=dag_id, logical_date=date, run_id=run_id, task_id=task_id)
+
+    def mark(
+        self,
+        dag_id: str,
+        logical_date: When | None = None,
+        task_id: str | None = None,
+        state: Literal["success", "failed"] = "success",
+        *,
+        run_id: str | None = None,
+    ) -> None:
+        """Set a task's state by hand. Those downstream of it that failed are cleared."""
+        run = {"logical_date": logical_date and _text(logical_date), "run_id": run_id}
+        self._do("mark", dag_id=dag_id, **run, task_id=task_id, state=state)
 
     def backfill(self, dag_id: str, first: When, last: When) -> None:
         """Airflow 3 only: make the missing runs with logical dates from `first` to `last`."""
@@ -170,8 +197,24 @@ class Airflow:
         *,
         state: Literal["success", "failed"] = "success",
     ) -> None:
-        """Runs that start from now on last this long and end so. Until then they take no time."""
+        """In runs that start from now on, the first tasks last this long and end so."""
         self._do("runs_take", dag_id=dag_id, seconds=duration.total_seconds(), state=state)
+
+    def task_takes(
+        self,
+        dag_id: str,
+        task_id: str,
+        duration: timedelta = timedelta(),
+        *,
+        state: Literal["success", "failed", "skipped"] = "success",
+    ) -> None:
+        """Tries that start from now on last this long and end so. Until then they take no time."""
+        seconds = duration.total_seconds()
+        self._do("task_takes", dag_id=dag_id, task_id=task_id, seconds=seconds, state=state)
+
+    def pool(self, name: str, slots: int) -> None:
+        """Make a pool, or resize it."""
+        self._do("pool", name=name, slots=slots)
 
     def scheduler_down(self) -> None:
         self._do("scheduler_down")
@@ -198,6 +241,7 @@ class Airflow:
             with located("dag_id"):
                 self._simulation.record(event["dag_id"])
         deployed = self._import(event) if event["do"] == "deploy" else []
+        self._unmodelled |= {(dag.dag_id, it): None for dag in deployed for it in dag.unmodelled}
         try:
             self._simulation.apply(_typed(event, deployed))
         except Refused as problem:
@@ -236,7 +280,10 @@ class Airflow:
 
 
 def _typed(event: JsonEvent, deployed: list[Dag]) -> events.Event:
-    dag_id = event.get("dag_id", "")
+    dag_id, task_id = event.get("dag_id", ""), event.get("task_id")
+    date = instant(event["logical_date"]) if event.get("logical_date") else None
+    duration = timedelta(seconds=event.get("seconds", 0))
+    state: Any = event.get("state") or "success"
     match event["do"]:
         case "deploy":
             return events.Deploy(tuple(deployed))
@@ -245,17 +292,21 @@ def _typed(event: JsonEvent, deployed: list[Dag]) -> events.Event:
         case "unpause":
             return events.Unpause(dag_id)
         case "trigger":
-            date = event.get("logical_date")
-            return events.Trigger(dag_id, instant(date) if date else None)
+            return events.Trigger(dag_id, date)
         case "clear":
-            return events.Clear(dag_id, instant(event["logical_date"]))
+            return events.Clear(dag_id, date or event["run_id"], task_id)
+        case "mark":
+            return events.Mark(dag_id, date or event["run_id"], event["task_id"], state)
         case "backfill":
             return events.Backfill(dag_id, instant(event["from"]), instant(event["to"]))
         case "asset_event":
             return events.AssetEvent(event["uri"])
         case "runs_take":
-            duration = timedelta(seconds=event["seconds"])
-            return events.RunsTake(dag_id, duration, event.get("state") or "success")
+            return events.RunsTake(dag_id, duration, state)
+        case "task_takes":
+            return events.TaskTakes(dag_id, event["task_id"], duration, state)
+        case "pool":
+            return events.Pool(event["name"], event["slots"])
         case "scheduler_down":
             return events.SchedulerDown()
     return events.SchedulerUp()

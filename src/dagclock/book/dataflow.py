@@ -11,6 +11,9 @@ from dagclock.book.report import Basis
 
 _SIMULATOR_ONLY = {
     "why",
+    "wait",
+    "steps",
+    "failed_by",
     "backlog",
     "warnings",
     "reason",

@@ -33,7 +33,7 @@ def deployed(
 
     Unless `runs_take` is given, the first run of a `@continuous` DAG does not end.
     """
-    simulation = Simulation(release, now, max_runs=max_runs)
+    simulation = Simulation(release, now, max_runs=max_runs, rest_is_well=True)
     simulation.apply(SchedulerDown())
     simulation.apply(Deploy(tuple(replace(dag, is_paused_upon_creation=True) for dag in dags)))
     for dag in dags:
@@ -64,18 +64,19 @@ def advance(simulation: Simulation, until: Callable[[], object]) -> None:
     # A schedule of centuries soon steps off the calendar.
     with suppress(OverflowError):
         while not until() and idle < patience:
-            wake = min((record.wake for record in records if record.wake), default=None)
+            wake = simulation.next_wake
             if not wake or wake <= simulation.now or wake.year not in YEARS:
                 return
-            if wake - simulation.now > ENDLESS / 2 and any(map(_is_running, records)):
+            if wake - simulation.now > ENDLESS / 2 and any(
+                record.active_runs for record in records
+            ):
                 return
-            made = len(simulation.runs)
+            made, is_for_a_run = len(simulation.runs), any(r.wake == wake for r in records)
             simulation.run_until(wake)
-            idle = 0 if len(simulation.runs) > made else idle + 1
-
-
-def _is_running(record: DagRecord) -> bool:
-    return any(run.state == "running" for run in record.runs)
+            if len(simulation.runs) > made:
+                idle = 0
+            elif is_for_a_run:
+                idle += 1
 
 
 def may_run_again(simulation: Simulation, dag_id: str) -> bool:
@@ -84,7 +85,8 @@ def may_run_again(simulation: Simulation, dag_id: str) -> bool:
 
     def may_run(record: DagRecord) -> bool:
         condition = None if record.paused else record.dag.condition
-        return bool(record.wake or (condition and condition.met_by(coming.union(record.updated))))
+        is_met = condition and condition.met_by(coming.union(record.updated))
+        return bool(record.wake or record.active_runs or is_met)
 
     while not may_run(waiting[dag_id]):
         if not (live := [name for name, record in waiting.items() if may_run(record)]):

@@ -46,7 +46,8 @@ def _event(row: Row, index: int, until: datetime) -> JsonEvent:
                 event[name] = typed.duration(text).total_seconds()
             else:
                 event[name] = text if name == "source" else text.strip() or None
-    for name in ("at", *ACTIONS[row["do"]][0]):
+    names_a_run = row["do"] == "clear" and not event.get("run_id")
+    for name in ("at", *ACTIONS[row["do"]][0], *(["logical_date"] if names_a_run else [])):
         if event.get(name) is None:
             raise Problem("fill this in", name, index)
     if datetime.fromisoformat(event["at"]) > until:

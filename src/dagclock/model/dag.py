@@ -8,6 +8,7 @@ from typing import Literal
 
 from dagclock.model.assets import Asset, Condition
 from dagclock.model.task import Task
+from dagclock.model.task_graph import TaskGraph
 from dagclock.model.timetable import TimeRestriction, Timetable
 
 
@@ -63,6 +64,10 @@ class Dag:
         if ends and len(ends) == len(self.tasks):
             latest = max(*ends, latest or ends[0])
         return TimeRestriction(min(starts, default=None), latest, self.catchup)
+
+    @cached_property
+    def graph(self) -> TaskGraph:
+        return TaskGraph(self.tasks)
 
     @cached_property
     def outlets(self) -> tuple[Asset, ...]:

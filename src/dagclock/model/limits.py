@@ -6,6 +6,7 @@ from dagclock.errors import DagclockError, LimitExceeded
 
 MAX_BYTES = 2_000_000
 MAX_RUNS = 500_000
+MAX_TRIES = 2_000_000
 
 
 def check_size(content: str | bytes) -> None:

@@ -102,6 +102,20 @@ class Release:
     # Each update is a queued event, and makes its own run unless the DAG batches them.
     queues_each_asset_update: bool = False
 
+    # Tasks
+    max_active_tasks_is_per_run: bool = False  # Or else one limit serves all runs of the DAG.
+    # With depends_on_past, a task that no earlier run has is not held up by the run before.
+    new_task_ignores_the_past: bool = True
+    # dagrun_timeout also marks as skipped the tasks that have no state yet.
+    run_timeout_skips_unscheduled_tasks: bool = False
+    # The sensors, LatestOnlyOperator and TriggerDagRunOperator are the standard provider's.
+    operators_come_from_provider: bool = False
+    # In reschedule mode, a sensor's timeout counts from its first try, not from the present one.
+    sensor_timeout_spans_retries: bool = True
+    deferred_external_sensor_times_out: bool = False
+    deferred_task_counts_as_active: bool = False  # Towards max_active_tis_per_dag.
+    triggered_run_type: Literal["manual", "operator_triggered"] = "manual"
+
     @property
     def name(self) -> str:
         """The minor, such as "3.1", by which a release is known."""
@@ -136,6 +150,10 @@ AIRFLOW_2_11 = replace(AIRFLOW_2_10, version="2.11.2")
 AIRFLOW_3_0 = replace(
     AIRFLOW_2_11,
     version="3.0.6",
+    max_active_tasks_is_per_run=True,
+    new_task_ignores_the_past=False,
+    operators_come_from_provider=True,
+    sensor_timeout_spans_retries=False,
     dag_rules=DAG_RULES_3_0,
     settings=Settings(
         catchup_by_default=False,
@@ -164,6 +182,9 @@ AIRFLOW_3_1 = replace(
 AIRFLOW_3_2 = replace(
     AIRFLOW_3_1,
     version="3.2.2",
+    run_timeout_skips_unscheduled_tasks=True,
+    deferred_external_sensor_times_out=True,
+    deferred_task_counts_as_active=True,
     dag_rules=DAG_RULES_3_2,
     steps_past_empty_interval=True,
     continuous_starts_without_start_date=True,
@@ -175,6 +196,7 @@ AIRFLOW_3_2 = replace(
 AIRFLOW_3_3 = replace(
     AIRFLOW_3_2,
     version="3.3.2",
+    triggered_run_type="operator_triggered",
     dag_rules=DAG_RULES_3_3,
     months_round_as_30_days=False,
     interval_must_advance=True,

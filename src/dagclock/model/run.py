@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import pendulum
 
+from dagclock.errors import DagclockError
 from dagclock.model.instants import zone_or_offset
+from dagclock.model.task_instance import TaskInstance
 from dagclock.model.timetable import DataInterval
 
-RunType = Literal["scheduled", "manual", "asset_triggered", "backfill"]
+RunType = Literal["scheduled", "manual", "asset_triggered", "backfill", "operator_triggered"]
 RunState = Literal["queued", "running", "success", "failed"]
+# One of its last tasks failed, it reached dagrun_timeout, or none of its tasks could ever start.
+RunFailure = Literal["tasks", "timeout", "deadlock"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,7 +36,8 @@ class Run:
     started_at: datetime | None = None
     ended_at: datetime | None = None
     state: RunState = "queued"
-    has_tasks: bool = True
+    failed_by: RunFailure | None = None
+    tasks: tuple[TaskInstance, ...] = ()
     # The URI of each asset update that this run answers.
     updates: tuple[str, ...] = ()
 
@@ -46,22 +51,40 @@ class Run:
         start, end = self.data_interval_start, self.data_interval_end
         return DataInterval(start, end) if start and end else None
 
+    @property
+    def has_tasks(self) -> bool:
+        return bool(self.tasks)
+
+    def task(self, task_id: str) -> TaskInstance:
+        for task in self.tasks:
+            if task.task_id == task_id:
+                return task
+        known = ", ".join(task.task_id for task in self.tasks[:10]) or "none"
+        raise DagclockError(f"the run {self.run_id} has no task {task_id!r}; it has: {known}")
+
     def in_zone(self, name: str) -> "Run":
         """A copy with the same instants, read on the clocks of the named zone."""
-        # Pendulum's datetimes subtract to the time that passed, also across a clock change.
-        local: dict[str, Any] = {
-            key: pendulum.instance(value).in_timezone(zone_or_offset(name))
-            for key in KEYS
-            if isinstance(value := getattr(self, key), datetime)
-        }
-        return replace(self, **local)
+        return replace(_in_zone(self, name), tasks=tuple(_in_zone(t, name) for t in self.tasks))
 
     def __deepcopy__(self, memo: object) -> "Run":
         return self
 
     def as_json(self) -> dict[str, Any]:
-        values = {key: getattr(self, key) for key in KEYS} | {"updates": list(self.updates)}
+        values = {key: getattr(self, key) for key in KEYS}
+        values |= {"updates": list(self.updates), "tasks": [t.as_json() for t in self.tasks]}
         return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in values.items()}
 
 
-KEYS = (*(field.name for field in fields(Run) if field.name != "number"), "ds")
+# Airflow stores nothing like `number` or `failed_by`, so they are not compared with it.
+KEYS = (*(f.name for f in fields(Run) if f.name not in ("number", "failed_by")), "has_tasks", "ds")
+Dated = TypeVar("Dated", Run, TaskInstance)
+
+
+def _in_zone(dated: Dated, name: str) -> Dated:
+    # Pendulum's datetimes subtract to the time that passed, also across a clock change.
+    local: dict[str, Any] = {
+        field.name: pendulum.instance(value).in_timezone(zone_or_offset(name))
+        for field in fields(dated)
+        if isinstance(value := getattr(dated, field.name), datetime)
+    }
+    return replace(dated, **local)

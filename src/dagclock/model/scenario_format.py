@@ -21,10 +21,13 @@ ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "pause": (("dag_id",), ()),
     "unpause": (("dag_id",), ()),
     "trigger": (("dag_id",), ("logical_date",)),
-    "clear": (("dag_id", "logical_date"), ()),
+    "clear": (("dag_id",), ("logical_date", "run_id", "task_id")),
+    "mark": (("dag_id", "task_id"), ("logical_date", "run_id", "state")),
     "asset_event": (("uri",), ()),
     "backfill": (("dag_id", "from", "to"), ()),
     "runs_take": (("dag_id", "seconds"), ("state",)),
+    "task_takes": (("dag_id", "task_id", "seconds"), ("state",)),
+    "pool": (("name", "slots"), ()),
     "scheduler_down": ((), ()),
     "scheduler_up": ((), ()),
 }
@@ -39,13 +42,20 @@ _TEXT: _Rule = "text", lambda value: isinstance(value, str)
 _INSTANT: _Rule = 'text such as "2025-01-31T09:00:00Z"', _is_instant
 _FIELDS: dict[str, _Rule] = {
     **dict.fromkeys(("at", "until", "logical_date", "from", "to"), _INSTANT),
-    **dict.fromkeys(("source", "dag_id", "uri"), _TEXT),
+    **dict.fromkeys(("source", "dag_id", "uri", "run_id", "task_id", "name"), _TEXT),
     "airflow": ("a release", lambda value: bool(release_named(value, STORED))),
     "config": ("an object", lambda value: isinstance(value, dict)),
     "events": ("a list", lambda value: isinstance(value, list)),
     "do": (f"one of {', '.join(ACTIONS)}", lambda value: value in list(ACTIONS)),
     "broken": ("true or false", lambda value: isinstance(value, bool)),
-    "state": ("success or failed", lambda value: value in ("success", "failed")),
+    "state": (
+        "success, failed or skipped",
+        lambda value: value in ("success", "failed", "skipped"),
+    ),
+    "slots": (
+        "a whole number, or -1 for no limit",
+        lambda value: type(value) is int and value >= -1,
+    ),
     "seconds": (
         f"a number from 0 to {MAX_SECONDS}",
         lambda value: type(value) in (int, float) and 0 <= value <= MAX_SECONDS,
@@ -111,6 +121,12 @@ def check_event(event: Any) -> None:
     _check_fields(event, ("at", "do"), None)
     needed, optional = ACTIONS[event["do"]]
     _check_fields(event, needed, ("at", "do", *optional))
+    if event.get("state") == "skipped" and event["do"] != "task_takes":
+        raise DagclockError("state: must be success or failed, not 'skipped'")
+    if "run_id" in optional and not (event.get("logical_date") or event.get("run_id")):
+        raise DagclockError("logical_date: this field is missing, and so is run_id")
+    if event.get("logical_date") and event.get("run_id"):
+        raise DagclockError("run_id: name the run by this or by logical_date, not by both")
 
 
 def _check_fields(data: Any, needed: tuple[str, ...], optional: tuple[str, ...] | None) -> None:

@@ -131,5 +131,16 @@ class Task:
 
     line: int = field(default=0, compare=False)
 
+    @property
+    def other_dag_id(self) -> str | None:
+        """The DAG that it triggers or waits for."""
+        match self.operator:
+            case TriggerRun(dag_id=dag_id) | Sensor(awaits=ExternalTask(dag_id=dag_id)):
+                return dag_id
+        return None
+
+    def __deepcopy__(self, memo: object) -> "Task":
+        return self
+
     def covers(self, logical_date: datetime) -> bool:
         return (self.start_date or logical_date) <= logical_date <= (self.end_date or logical_date)

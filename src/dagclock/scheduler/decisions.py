@@ -51,6 +51,7 @@ class Note(NamedTuple):
         "plan-lost",
         "backfill-empty",
         "producer-failed",
+        "producer-skipped",
         "update-during-pause",
         "update-merged",
         "database-decides",  # Whether a failure pauses the DAG: SQLite and Postgres disagree.

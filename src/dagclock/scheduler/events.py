@@ -32,8 +32,19 @@ class Trigger:
 
 @dataclass(frozen=True)
 class Clear:
+    """With a `task_id`, only that task and those downstream of it."""
+
     dag_id: str
-    logical_date: datetime
+    run: datetime | str  # Its logical date or its id.
+    task_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    dag_id: str
+    run: datetime | str
+    task_id: str
+    state: Literal["success", "failed"] = "success"
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,22 @@ class RunsTake:
 
 
 @dataclass(frozen=True)
+class TaskTakes:
+    dag_id: str
+    task_id: str
+    duration: timedelta
+    state: Literal["success", "failed", "skipped"] = "success"
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The pool is made or resized. As in Airflow, -1 slots are no limit."""
+
+    name: str
+    slots: int
+
+
+@dataclass(frozen=True)
 class SchedulerDown:
     pass
 
@@ -73,9 +100,12 @@ Event = (
     | Unpause
     | Trigger
     | Clear
+    | Mark
     | Backfill
     | AssetEvent
     | RunsTake
+    | TaskTakes
+    | Pool
     | SchedulerDown
     | SchedulerUp
 )

@@ -20,7 +20,6 @@ class Update(NamedTuple):
     at: datetime
     asset: Asset
     producer: Run | None  # None for an update through the API.
-    hops: int = 0  # How many asset-triggered runs in a row, each taking no time, led to it.
     number: int = 0  # Its place among all updates. The board fills it in.
 
 

@@ -1,6 +1,6 @@
 """Leaps over the routine runs of a DAG, on the way to a distant instant."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import datetime
 from itertools import pairwise
@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from dagclock.errors import TimetableError
 from dagclock.model.dag import producers_among, with_producers
+from dagclock.model.task import DEFAULT_POOL
 from dagclock.model.timetable import DagRunInfo
-from dagclock.scheduler.state import DagState, Work
+from dagclock.scheduler.state import DagState
 
 # This many runs must go by as routine before a leap, and as many are made after it.
 RUN_UP = 12
@@ -83,12 +84,20 @@ def _is_routine(state: DagState, planned: DagRunInfo, now: datetime) -> bool:
 
 
 def _needed_in_full(states: Collection[DagState]) -> set[str]:
-    """The DAGs that feed an "and" or a slow consumer, whose state hangs on every past update."""
+    """The DAGs whose every run may bear on another DAG, or hang on one."""
     producers_of = producers_among(state.dag for state in states)
-    return {
-        feeder.dag_id
-        for state in states
-        if (condition := state.dag.condition)
-        if state.work != Work() or not all(condition.met_by([each]) for each in condition.assets)
-        for feeder in with_producers(state.dag, producers_of)
-    }
+    needed: set[str] = set()
+    users = defaultdict[tuple[str, str], set[str]](set)
+    for state in states:
+        dag, condition = state.dag, state.dag.condition
+        is_slow = state.work.duration or state.work.state != "success" or state.task_work
+        # An "and" or a slow consumer remembers past updates.
+        if condition and (is_slow or condition.needs_several) and dag.dag_id not in needed:
+            needed.update(feeder.dag_id for feeder in with_producers(dag, producers_of))
+        users["DAG", dag.dag_id].add(dag.dag_id)
+        for task in dag.tasks:
+            if task.other_dag_id:
+                users["DAG", task.other_dag_id].add(dag.dag_id)
+            if task.pool != DEFAULT_POOL:
+                users["pool", task.pool].add(dag.dag_id)
+    return needed.union(*(dag_ids for dag_ids in users.values() if len(dag_ids) > 1))

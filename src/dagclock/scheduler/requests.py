@@ -1,14 +1,15 @@
 """What a person can ask of one DAG through the API. Each raises `Refused` where the API would."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
-from heapq import heapify
 
 from dagclock.errors import Refused, TimetableError
 from dagclock.model.instants import MOMENT, spell
 from dagclock.model.run import Run, RunType
 from dagclock.scheduler.decisions import Note
 from dagclock.scheduler.guards import check_run_count
+from dagclock.scheduler.rows import RunRow
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import DagRunInfo, NullTimetable, Timetable
 
@@ -35,23 +36,47 @@ def timetabled_run(state: DagState, info: DagRunInfo, run_type: RunType, now: da
 
 def trigger(state: DagState, logical_date: datetime | None, now: datetime) -> Run:
     """A manual run, not yet stored."""
-    date = now
-    if state.release.every_run_has_logical_date:
-        date = logical_date = logical_date or now
+    release, named_for = state.release, now
+    if release.every_run_has_logical_date:
+        named_for = logical_date = logical_date or now
+    is_random = not logical_date and release.undated_manual_id_ends_at_random
+    run_id = manual_id(named_for) + ("_…" if is_random else "")
+    run = _manual_run(state, run_id, logical_date, logical_date, now)
+    if run.data_interval_end and release.manual_run_due_when_interval_ends:
+        return replace(run, run_after=run.data_interval_end)
+    return replace(run, run_after=named_for)
+
+
+def trigger_from_task(state: DagState, logical_date: datetime | None, now: datetime) -> Run:
+    """The run that a `TriggerDagRunOperator` asks for, not yet stored."""
+    if not state.release.operators_come_from_provider:
+        return trigger(state, logical_date, now)
+    run_id = manual_id(logical_date) if logical_date else f"{manual_id(now)}_…"
+    # Whatever its logical date, it gets the interval of a run triggered for the present.
+    run = _manual_run(state, run_id, logical_date, logical_date and now, now)
+    return replace(run, run_type=state.release.triggered_run_type)
+
+
+def manual_id(date: datetime) -> str:
+    return f"manual__{date.isoformat()}"
+
+
+def _manual_run(
+    state: DagState,
+    run_id: str,
+    logical_date: datetime | None,
+    interval_for: datetime | None,
+    now: datetime,
+) -> Run:
     if logical_date in state.by_logical_date:
         raise Refused(f"{state.dag.dag_id} already has a run dated {spell(logical_date)}")
-    run_id = f"manual__{date.isoformat()}"
-    if not logical_date and state.release.undated_manual_id_ends_at_random:
-        run_id += "_…"
-    elif run_id in state.manual_run_ids:
+    if run_id in state.manual_run_ids and not run_id.endswith("…"):
         raise Refused(f"{state.dag.dag_id} already has a run with the id {run_id}")
     try:
-        interval = logical_date and state.dag.timetable.manual_interval(logical_date)
+        interval = interval_for and state.dag.timetable.manual_interval(interval_for)
     except TimetableError as problem:
         raise Refused(str(problem)) from None
     state.manual_run_ids.add(run_id)
-    if interval and state.release.manual_run_due_when_interval_ends:
-        date = interval.end
     return Run(
         number=len(state.rows),
         dag_id=state.dag.dag_id,
@@ -60,25 +85,20 @@ def trigger(state: DagState, logical_date: datetime | None, now: datetime) -> Ru
         logical_date=logical_date,
         data_interval_start=interval.start if interval else None,
         data_interval_end=interval.end if interval else None,
-        run_after=date,
+        run_after=now,
         created_at=now,
     )
 
 
-def clear(state: DagState, logical_date: datetime, now: datetime) -> None:
-    """Have a run's tasks done again. Its dates stay as they are."""
-    row = state.by_logical_date.get(logical_date)
+def find(state: DagState, run: datetime | str) -> RunRow:
+    """A run by its logical date, or the first with this id."""
+    if isinstance(run, datetime):
+        row, words = state.by_logical_date.get(run), f"dated {spell(run)}"
+    else:
+        row, words = next((r for r in state.rows if r.run.run_id == run), None), repr(run)
     if not row:
-        raise Refused(f"{state.dag.dag_id} has no run dated {spell(logical_date)}")
-    if not row.has_tasks:
-        return
-    if row.ended_at:
-        row.state, row.started_at, row.ended_at = "queued", None, None
-        state.enqueue(row)
-    elif any(entry.row is row for entry in state.working):
-        state.working = [entry for entry in state.working if entry.row is not row]
-        heapify(state.working)
-        state.push(state.awaiting_date, now, row, state.work)
+        raise Refused(f"{state.dag.dag_id} has no run {words}")
+    return row
 
 
 def backfill(state: DagState, first: datetime, last: datetime, now: datetime) -> list[DagRunInfo]:

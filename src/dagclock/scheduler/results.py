@@ -1,34 +1,14 @@
 """What can be read from a simulation. Nothing here lets a reader change it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol, overload
 
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
-from dagclock.model.run import Run, RunState
+from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Decision, Note, PauseCause
-
-
-@dataclass(slots=True, eq=False)
-class RunRow:
-    """The scheduler's own note of a run: `run` as it was made, and what has become of it since."""
-
-    run: Run
-    state: RunState = "queued"
-    started_at: datetime | None = None
-    ended_at: datetime | None = None
-    has_tasks: bool = True
-
-    def result(self) -> Run:
-        return replace(
-            self.run,
-            state=self.state,
-            started_at=self.started_at,
-            ended_at=self.ended_at,
-            has_tasks=self.has_tasks,
-        )
+from dagclock.scheduler.rows import RunRow
 
 
 class RunList(Sequence[Run]):
@@ -71,5 +51,7 @@ class DagRecord(Protocol):
         """The awaited assets that have been updated since its last asset-triggered run."""
 
     @property
+    def active_runs(self) -> int: ...
+    @property
     def wake(self) -> datetime | None:
-        """When the clock alone next gives it something to do."""
+        """When its schedule next gives it something to do."""

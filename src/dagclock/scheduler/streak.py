@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from dagclock.model.release import Release
-from dagclock.scheduler.results import RunRow
+from dagclock.scheduler.rows import RunRow
 
 
 class Streak:

@@ -50,7 +50,7 @@ class UpdateBoard:
         at, asset, producer = update.at, update.asset, update.producer
         self.history[asset].append(update)
         for state in self._listeners[asset]:
-            state.hops, inbox = update.hops, self._inboxes[state.dag.dag_id]
+            inbox = self._inboxes[state.dag.dag_id]
             if state.paused:
                 state.notes.append(Note(at, "update-during-pause", asset, producer))
                 inbox.miss(update)
@@ -60,10 +60,10 @@ class UpdateBoard:
             inbox.hear(update)
         return self._listeners[asset]
 
-    def withhold(self, asset: Asset, producer: Run, now: datetime) -> None:
-        """Record that a failed run did not update `asset`."""
-        for state in self._listeners[asset]:
-            state.notes.append(Note(now, "producer-failed", asset, producer))
+    def withhold(self, note: Note) -> None:
+        """Record that a task has ended without updating an asset."""
+        for state in self._listeners.get(note.asset, ()) if note.asset else ():
+            state.notes.append(note)
 
     def make_run(self, state: DagState, now: datetime) -> Run:
         """The next run that answers what `state` has heard, and so uses that up."""

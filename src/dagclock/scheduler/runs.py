@@ -1,0 +1,199 @@
+"""Makes, starts and ends runs: Airflow's pass over each DAG for which something has changed."""
+
+from collections.abc import Iterable
+from heapq import heappop
+
+from dagclock.model.assets import Asset
+from dagclock.model.instants import MOMENT
+from dagclock.model.release import Release
+from dagclock.model.run import Run, RunFailure
+from dagclock.model.task_instance import FAILURES
+from dagclock.scheduler import guards, requests
+from dagclock.scheduler.clock import Clock
+from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
+from dagclock.scheduler.leaps import FastForward
+from dagclock.scheduler.planning import next_look, plan
+from dagclock.scheduler.rows import Chain, RunRow
+from dagclock.scheduler.state import DagState, Lane
+from dagclock.scheduler.updates import Update, UpdateBoard
+
+BACKFILL_RUNS_AT_ONCE = 10
+UNCHAINED = Chain()
+
+
+class RunMaker:
+    def __init__(self, release: Release, clock: Clock) -> None:
+        self.release, self._clock = release, clock
+        self.states: dict[str, DagState] = {}
+        self.rows: list[RunRow] = []  # In order of creation.
+        self.board = UpdateBoard()
+        self.is_up = True
+        self.fast_forward: FastForward | None = None
+        self.to_attend: dict[DagState, None] = {}
+        self._plans: dict[DagState, Plan] = {}  # Of the DAGs that were noticed at this instant.
+        self._unannounced: list[tuple[Update, Chain]] = []
+
+    def notice(self, state: DagState, *, on_time: bool = False) -> None:
+        """Have the next pass look at a DAG. It is `on_time` if its own alarm woke it."""
+        self.to_attend[state] = None
+        if state in self._plans:
+            return
+        now = self._clock.now
+        state.dag = state.dag.parsed_at(now - MOMENT if on_time else now)
+        self._plans[state] = self._plan_on_time(state) if on_time else plan(state, now)
+
+    def attend(self) -> list[RunRow]:
+        """One pass: at most one new run for each DAG. Returns the runs that it made or started."""
+        states, self.to_attend, changed = self.to_attend, {}, []
+        for state in states:
+            self._leap(state)
+            if run := self._new_run(state):
+                is_chained = run.run_type == "asset_triggered"
+                changed.append(self.store(state, run, state.chain if is_chained else UNCHAINED))
+            changed += self._start_runs(state)
+        return changed
+
+    def store(self, state: DagState, run: Run, chain: Chain = UNCHAINED) -> RunRow:
+        row = RunRow(run, state.dag.graph, chain)
+        state.add(row)
+        self.rows.append(row)
+        self._plans.pop(state, None)
+        self.notice(state)
+        return row
+
+    def end(self, row: RunRow, failed_by: RunFailure | None) -> None:
+        state = self.states[row.run.dag_id]
+        row.state = "failed" if failed_by else "success"
+        row.failed_by, row.ended_at = failed_by, self._clock.now
+        del state.lane_of(row.run).running[row]
+        # A run that times out or deadlocks counts in a streak, but does not set off the count.
+        if failed_by == "tasks" and state.has_failed_too_often(self._clock.now):
+            state.paused = state.paused or "failures"
+        self.notice(state)
+
+    def reopen(self, row: RunRow) -> None:
+        """Call when some tasks of a run have been cleared."""
+        state = self.states[row.run.dag_id]
+        row.work = state.work
+        if row.ended_at:
+            row.state, row.failed_by, row.started_at, row.ended_at = "queued", None, None, None
+            state.enqueue(row)
+        self.notice(state)
+
+    def outrun_pausing(self, state: DagState) -> None:
+        """A pass makes a run before it marks any as failed, and that run breaks the streak."""
+        failing = (
+            not row.under_way and any(ti.state in FAILURES for ti in row.tasks.values())
+            for row in state.running
+        )
+        if state.dag.max_consecutive_failed_dag_runs and any(failing):
+            self.notice(state)
+            if run := self._new_run(state):
+                self.store(state, run)
+
+    def update(self, assets: Iterable[Asset], producer: RunRow) -> None:
+        for asset in assets:
+            now = self._clock.now
+            chain = guards.lengthened(producer, now, len(self.states))
+            self._unannounced.append((Update(now, asset, producer.run), chain))
+
+    def withhold(self, assets: Iterable[Asset], producer: RunRow, task_state: str) -> None:
+        for asset in assets:
+            note = Note(self._clock.now, "producer-failed", asset, producer.run)
+            is_skipped = task_state == "skipped"
+            self.board.withhold(note._replace(code="producer-skipped") if is_skipped else note)
+
+    def announce(self, *outside: Update) -> bool:
+        """Pass the waiting updates on, so that those of one instant arrive together."""
+        updates = [*self._unannounced, *((update, UNCHAINED) for update in outside)]
+        self._unannounced.clear()
+        for update, chain in updates:
+            for state in self.board.announce(update):
+                state.chain = chain
+                self.notice(state)
+        return bool(updates)
+
+    def leave(self) -> None:
+        """Write down where each DAG that was noticed stands, and set its alarm."""
+        now = self._clock.now
+        for state, planned in self._plans.items():
+            blocker = self._blocker(state)
+            lane = state.own_lane if state.own_lane.queue else state.backfill_lane
+            hold = self._hold(state, lane) if lane.queue else None
+            held = hold and (hold, lane.queue[0].row.run)
+            updated = tuple(state.updated)
+            state.record(
+                Decision(now, state.dag, state.last, planned, blocker, state.paused, held, updated)
+            )
+            look = None if blocker else next_look(state, planned, now)
+            first_queued = state.own_lane.queue[0].at if state.own_lane.queue else None
+            times = [at for at in (look, first_queued) if at and at > now]
+            self._clock.set(state, min(times) if times and self.is_up else None)
+            if not state.backfill_lane.active and self.is_up:
+                state.backfill_is_open = False
+        self._plans.clear()
+        self.to_attend.clear()
+
+    def _leap(self, state: DagState) -> None:
+        planned, now = self._plans[state].run, self._clock.now
+        if not (self.fast_forward and planned) or state.paused or state.active_runs:
+            return
+        if self.fast_forward.leap(state, planned, now):
+            self._plans[state] = plan(state, now)
+
+    def _plan_on_time(self, state: DagState) -> Plan:
+        # Airflow has a race between the parser and the scheduler here. Take the lucky order: the
+        # plan that falls due now stands, if the last parse before now still gave it.
+        awaited, now = state.decisions[-1], self._clock.now
+        info = awaited.plan.run
+        if info and info.run_after == now and not awaited.blocker:
+            if info.logical_date in state.by_logical_date:
+                return plan(state, now)
+            if plan(state, now - MOMENT).run == info:
+                return Plan(info)
+            state.notes.append(Note(now, "plan-lost"))
+            state.times_put_off += 1
+            guards.check_not_put_off(state)
+        return plan(state, now)
+
+    def _blocker(self, state: DagState) -> Blocker | None:
+        if not self.is_up:
+            return "scheduler-down"
+        if state.paused:
+            return "paused"
+        return "max-active-runs" if state.own_lane.active >= state.dag.max_active_runs else None
+
+    def _new_run(self, state: DagState) -> Run | None:
+        if self._blocker(state):
+            return None
+        dag, planned, now = state.dag, self._plans[state].run, self._clock.now
+        ready = state.updated and dag.condition and dag.condition.met_by(state.updated)
+        # Only here do the runs of a backfill count towards max_active_runs.
+        if ready and state.active_runs < dag.max_active_runs:
+            return self.board.make_run(state, now)
+        if planned and planned.run_after <= now:
+            guards.check_takes_time(state)
+            return requests.timetabled_run(state, planned, "scheduled", now)
+        return None
+
+    def _hold(self, state: DagState, lane: Lane) -> Hold | None:
+        """What keeps the first run of a queue from starting."""
+        if not self.is_up:
+            return "scheduler-down"
+        if state.paused:
+            return "queued-paused"
+        if lane.queue[0].at > self._clock.now:
+            return "queued-future"
+        limit = state.dag.max_active_runs if lane is state.own_lane else BACKFILL_RUNS_AT_ONCE
+        return "queued-at-limit" if len(lane.running) >= limit else None
+
+    def _start_runs(self, state: DagState) -> list[RunRow]:
+        started = []
+        for lane in (state.own_lane, state.backfill_lane):
+            while lane.queue and not self._hold(state, lane):
+                row = heappop(lane.queue).row
+                row.state, row.started_at = "running", self._clock.now
+                row.work, row.has_begun = state.work, False
+                lane.running[row] = None
+                started.append(row)
+        return started

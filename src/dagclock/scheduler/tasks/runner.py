@@ -1,0 +1,185 @@
+"""Takes each running run through its tasks, and ends it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from dagclock.model.run import RunFailure
+from dagclock.model.task import Empty
+from dagclock.model.task_instance import FAILURES, FINISHED, TaskState, Wait
+from dagclock.scheduler.clock import Clock
+from dagclock.scheduler.rows import NO_WORK, RunRow, TaskRow
+from dagclock.scheduler.runs import RunMaker
+from dagclock.scheduler.state import DagState
+from dagclock.scheduler.tasks.dependencies import by_trigger_rule, wait_for_past
+from dagclock.scheduler.tasks.slots import Slots
+
+# A run, by its DAG and its logical date or else its number, and one of its tasks or else None.
+Watched = tuple[str, datetime | int | None, str | None]
+SCHEDULABLE = (None, "up_for_retry", "up_for_reschedule")
+
+
+class TaskRunner:
+    """The scheduler's side of tasks. It looks only at those for which something has changed."""
+
+    def __init__(self, clock: Clock, runs: RunMaker, slots: Slots) -> None:
+        self._clock, self._runs, self._slots = clock, runs, slots
+        self.to_examine: dict[RunRow, dict[TaskRow, None]] = {}
+        self._watchers = defaultdict[Watched, dict[TaskRow, None]](dict)
+        self.alerted: list[TaskRow] = []  # Tries that wait for something that has changed.
+
+    def look_again(self, row: RunRow, tis: Iterable[TaskRow] = ()) -> None:
+        if row.state == "running":
+            self.to_examine.setdefault(row, {}).update(dict.fromkeys(tis))
+
+    def started_or_made(self, row: RunRow) -> None:
+        self.changed(row)
+        if row.state == "running":
+            self.take_up(row)
+        # It may have come between a later run and the past that that one was waiting for.
+        date = row.run.logical_date
+        for other in self._runs.states[row.run.dag_id].running if self._watchers and date else ():
+            if date and other.run.logical_date and other.run.logical_date > date:
+                self.look_again(other, other.tasks.values())
+
+    def take_up(self, row: RunRow) -> None:
+        """Call when a run has started, or a person has done something that may bear on it."""
+        graph = self._runs.states[row.run.dag_id].dag.graph
+        if row.graph is not graph:
+            row.graph = graph
+            self._follow_edit(row)
+        self.look_again(row, row.tasks.values())
+
+    def _follow_edit(self, row: RunRow) -> None:
+        for task_id, ti in row.tasks.items():
+            if task := row.graph.tasks.get(task_id):
+                ti.task = task
+                if ti.state == "removed":
+                    self.move(ti, None)
+            elif ti.state != "removed":
+                self.move(ti, "removed")
+        row.add_tasks()
+        row.recount()
+
+    def move(self, ti: TaskRow, state: TaskState | None, wait: Wait | None = None) -> None:
+        """Change a task's state, and tell whatever depends on it."""
+        row, now = ti.row, self._clock.now
+        if state != "running":
+            counts_on = state == "deferred" and self._runs.release.deferred_task_counts_as_active
+            self._slots.release(ti, keeps="max-active-tis" if counts_on else None)
+        ti.wake = None
+        children = row.set_state(ti, state)
+        ti.note(now, wait)
+        if state == "scheduled":
+            self._slots.request(ti)
+        elif state in FINISHED or not state:
+            ti.current = None
+            if state:
+                ti.ended_at = ti.ended_at or now
+            self.look_again(row, children)
+        self.changed(row, ti.task.task_id)
+
+    def watch(self, watched: Watched, ti: TaskRow) -> None:
+        self._watchers[watched][ti] = None
+
+    def changed(self, row: RunRow, task_id: str | None = None) -> None:
+        if not self._watchers:
+            return
+        run = row.run
+        for ti in self._watchers.pop((run.dag_id, run.logical_date or run.number, task_id), ()):
+            self.look_again(ti.row, [ti])
+            if ti.current:
+                self.alerted.append(ti)
+
+    def examine(self) -> None:
+        """Schedule, skip or fail each task that can be, and end the runs that are over."""
+        while self.to_examine:
+            rows, self.to_examine = self.to_examine, {}
+            for row, tis in rows.items():
+                if row.state == "running":
+                    self._examine(row, self._runs.states[row.run.dag_id], tis)
+
+    def _examine(self, row: RunRow, state: DagState, tis: Iterable[TaskRow]) -> None:
+        now, date, timeout = self._clock.now, row.run.logical_date, state.dag.dagrun_timeout
+        deadline = row.started_at + timeout if timeout and row.started_at else None
+        # Airflow does not look at the clock for the runs of a paused DAG.
+        if (
+            deadline
+            and not state.paused
+            and (now > deadline or (now == deadline and row.unfinished))
+        ):
+            self._time_out(row)
+            return
+        is_early = bool(date and date > now)  # No task starts before its run's logical date.
+        alarms = [at for at in (deadline, date) if at and at > now]
+        self._clock.set(row, min(alarms) if alarms else None)
+        if is_early or (state.paused and not row.has_begun):
+            return
+        row.has_begun = True
+        for ti in tis:
+            if ti.state in SCHEDULABLE:
+                self._decide(ti, state)
+        if row.under_way or row in self.to_examine:
+            return
+        if not row.unfinished:
+            leaves = (row.tasks[key] for key in row.graph.leaves if key in row.tasks)
+            self._end(row, "tasks" if any(ti.state in FAILURES for ti in leaves) else None)
+        elif _is_deadlocked(row):
+            self._end(row, "deadlock")
+
+    def _decide(self, ti: TaskRow, state: DagState) -> None:
+        row, verdict = ti.row, by_trigger_rule(ti)
+        if row.skipped_by_latest_only and ti.task.task_id in row.skipped_by_latest_only:
+            verdict = "skipped"
+        if verdict == "skipped" or verdict == "upstream_failed":
+            self.move(ti, verdict)
+            self._runs.withhold(ti.task.outlets, row, verdict)
+        elif ti.wake or (ti.current and ti.current.last_poke):
+            return  # Its retry or its next poke is still to come.
+        elif verdict == "wait":
+            ti.note(self._clock.now)
+        elif wait := wait_for_past(ti, state):
+            ti.note(self._clock.now, wait)
+            self.watch((row.run.dag_id, wait.date, wait.task_id), ti)
+        elif state.paused:
+            ti.note(self._clock.now, Wait("paused"))
+        elif _needs_no_worker(ti, state):
+            ti.started_at = ti.ended_at = self._clock.now
+            ti.tries += 1
+            self.move(ti, "success")
+        else:
+            self.move(ti, "scheduled")
+
+    def _time_out(self, row: RunRow) -> None:
+        skips_all = self._runs.release.run_timeout_skips_unscheduled_tasks
+        self._end(row, "timeout")
+        for ti in row.tasks.values():
+            if ti.state not in FINISHED:
+                self._runs.withhold(ti.task.outlets, row, "failed")
+                if ti.state or skips_all:
+                    self.move(ti, "skipped")
+
+    def _end(self, row: RunRow, failed_by: RunFailure | None) -> None:
+        row.wake = None
+        was_paused = self._runs.states[row.run.dag_id].paused
+        self._runs.end(row, failed_by)
+        if self._runs.states[row.run.dag_id].paused != was_paused:
+            self._slots.limits_changed()
+        self.changed(row)
+
+
+def _needs_no_worker(ti: TaskRow, state: DagState) -> bool:
+    is_empty = isinstance(ti.task.operator, Empty) and not ti.task.outlets
+    return is_empty and state.work_of(ti)[1:] == NO_WORK[1:]
+
+
+def _is_deadlocked(row: RunRow) -> bool:
+    """For a run in which no task is under way. One that waits for the past is given for ever."""
+    waiting = [ti for ti in row.tasks.values() if not ti.state]
+    return not any(
+        ti.task.depends_on_past
+        or ti.task.max_active_tis_per_dag is not None
+        or ti.task.max_active_tis_per_dagrun is not None
+        or by_trigger_rule(ti) == "run"
+        for ti in waiting
+    )

@@ -1,0 +1,181 @@
+"""What happens to a task once it has a slot: its try, from the start to the end."""
+
+from datetime import datetime
+
+from dagclock.errors import Refused
+from dagclock.model.instants import MOMENT
+from dagclock.model.task import ExternalTask, LatestOnly, Sensor, TriggerRun
+from dagclock.model.task_instance import TaskState, Wait
+from dagclock.scheduler import guards, requests
+from dagclock.scheduler.clock import Clock
+from dagclock.scheduler.rows import End, RunRow, TaskRow, Try
+from dagclock.scheduler.runs import RunMaker
+from dagclock.scheduler.tasks.by_hand import clear
+from dagclock.scheduler.tasks.dependencies import retry_at
+from dagclock.scheduler.tasks.latest_only import is_latest
+from dagclock.scheduler.tasks.runner import TaskRunner
+from dagclock.scheduler.tasks.sensors import NotYet, Sensing, date_from, next_poke
+from dagclock.scheduler.tasks.slots import Slots
+
+BETWEEN_POKES: dict[str, TaskState] = {
+    "poke": "running",
+    "reschedule": "up_for_reschedule",
+    "deferrable": "deferred",
+}
+
+
+class Workers:
+    """There is always a free worker, and workers go on while the scheduler is down."""
+
+    def __init__(
+        self, clock: Clock, runs: RunMaker, runner: TaskRunner, slots: Slots, outside_succeeds: bool
+    ) -> None:
+        self._clock, self._runs, self._runner, self._slots = clock, runs, runner, slots
+        self._outside_succeeds = outside_succeeds
+        self._sensing = Sensing(runs.states, outside_succeeds=outside_succeeds)
+        self._tries = 0
+
+    def start(self, ti: TaskRow) -> None:
+        if not ti.current:
+            self._tries += 1
+            guards.check_try_count(self._tries)
+            now = ti.started_at = self._clock.now
+            ti.current = Try(ti.task, self._runs.states[ti.row.run.dag_id].work_of(ti), now)
+            ti.tries += 1
+            ti.ended_at = None
+        self._runner.move(ti, "running")
+        self._go_on(ti, ti.current)
+
+    def wake(self, ti: TaskRow) -> None:
+        if ti.current and ti.state != "up_for_reschedule":
+            self._go_on(ti, ti.current)
+            return
+        if ti.current:
+            ti.current.last_poke = None
+        self._runner.look_again(ti.row, [ti])
+
+    def rouse(self, *, after_now: bool = False) -> None:
+        """Pokes that can see nothing new are not played. Play the next of those that now may."""
+        alerted, disturbed = self._runner.alerted, self._slots.disturbed
+        not_before = self._clock.now + MOMENT if after_now else self._clock.now
+        for ti in (*alerted, *disturbed):
+            current = ti.current
+            operator = current and current.task.operator
+            if current and current.last_poke and isinstance(operator, Sensor | TriggerRun):
+                poke = next_poke(current.last_poke, operator.poke_interval, not_before)
+                self._clock.set(ti, min(poke, ti.wake or poke))
+        alerted.clear()
+        disturbed.clear()
+
+    def _go_on(self, ti: TaskRow, current: Try) -> None:
+        now, task = self._clock.now, current.task
+        mode = task.operator.mode if isinstance(task.operator, Sensor) else "poke"
+        # In reschedule mode each poke has the whole of execution_timeout to itself.
+        limit = task.execution_timeout if mode != "reschedule" else None
+        cut_off = current.began + limit if limit else None
+        is_cut_off = cut_off and now >= cut_off
+        outcome = current.end or (End("failed") if is_cut_off else self._do(ti, current))
+        current.last_poke = None
+        if isinstance(outcome, NotYet):
+            state = BETWEEN_POKES[mode]
+            self._runner.move(ti, state, outcome.wait)
+            current.last_poke = now
+            self._clock.set(ti, min(filter(None, (outcome.until, cut_off)), default=None))
+            if state == "up_for_reschedule":
+                self._slots.doze(ti)
+        elif ti.state == "deferred":
+            current.end = outcome
+            self._runner.move(ti, "scheduled")
+        else:
+            self._end(ti, current, outcome)
+
+    def _do(self, ti: TaskRow, current: Try) -> End | NotYet:
+        now, row = self._clock.now, ti.row
+        match operator := current.task.operator:
+            case Sensor(awaits=awaited):
+                outcome = self._sensing.poke(ti, operator, current, now)
+                if (
+                    isinstance(outcome, NotYet)
+                    and outcome.wait
+                    and isinstance(awaited, ExternalTask)
+                ):
+                    for task_id in awaited.task_ids or [None]:
+                        self._runner.watch((awaited.dag_id, outcome.wait.date, task_id), ti)
+                return outcome
+            case TriggerRun():
+                return self._trigger(ti, operator, current)
+            case LatestOnly():
+                children = row.graph.downstream[ti.task.task_id]
+                is_late = not is_latest(row.run, self._runs.states[row.run.dag_id], now)
+                row.skipped_by_latest_only -= frozenset(children)
+                if is_late:
+                    row.skipped_by_latest_only |= frozenset(children)
+                return End("success")
+        done = current.began + current.work.duration
+        return End(current.work.state) if now >= done else NotYet(None, done)
+
+    def _trigger(self, ti: TaskRow, operator: TriggerRun, current: Try) -> End | NotYet:
+        if not (row := current.triggered):
+            made = self._make_run(ti.row, operator)
+            if isinstance(made, End):
+                return made
+            if not operator.wait_for_completion:
+                return End("success")
+            row = current.triggered = made
+            self._runner.alerted.append(ti)  # It first looks after one interval.
+        elif row.state in operator.failed_states:
+            return End("failed")
+        elif row.state in operator.allowed_states:
+            return End("success")
+        run = row.run
+        self._runner.watch((run.dag_id, run.logical_date or run.number, None), ti)
+        return NotYet(Wait("triggered-run", run.dag_id, date=run.logical_date), None)
+
+    def _make_run(self, parent: RunRow, operator: TriggerRun) -> RunRow | End:
+        now, states, release = self._clock.now, self._runs.states, self._runs.release
+        if not (target := states.get(operator.dag_id)):
+            return End("success" if self._outside_succeeds else "failed")
+        date: datetime | None = None
+        if operator.logical_date == "now":
+            date = now
+        elif operator.logical_date and not (
+            date := date_from(operator.logical_date, parent.run, states[parent.run.dag_id])
+        ):
+            return End("failed")
+        chain = guards.lengthened(parent, now, len(states))
+        if date and (existing := target.by_logical_date.get(date)):
+            # Airflow 3 clears by run id, so it cannot reset a run that was made in another way.
+            by_id = release.operators_come_from_provider
+            is_found = not by_id or existing.run.run_id == requests.manual_id(date)
+            if operator.reset_dag_run and is_found:
+                existing.chain = chain
+                clear(self._runs, self._runner, existing)
+                return existing
+            if operator.skip_when_already_exists and not operator.reset_dag_run:
+                return End("skipped")
+            return End("failed", may_retry=operator.reset_dag_run or not by_id)
+        try:
+            return self._runs.store(target, requests.trigger_from_task(target, date, now), chain)
+        except Refused:
+            return End("failed")
+
+    def _end(self, ti: TaskRow, current: Try, end: End) -> None:
+        now = ti.ended_at = self._clock.now
+        task = current.task
+        has_retries = ti.tries - ti.tries_before_clear <= task.retries
+        if end.state == "failed" and end.may_retry and has_retries:
+            again = retry_at(ti, now)
+            ti.current = None
+            is_rescheduled = (
+                isinstance(task.operator, Sensor) and task.operator.mode == "reschedule"
+            )
+            if not (is_rescheduled and self._runs.release.sensor_timeout_spans_retries):
+                ti.waiting_since = None
+            self._runner.move(ti, "up_for_retry", Wait("retry-delay", date=again))
+            self._clock.set(ti, again)
+            return
+        self._runner.move(ti, end.state)
+        if end.state == "success":
+            self._runs.update(task.outlets, ti.row)
+        else:
+            self._runs.withhold(task.outlets, ti.row, end.state)
