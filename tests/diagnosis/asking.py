@@ -1,6 +1,8 @@
 """Short ways to write a DAG file, and to ask about it."""
 
+import json
 from datetime import UTC
+from pathlib import Path
 
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -80,3 +82,17 @@ def findings(dag):
 def dagclock(*arguments, **env):
     """Runs the command in this process. An exception in it fails the test."""
     return CliRunner().invoke(main, list(map(str, arguments)), env=env, catch_exceptions=False)
+
+
+def write(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def explain(*arguments, **env):
+    return dagclock("explain", "--now", NOW, "--tz", "UTC", *arguments, **env)
+
+
+def as_json(*arguments):
+    return json.loads(explain(*arguments, "--json").stdout)

@@ -14,31 +14,22 @@ import pytest
 import yaml
 
 from dagclock import Airflow
-from tests.diagnosis.asking import BERLIN, NEW_YORK, NOW, THREE, TWO, dagclock, date, source
+from tests.diagnosis.asking import (
+    BERLIN,
+    NEW_YORK,
+    NOW,
+    THREE,
+    TWO,
+    as_json,
+    dagclock,
+    date,
+    explain,
+    source,
+    write,
+)
 
 ROOT = Path(__file__).parents[2]
 ESCAPE = "\x1b["
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "COLUMNS"):
-        monkeypatch.delenv(name, raising=False)
-
-
-def write(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
-
-
-def explain(*arguments, **env):
-    return dagclock("explain", "--now", NOW, "--tz", "UTC", *arguments, **env)
-
-
-def as_json(*arguments):
-    return json.loads(explain(*arguments, "--json").stdout)
 
 
 def why(file, at, *arguments):
@@ -119,7 +110,7 @@ def test_the_manual_names_every_json_key():
 
     write("dags/a.py", source('"@daily"', tz=BERLIN))
     write("dags/b.py", source('Variable.get("when")'))
-    write("dags/c.py", "def (")
+    write("dags/c.py", "from airflow import DAG, (")
     printed = {*keys(as_json("dags")), *keys(why("dags/a.py", "2027-01-01T23:00Z"))} - {"2", "3"}
     manual = (ROOT / "docs" / "command-line.md").read_text()
     assert printed <= set(re.findall(r"`(\w+)`", manual))
@@ -163,7 +154,7 @@ def test_refused_input_gets_one_line_with_the_cause(arguments, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("import airflow\ndef (", "line 2: syntax error"),
+        ("from airflow import DAG\ndef (", "line 2: syntax error"),
         (bytes(range(256)), "it is binary"),
         (source("timedelta(9**9**9)"), "too costly"),
         (source("[" * 1000 + "]" * 1000), "nested"),

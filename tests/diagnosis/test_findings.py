@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from dagclock.diagnosis import Deployment, explain_source, findings_about_files
-from dagclock.diagnosis.findings import CHAPTER_OF
+from dagclock.diagnosis.codes import CHAPTER_OF
 from dagclock.views.finding_words import worded
 from tests.diagnosis.asking import (
     BERLIN,
@@ -123,6 +123,13 @@ CASES = [
         "February, April, June, September and November",
         source('"0 0 31 * *"'),
         source('"0 0 L * *"'),
+    ),
+    Case(
+        "warning croniter-version",
+        "schedule",
+        "Up to version 6.1.0, croniter rejects it",
+        source('"0 9 15W * *"'),
+        source('"0 9 15 * *"'),
     ),
     Case("warning sixth-field", "schedule", "on the 12th of the month", source('"0 0 12 * * *"')),
     Case(

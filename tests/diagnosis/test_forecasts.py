@@ -2,7 +2,7 @@
 
 import pytest
 
-from dagclock.diagnosis import explain_source, forecast
+from dagclock.diagnosis import asset_graph, explain_source, forecast
 from dagclock.model.instants import instant, zone
 from dagclock.views import dag_words
 from dagclock.views.dag_text import rows_by_due
@@ -136,3 +136,23 @@ def test_clock_changes_are_listed_for_13_months(now, count):
 def test_a_schedule_that_has_stopped_meets_no_more_clock_changes():
     dag = explained(source('"0 * * * 1-5"', tz=NEW_YORK, catchup=True))
     assert {words for _, words in crossings(dag, OLD)} == {"The schedule has stopped by then."}
+
+
+def chain(length, first='"0 6 * * *"'):
+    schedules = [first, *(f'[Dataset("t{n}")]' for n in range(length - 1))]
+    steps = (source(s, dag_id=f"d{n}", outlets=f'Dataset("t{n}")') for n, s in enumerate(schedules))
+    return explain_source("".join(steps), asked(releases=[NEW], count=3)).dags
+
+
+def test_a_long_chain_of_assets_is_simulated_once(monkeypatch):
+    sizes, installed = [], forecast.installed
+    monkeypatch.setattr(
+        forecast, "installed", lambda dags, *more: sizes.append(len(dags)) or installed(dags, *more)
+    )
+    dags = chain(60)
+    assert {tuple(created(dag)) for dag in dags} == {("01-01 10:00", "01-02 06:00", "01-03 06:00")}
+    assert sizes == [*range(1, asset_graph.FEW_PRODUCERS + 1), 60]
+
+
+def test_an_unknown_reaches_the_end_of_a_chain():
+    assert "when t0 is updated" in chain(4, 'Variable.get("when")')[-1].unknowns[0].what

@@ -9,7 +9,7 @@ import click
 
 from dagclock.errors import DagclockError
 
-COMMANDS = ("explain", "why", "simulate", "check", "build", "serve")
+COMMANDS = ("explain", "why", "diff", "simulate", "check", "build", "serve")
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 

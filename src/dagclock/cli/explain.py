@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,7 +11,13 @@ import click
 
 from dagclock.cli import targets
 from dagclock.cli.batches import on_every_core, with_progress
-from dagclock.cli.options import installation, installation_options, json_option, reader_zone
+from dagclock.cli.options import (
+    installation,
+    installation_options,
+    json_option,
+    present,
+    reader_zone,
+)
 from dagclock.diagnosis import (
     DeployedDag,
     Deployment,
@@ -20,13 +26,13 @@ from dagclock.diagnosis import (
     findings_about,
     findings_about_files,
 )
+from dagclock.diagnosis.ignoring import known_codes
 from dagclock.diagnosis.question import MAX_COUNT
 from dagclock.model.scenario_format import located
 from dagclock.views.dag_text import show_dag, show_files
 from dagclock.views.explain_json import Asked, dag_json, deployment_json
 from dagclock.views.folder_text import in_brief, show_folder
 from dagclock.views.terminal import Terminal
-from dagclock.views.typed_times import read_time
 
 T = TypeVar("T")
 
@@ -51,6 +57,10 @@ T = TypeVar("T")
     help="How many runs to list.",
 )
 @click.option("--brief", is_flag=True, help="One line for each DAG, as for a folder.")
+@click.option(
+    "--ignore", metavar="CODE", multiple=True, help="Leave out a finding. May be repeated."
+)
+@click.option("--strict", is_flag=True, help="Fail on a warning too.")
 @json_option
 def command(
     whats: tuple[str, ...],
@@ -58,6 +68,8 @@ def command(
     now: str | None,
     count: int,
     brief: bool,
+    ignore: tuple[str, ...],
+    strict: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -72,13 +84,12 @@ def command(
     """
     targets.check_quoted(whats)
     airflow, zone = installation(whats[0], **options), reader_zone(tz)
-    with located("--now"):
-        present = read_time(
-            "now" if now is None else now, zone, datetime.now(UTC).replace(microsecond=0)
-        )
     brief = brief or any(map(os.path.isdir, whats))
-    question = Question(present, airflow.releases, zone, 1 if brief and not as_json else count)
-    deployment = targets.deploy(whats, question, zone if tz else UTC)
+    with located("--ignore"):
+        ignored = known_codes([*airflow.ignored, *ignore])
+    count = 1 if brief and not as_json else count
+    question = Question(present(now, zone), airflow.releases, zone, count, ignored=ignored)
+    deployment = targets.deploy(whats, question, zone if tz else UTC, is_named=not brief)
     about_files = list(findings_about_files(deployment))
     if as_json:
         severities = _print_json(deployment, about_files, airflow.asked)
@@ -86,7 +97,8 @@ def command(
         severities = (_print_in_brief if brief else _print_in_full)(deployment, about_files)
     severities.update(finding.severity for finding in about_files)
     targets.tell_refused(deployment)
-    raise SystemExit(2 if deployment.refused else int("error" in severities))
+    failing = {"error", "warning"} if strict or airflow.is_strict else {"error"}
+    raise SystemExit(2 if deployment.refused else 1 if severities & failing else 0)
 
 
 # Each of these returns the severities of the DAGs' findings.

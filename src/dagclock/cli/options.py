@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any, TypeVar
 
 import click
@@ -13,7 +13,7 @@ from dagclock.cli.settings import pairs, settings_from
 from dagclock.model.instants import zone, zone_names
 from dagclock.model.release import NEWEST, RELEASES, Release, release_named
 from dagclock.model.scenario_format import located
-from dagclock.views.typed_times import read_zone
+from dagclock.views.typed_times import read_time, read_zone
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -94,6 +94,14 @@ def installation(
             told = f"The answer for {name} is that for {release}, as checked on {release.version}."
             click.echo(told, err=True)
     return Installation(asked, settings, variables, environment, table.ignore, table.strict)
+
+
+def present(now: str | None, tz: tzinfo) -> datetime:
+    """The instant given with `--now`, or else the real one."""
+    with located("--now"):
+        return read_time(
+            "now" if now is None else now, tz, datetime.now(UTC).replace(microsecond=0)
+        )
 
 
 def reader_zone(name: str | None) -> tzinfo:

@@ -14,14 +14,15 @@ from dagclock.model.release import Settings
 from dagclock.model.scenario_format import located
 
 DEFAULTS = vars(Settings())
-IN_SCHEDULER = {
-    "batch_asset_events",
-    "catchup_by_default",
-    "create_cron_data_intervals",
-    "create_delta_data_intervals",
-}
 # Airflow ignores a setting that stands in another section.
-SECTIONS = {name: "scheduler" if name in IN_SCHEDULER else "core" for name in DEFAULTS}
+SECTIONS = dict.fromkeys(DEFAULTS, "core") | {
+    "batch_asset_events": "scheduler",
+    "catchup_by_default": "scheduler",
+    "create_cron_data_intervals": "scheduler",
+    "create_delta_data_intervals": "scheduler",
+    "default_deferrable": "operators",
+    "default_timeout": "sensors",
+}
 VARIABLES = {f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()}
 BOOLEANS = dict.fromkeys(("t", "true", "1"), True) | dict.fromkeys(("f", "false", "0"), False)
 
@@ -86,9 +87,11 @@ def _value(name: str, text: str) -> object:
         return value
     if isinstance(default, int):
         try:
-            return int(text)
+            return int(text or default)  # Airflow's own airflow.cfg leaves one blank.
         except ValueError:
             raise DagclockError(f"{name} must be a whole number, not {text!r:.40}") from None
+    if name == "dag_ignore_file_syntax" and text not in ("regexp", "glob"):
+        raise DagclockError(f"{name} must be regexp or glob, not {text!r:.40}")
     if (name, text) == ("default_timezone", "system"):
         raise DagclockError(
             "default_timezone is that of Airflow's own computer; name it, as in "

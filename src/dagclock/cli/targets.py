@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from dagclock.cli.batches import with_progress
-from dagclock.dagfile.folders import python_files
+from dagclock.dagfile.folders import dag_files
 from dagclock.diagnosis import Deployment, Question
 from dagclock.errors import DagclockError
 from dagclock.views.terminal import plain
@@ -17,7 +17,10 @@ from dagclock.views.terminal import plain
 CRON_FIELD = re.compile(r"[\d*?][\d*?,/#lw-]*", re.IGNORECASE)
 
 
-def deploy(whats: Sequence[str], question: Question, cron_zone: tzinfo = UTC) -> Deployment:
+def deploy(
+    whats: Sequence[str], question: Question, cron_zone: tzinfo = UTC, *, is_named: bool = False
+) -> Deployment:
+    """A file that Airflow would pass over is left out, unless it `is_named` for its own sake."""
     deployment = Deployment(question)
     files: dict[str, tuple[Path, Path | None]] = {}
     for what in whats:
@@ -26,14 +29,14 @@ def deploy(whats: Sequence[str], question: Question, cron_zone: tzinfo = UTC) ->
         elif not os.path.lexists(what):
             deployment.refuse(what, missing(what))
         elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
-            for path in python_files(Path(what), question.releases, deployment.refuse):
+            for path in dag_files(Path(what), question.releases, deployment.refuse):
                 files.setdefault(os.path.realpath(path), (path, Path(what)))
         elif what.lower().endswith(".json"):
             deployment.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")
         else:
             files.setdefault(os.path.realpath(what), (Path(what), None))
     for path, folder in with_progress(files.values(), len(files), "Reading"):
-        deployment.add_file(path, folder)
+        deployment.add_file(path, folder, is_named=is_named and not folder)
     return deployment
 
 

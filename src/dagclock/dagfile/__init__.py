@@ -10,15 +10,17 @@ A file passes through, in order:
     clock        reads the file again at other instants, if it looked at the clock
     report       sets the releases side by side, as the types in `results`
 
-`rewrite` stands apart: it changes a DAG's arguments in its source. See also docs/reader.md.
+`folders` finds the files. `rewrite` changes a DAG's arguments in its source.
+See also docs/reader.md.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from dagclock.dagfile.dagbag import Job, folders_around
+from dagclock.dagfile.folders import word_missing
 from dagclock.dagfile.report import read
 from dagclock.dagfile.results import (
     Argument,
@@ -57,7 +59,7 @@ WRITTEN_ID = re.compile(
 
 
 def read_file(
-    path: Path, releases: Iterable[Release], now: datetime, root: Path | None = None
+    path: Path, releases: Sequence[Release], now: datetime, root: Path | None = None
 ) -> DagFile:
     """Imports are looked for beside the file and in its parents up to `root`, the DAGs folder.
 
@@ -66,11 +68,10 @@ def read_file(
     source = parse_file(path)
     folders = folders_around(path.absolute().parent, root and root.absolute())
     found = read(Job(source, folders=folders), releases, now)
-    words = source.text.lower()
-    if "airflow" in words and ("dag" in words or "asset" in words):
+    missing = [word_missing(source.text.encode(), release) for release in releases]
+    if not all(missing):
         return found
-    missing = "dag" if "airflow" in words else "airflow"
-    reason = f'Airflow skips this file, because the word "{missing}" is not in it'
+    reason = f'Airflow skips this file, because the word "{missing[-1]}" is not in it'
     return DagFile(unseen=tuple(Rejection(dag.line, reason) for dag in found.dags))
 
 

@@ -1,46 +1,120 @@
-"""The Python files of a DAGs folder, less those that Airflow would be told to ignore."""
+"""The files that Airflow would look at: in a DAGs folder, and in a zip file."""
 
+import atexit
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
 
-from dagclock.model.release import AIRFLOW_2_11, AIRFLOW_3_3, Release
+from dagclock.errors import DagclockError, LimitExceeded
+from dagclock.model.release import Release
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".airflowignore"
 NOT_DAGS = ("__pycache__", "node_modules", "site-packages")
+# What is taken out of a zip file: Python, and the templates that tasks name.
+UNPACKED = (".py", ".sql", ".hql", ".sh", ".bash")
+MOST_UNPACKED = 50_000_000
 
-Rule = Callable[[Path, bool], bool]  # Given a path and whether it is a folder: is it ignored?
+
+def word_missing(content: bytes, release: Release) -> str | None:
+    """The word for lack of which Airflow's safe mode skips a file with this content."""
+    if not release.settings.dag_discovery_safe_mode:
+        return None
+    content, words = content.lower(), release.dag_rules.safe_mode_words
+    if b"airflow" not in content:
+        return "airflow"
+    return None if any(word.encode() in content for word in words) else words[0]
 
 
-def python_files(
+class Glob(NamedTuple):
+    pattern: "GitIgnoreSpec"
+    is_negated: bool
+    # One with a slash inside goes by the path from here. Any other goes by the name alone.
+    home: Path | None
+
+
+@dataclass(frozen=True)
+class IgnoreRules:
+    """Those of a folder's .airflowignore and of the ones above it, in each syntax in use."""
+
+    root: Path
+    syntaxes: frozenset[str]
+    expressions: tuple[re.Pattern[str], ...] = ()
+    globs: tuple[Glob, ...] = ()
+
+    @classmethod
+    def for_folder(cls, root: Path, releases: Sequence[Release]) -> "IgnoreRules":
+        return cls(root, frozenset(each.settings.dag_ignore_file_syntax for each in releases))
+
+    def inside(self, folder: Path) -> "IgnoreRules":
+        """With the folder's own rules added. Raises `OSError` if they cannot be read."""
+        # Where a whole repository is searched, its DAGs folder is the one that Airflow is given.
+        is_root = folder.name == "dags" and not (self.expressions or self.globs)
+        root, expressions, globs = folder if is_root else self.root, [], []
+        for line in _lines(folder / IGNORE_FILE):
+            with suppress(re.error, ValueError):  # Airflow, too, goes on without a bad one.
+                globs += [_glob(line, folder)] if "glob" in self.syntaxes else []
+            with suppress(re.error):
+                expressions += [re.compile(line)] if "regexp" in self.syntaxes else []
+        return IgnoreRules(
+            root, self.syntaxes, (*self.expressions, *expressions), (*self.globs, *globs)
+        )
+
+    def exclude(self, path: Path, is_folder: bool) -> bool:
+        if any(each.search(path.relative_to(self.root).as_posix()) for each in self.expressions):
+            return True
+        for pattern, is_negated, home in reversed(self.globs):  # The last that matches decides.
+            text = path.relative_to(home).as_posix() if home else path.name
+            if pattern.match_file(f"{text}/" if is_folder else text):
+                return not is_negated
+        return False
+
+
+def _lines(ignore_file: Path) -> list[str]:
+    if not os.path.isfile(ignore_file):  # noqa: PTH113 - this one never raises
+        return []
+    text = ignore_file.read_text(encoding="utf-8-sig", errors="replace")
+    return [bare for line in text.splitlines() if (bare := line.partition("#")[0].strip())]
+
+
+def _glob(line: str, folder: Path) -> Glob:
+    from pathspec import GitIgnoreSpec  # Few folders need it, and it is slow to import.
+
+    pattern = GitIgnoreSpec.from_lines([line.removeprefix("!")])
+    return Glob(pattern, line.startswith("!"), folder if "/" in line.rstrip("/") else None)
+
+
+def dag_files(
     root: Path, releases: Sequence[Release], on_error: Callable[[Path, str], None]
 ) -> Iterator[Path]:
-    """In order of name. Links are followed, and no folder is entered twice."""
+    """Python and zip files, in order of name. Links are followed; no folder is entered twice."""
     entered: set[Path] = set()
-    waiting: list[tuple[Path, list[Rule]]] = [(root, [])]
+    waiting = [(root, IgnoreRules.for_folder(root, releases))]
     while waiting:
         folder, rules = waiting.pop()
         if (real := folder.resolve()) in entered:
             continue
         entered.add(real)
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-            if any(entry.name == IGNORE_FILE for entry in entries):
-                rules = [*rules, *_rules(folder, root, releases)]
+            paths = [folder / name for name in sorted(os.listdir(folder))]  # noqa: PTH208
+            rules = rules.inside(folder)
         except OSError as problem:
             on_error(Path(problem.filename), f"cannot read it: {problem.strerror}")
             continue
         below = []
-        for entry in entries:
-            path = folder / entry.name
+        for path in paths:
             is_folder = os.path.isdir(path)  # noqa: PTH112 - this one never raises
-            if entry.name.startswith(".") or any(rule(path, is_folder) for rule in rules):
+            if path.name.startswith(".") or rules.exclude(path, is_folder):
                 continue
-            if is_folder and entry.name not in NOT_DAGS and not _is_environment(path):
+            if is_folder and path.name not in NOT_DAGS and not _is_environment(path):
                 below.append((path, rules))
-            elif not is_folder and path.suffix == ".py":
+            elif not is_folder and path.suffix in (".py", ".zip"):
                 yield path
         waiting += reversed(below)
 
@@ -49,24 +123,40 @@ def _is_environment(folder: Path) -> bool:
     return any(os.access(folder / mark, os.F_OK) for mark in ("pyvenv.cfg", "conda-meta"))
 
 
-def _rules(folder: Path, root: Path, releases: Sequence[Release]) -> Iterator[Rule]:
-    """By default Airflow 2 reads the patterns as regular expressions, and 3 as globs."""
-    text = (folder / IGNORE_FILE).read_text(encoding="utf-8-sig", errors="replace")
-    patterns = [bare for line in text.splitlines() if (bare := line.partition("#")[0].strip())]
-    majors = [release.major for release in releases]
-    if AIRFLOW_2_11.major in majors:
-        expressions = []
-        for pattern in patterns:
-            with suppress(re.error):  # Airflow, too, goes on without it.
-                expressions.append(re.compile(pattern))
-        yield lambda path, _: any(e.search(path.relative_to(root).as_posix()) for e in expressions)
-    if AIRFLOW_3_3.major in majors:
-        from pathspec import GitIgnoreSpec  # Few folders need it, and it is slow to import.
+def is_ignored(file: Path, releases: Sequence[Release]) -> bool:
+    """Whether a search of the DAGs folder that holds this file would leave it out."""
+    path = Path(os.path.abspath(file))  # noqa: PTH100 - unlike resolve, it keeps links
+    named = [folder for folder in path.parents if folder.name == "dags"]
+    ruled = [folder for folder in path.parents if os.access(folder / IGNORE_FILE, os.R_OK)]
+    if not ruled:
+        return False
+    folder = named[0] if named else ruled[-1]
+    rules = IgnoreRules.for_folder(folder, releases)
+    with suppress(OSError):
+        for name in path.relative_to(folder).parts:
+            rules, folder = rules.inside(folder), folder / name
+            if rules.exclude(folder, is_folder=folder != path):
+                return True
+    return False
 
-        globs = GitIgnoreSpec([])
-        for pattern in patterns:
-            with suppress(ValueError):
-                globs += GitIgnoreSpec.from_lines([pattern])
-        yield lambda path, is_folder: globs.match_file(
-            path.relative_to(folder).as_posix() + "/" * is_folder
-        )
+
+def unpacked(archive: Path) -> list[Path]:
+    """The Python files at the top of a zip file, which are all that Airflow looks at.
+
+    They lie in a temporary folder until the program ends. Raises `DagclockError`.
+    """
+    import tempfile  # These are slow to import, and seldom needed.
+    import zipfile
+    import zlib
+
+    folder = tempfile.TemporaryDirectory(prefix="dagclock-")
+    atexit.register(folder.cleanup)
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            wanted = [m for m in zipped.infolist() if PurePosixPath(m.filename).suffix in UNPACKED]
+            if sum(member.file_size for member in wanted) > MOST_UNPACKED:
+                raise LimitExceeded(f"it holds over {MOST_UNPACKED // 1_000_000} MB of code")
+            zipped.extractall(folder.name, wanted)
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as problem:
+        raise DagclockError(f"cannot unpack it: {problem}") from None
+    return sorted(Path(folder.name).glob("*.py"))

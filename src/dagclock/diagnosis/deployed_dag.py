@@ -1,6 +1,5 @@
 """One DAG of a deployment: what its file says, and what the scheduler makes of it."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from functools import cached_property
@@ -9,12 +8,12 @@ from typing import TYPE_CHECKING
 from dagclock.dagfile import FoundDag, ParsedDag, Unknown
 from dagclock.diagnosis.changes import ClockChange, Crossing, changes_ahead
 from dagclock.diagnosis.clock_changes import cross
-from dagclock.diagnosis.forecast import Forecast, forecast
+from dagclock.diagnosis.forecast import Forecast
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.timetable_kinds import on_both_timetables
 from dagclock.errors import TimetableError, Unknowable
 from dagclock.model.assets import Asset
-from dagclock.model.dag import Dag, with_producers
+from dagclock.model.dag import Dag
 from dagclock.model.instants import zone_name
 from dagclock.model.release import Release
 from dagclock.model.run import Run
@@ -128,8 +127,7 @@ class DeployedDag:
     def outcome(self, dag: Dag, release: Release) -> Forecast | Unknown:
         """The forecast for `dag` in this one's place, or what prevents one."""
         try:
-            dags = with_producers(dag, self._producers_on(release))
-            return forecast(dags, release, self.question)
+            return self.deployment.graph(release).forecast(dag)
         except (Unknowable, TimetableError) as problem:
             return Unknown(self.line_of("schedule"), str(problem))
 
@@ -149,12 +147,3 @@ class DeployedDag:
     def _outcomes(self) -> dict[str, Forecast | Unknown]:
         dags = {release: self.on(release).dag for release in self.question.releases}
         return {release.name: self.outcome(dag, release) for release, dag in dags.items() if dag}
-
-    def _producers_on(self, release: Release) -> Callable[[str], Sequence[Dag]]:
-        def producers(uri: str) -> list[Dag]:
-            parsed = [producer.on(release) for producer in self.deployment.producers.get(uri, [])]
-            if any(each.unknowns and not each.rejection for each in parsed):
-                raise Unknowable(f"when {uri} is updated, since its producer's runs are unknown")
-            return [each.dag for each in parsed if each.dag]
-
-        return producers

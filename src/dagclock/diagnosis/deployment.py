@@ -18,10 +18,14 @@ from dagclock.dagfile import (
     read_file,
     read_source,
 )
+from dagclock.dagfile.folders import is_ignored, unpacked, word_missing
+from dagclock.diagnosis.asset_graph import AssetGraph
 from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.ignoring import WHOLE_FILE, ignored_in
 from dagclock.diagnosis.question import Question
 from dagclock.errors import DagclockError, InvalidSchedule, Unknowable
 from dagclock.model.dag import Dag
+from dagclock.model.limits import read_limited
 from dagclock.model.release import Release
 from dagclock.model.task import Task
 from dagclock.timetables import timetable_for
@@ -37,6 +41,7 @@ class DeployedFile(NamedTuple):
 
     name: str | None
     content: DagFile
+    is_ignored: bool = False  # An .airflowignore hides it from Airflow.
 
 
 class Deployment:
@@ -51,6 +56,8 @@ class Deployment:
         self.has_gaps = False  # Some file or task could not be read in full.
         self.producers: dict[str, list[DeployedDag]] = {}  # By asset URI.
         self.by_id: dict[str, list[DeployedDag]] = {}
+        self._ignored: dict[str | None, set[tuple[int, str]]] = {}  # By file.
+        self._graphs: dict[str, AssetGraph] = {}
 
     def add_schedule(self, schedule: str, zone: tzinfo = UTC) -> None:
         """A cron or preset, as the schedule of a DAG that starts now, with catchup off."""
@@ -65,15 +72,55 @@ class Deployment:
 
     def add_source(self, source: str) -> None:
         """The text of a DAG file. Raises `DagclockError` if it cannot be read."""
-        self._add(read_source(source, self.question.releases, self.question.now), None)
+        content = read_source(source, self.question.releases, self.question.now)
+        self._add(DeployedFile(None, content), source)
 
-    def add_file(self, path: Path, folder: Path | None = None) -> None:
-        """`folder` is the DAGs folder that is being added whole. A bad file is only noted."""
+    def add_file(self, path: Path, folder: Path | None = None, *, is_named: bool = False) -> None:
+        """A Python or zip file. `folder` is the DAGs folder that is being added whole.
+
+        A file that Airflow would pass over is left out, unless it `is_named` for its own sake.
+        A bad file is only noted.
+        """
         self.is_folder |= bool(folder)
+        ignored = not folder and is_ignored(path, self.question.releases)
+        if ignored and not is_named:
+            return
         try:
-            self._add(read_file(path, self.question.releases, self.question.now, folder), str(path))
+            members = unpacked(path) if path.suffix == ".zip" else None
         except DagclockError as problem:
             self.refuse(path, str(problem))
+            return
+        if members is None:
+            self._add_python(path, folder, str(path), is_named=is_named, is_ignored=ignored)
+        for member in members or ():
+            self._add_python(member, member.parent, str(path / member.name), is_ignored=ignored)
+
+    def _add_python(
+        self, path: Path, root: Path | None, name: str, *, is_named: bool = False, is_ignored: bool
+    ) -> None:
+        releases, raw = self.question.releases, None
+        try:
+            raw = read_limited(path)
+            content = read_file(path, releases, self.question.now, root)
+        except DagclockError as problem:
+            # Safe mode hides a binary or UTF-16 file too, but that is likely a DAG that is lost.
+            is_skipped = raw and b"\0" not in raw and all(word_missing(raw, r) for r in releases)
+            if is_named or not is_skipped:
+                self.refuse(name, str(problem))
+        else:
+            self._add(DeployedFile(name, content, is_ignored), raw.decode(errors="replace"))
+
+    def ignores(self, code: str, file: str | None, line: int) -> bool:
+        """Whether the user has asked not to hear of a finding."""
+        if code in self.question.ignored:
+            return True
+        return not self._ignored.get(file, set()).isdisjoint([(line, code), (WHOLE_FILE, code)])
+
+    def graph(self, release: Release) -> AssetGraph:
+        if release.name not in self._graphs:
+            dags = ((dag.on(release), dag.found.outlets) for dag in self.dags)
+            self._graphs[release.name] = AssetGraph(dags, release, self.question)
+        return self._graphs[release.name]
 
     def refuse(self, path: Path | str, cause: str) -> None:
         self.refused.append(RefusedFile(str(path), cause))
@@ -82,7 +129,7 @@ class Deployment:
     @property
     def file_unknowns(self) -> list[tuple[str | None, Unknown]]:
         """The places where a file may make more DAGs, each with the file's name."""
-        return [(name, unknown) for name, content in self.files for unknown in content.unknowns]
+        return [(file.name, unknown) for file in self.files for unknown in file.content.unknowns]
 
     def produced_like(self, uri: str) -> str | None:
         """A URI that some task updates and that `uri` may be a misspelling of."""
@@ -97,11 +144,12 @@ class Deployment:
     def _sorted_uris(self) -> dict[int, list[str]]:
         return {way: sorted(self.producers, key=lambda uri: uri[::way].lower()) for way in (1, -1)}
 
-    def _add(self, file: DagFile, name: str | None) -> None:
-        self.files.append(DeployedFile(name, file))
-        self.has_gaps |= bool(file.unknowns)
-        for found in file.dags:
-            self._add_dag(found, name)
+    def _add(self, file: DeployedFile, source: str) -> None:
+        self.files.append(file)
+        self._ignored[file.name] = ignored_in(source.removeprefix("\ufeff"))
+        self.has_gaps |= bool(file.content.unknowns)
+        for found in file.content.dags:
+            self._add_dag(found, file.name)
 
     def _add_dag(self, found: FoundDag, file: str | None) -> None:
         dag = DeployedDag(found, file, self)

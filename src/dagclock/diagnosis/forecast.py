@@ -1,11 +1,11 @@
-"""The first runs of one DAG on one version of Airflow."""
+"""The first runs of one DAG on one release of Airflow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from dagclock.diagnosis.changes import HORIZON
 from dagclock.diagnosis.cron_crossing import DAY, CronCrossing, stalls
@@ -13,10 +13,9 @@ from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.diagnosis.reasons.schedule import fault
-from dagclock.diagnosis.simulation import installed, run_to_next
+from dagclock.diagnosis.simulation import advance, installed, run_to_next
 from dagclock.errors import LimitExceeded, TimetableError, Unknowable
-from dagclock.model.dag import Dag
-from dagclock.model.plurals import counted
+from dagclock.model.dag import Dag, with_producers
 from dagclock.model.release import Release
 from dagclock.scheduler import Run
 from dagclock.scheduler.events import SchedulerUp
@@ -24,13 +23,15 @@ from dagclock.timetables import DagRunInfo, crons_of
 
 MOST_PRODUCER_RUNS = 20_000
 
+ProducersOf = Callable[[str], Sequence[Dag]]  # Takes an asset's URI.
+
 
 def zone_of(dag: Dag) -> tzinfo:
     """The zone whose clocks the schedule follows."""
     return next((cron.timezone for cron in crons_of(dag.timetable)), dag.timezone)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Forecast:
     """What follows when `dag` is unpaused at `now`."""
 
@@ -39,10 +40,15 @@ class Forecast:
     now: datetime
     runs: tuple[Run, ...]
     backlog: int  # How many runs are due at once. They are counted, not made.
+    backlog_is_exact: bool
     fault: Cause | None  # Why the scheduler stopped making runs, if something went wrong.
     first: DagRunInfo | None  # The first run that its timetable asks for.
-    producers: tuple[Dag, ...] = ()  # The DAGs whose updates reach it.
-    backlog_is_exact: bool = True
+    producers_of: ProducersOf
+
+    @property
+    def producers(self) -> list[Dag]:
+        """The DAGs whose updates reach it."""
+        return with_producers(self.dag, self.producers_of)[1:]
 
     @property
     def zone(self) -> tzinfo:
@@ -75,35 +81,65 @@ class Forecast:
                 info = following if timetable.periodic and following != info else None
 
 
-def forecast(dags: Sequence[Dag], release: Release, question: Question) -> Forecast:
-    """For the first of `dags`; the others update its assets. May raise `Unknowable`."""
-    (dag, *producers), now = dags, question.now
-    wanted = max(question.count, 1)  # The findings look at the first run, even if none is listed.
-    # One more than wanted, because the run at which the scheduler stops never ends.
-    most = wanted + 1 + MOST_PRODUCER_RUNS * bool(producers)
-    simulation = installed(dags, release, now, question.runs_take, most)
-    for producer in producers:
-        if (behind := simulation.backlog(producer.dag_id).runs) > 1:
-            raise Unknowable(
-                f"how many runs follow from the backlog of {producer.dag_id} "
-                f"({counted(behind, 'run')}), which depends on how long those take"
-            )
-    record = simulation.record(dag.dag_id)
-    backlog, _, is_exact = simulation.backlog(dag.dag_id)
-    first = record.decisions[-1].plan.run
+def forecast(dag: Dag, producers_of: ProducersOf, release: Release, question: Question) -> Forecast:
+    """May raise `Unknowable` or `TimetableError`."""
+    dags = with_producers(dag, producers_of)
     try:
-        simulation.apply(SchedulerUp())
-        run_to_next(simulation, dag.dag_id, wanted, most)
+        found = forecast_together(dags, producers_of, release, question, only=dag)
     except LimitExceeded:
         raise Unknowable(
             "how fast its cycle of assets turns, since each run starts another"
         ) from None
-    if len(record.runs) < wanted and len(simulation.runs) >= most:
+    if not found:
         raise Unknowable(
             f"when it runs, as its producers make over {MOST_PRODUCER_RUNS:,} runs on the way"
         )
-    if not dag.catchup:  # Usually the one that was counted, but a clock change can add another.
-        backlog = sum(run.run_type == "scheduled" and run.created_at == now for run in record.runs)
-    runs = tuple(record.runs[:wanted])
-    problem = fault(record.decisions[-1]) if len(runs) < wanted else None
-    return Forecast(dag, release, now, runs, backlog, problem, first, tuple(producers), is_exact)
+    return found[0]
+
+
+def forecast_together(
+    dags: Sequence[Dag],
+    producers_of: ProducersOf,
+    release: Release,
+    question: Question,
+    only: Dag | None = None,
+) -> list[Forecast]:
+    """From one simulation, for all the DAGs or `only` one. Leaves out any not reached."""
+    now, asked = question.now, [only] if only else dags
+    wanted = max(question.count, 1)  # The findings look at the first run, even if none is listed.
+    # One more than wanted, because the run at which the scheduler stops never ends.
+    most = wanted * len(asked) + 1 + (MOST_PRODUCER_RUNS if len(dags) > 1 else 0)
+    simulation = installed(dags, release, now, question.runs_take, most)
+    records = [simulation.record(dag.dag_id) for dag in asked]
+    backlogs = [simulation.backlog(dag.dag_id) for dag in asked]
+    firsts = [record.decisions[-1].plan.run for record in records]
+    simulation.apply(SchedulerUp())
+    if only:
+        run_to_next(simulation, only.dag_id, wanted, most)
+    else:
+        advance(
+            simulation,
+            lambda: simulation.has_stopped or all(len(each.runs) >= wanted for each in records),
+        )
+    found = []
+    for dag, record, backlog, first in zip(asked, records, backlogs, firsts, strict=True):
+        runs = tuple(record.runs[:wanted])
+        if len(runs) < wanted and simulation.has_stopped:
+            continue
+        if not dag.catchup:  # Usually the one that was counted, but a clock change can add another.
+            at_once = takewhile(lambda run: run.created_at == now, record.runs)
+            backlog = backlog._replace(runs=sum(run.run_type == "scheduled" for run in at_once))
+        found.append(
+            Forecast(
+                dag=dag,
+                release=release,
+                now=now,
+                runs=runs,
+                backlog=backlog.runs,
+                backlog_is_exact=backlog.is_exact,
+                fault=fault(record.decisions[-1]) if len(runs) < wanted else None,
+                first=first,
+                producers_of=producers_of,
+            )
+        )
+    return found

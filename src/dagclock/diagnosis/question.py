@@ -14,10 +14,11 @@ class Question:
     """What happens if the DAG is deployed and unpaused at `now`, which is in UTC?"""
 
     now: datetime
-    releases: tuple[Release, ...] = tuple(NEWEST.values())
+    releases: tuple[Release, ...] = tuple(NEWEST.values())  # Oldest first.
     reader_zone: tzinfo = UTC
     count: int = 8  # How many runs to list.
     runs_take: timedelta = timedelta()
+    ignored: frozenset[str] = frozenset()  # The codes of findings to leave out.
 
     def __post_init__(self) -> None:
         if not 0 <= self.count <= MAX_COUNT:

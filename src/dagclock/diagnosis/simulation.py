@@ -29,17 +29,21 @@ def deployed(
     runs_take: timedelta = timedelta(),
     max_runs: int | None = None,
 ) -> Simulation:
-    """A simulation whose scheduler is still down, with these DAGs deployed and paused.
-
-    Unless `runs_take` is given, the first run of a `@continuous` DAG does not end.
-    """
+    """A simulation whose scheduler is still down, with these DAGs deployed and paused."""
     simulation = Simulation(release, now, max_runs=max_runs, rest_is_well=True)
     simulation.apply(SchedulerDown())
     simulation.apply(Deploy(tuple(replace(dag, is_paused_upon_creation=True) for dag in dags)))
+    plan_work(simulation, dags, runs_take)
+    return simulation
+
+
+def plan_work(
+    simulation: Simulation, dags: Sequence[Dag], runs_take: timedelta = timedelta()
+) -> None:
+    """Unless `runs_take` is given, the first run of a `@continuous` DAG does not end."""
     for dag in dags:
         never_ends = dag.timetable.is_always_due and not runs_take
         simulation.apply(RunsTake(dag.dag_id, ENDLESS if never_ends else runs_take))
-    return simulation
 
 
 def installed(

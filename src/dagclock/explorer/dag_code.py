@@ -8,7 +8,7 @@ from dagclock.dagfile.variants import as_code, vary
 from dagclock.explorer import typed
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import Problem, State, blaming
-from dagclock.timetables.cron_fields import NAMES
+from dagclock.timetables.cron_syntax import FIELD_NAMES
 from dagclock.views.cron_words import CronField, fields_of
 
 _UNIT = r" *(?:weeks|days|hours|minutes|seconds) *= *(?:0|[1-9]\d{0,8})(?:\.\d{1,6})? *"
@@ -42,7 +42,7 @@ def fields_so_far(text: str) -> list[CronField]:
         return fields_of(schedule)
     begun = fields_of(" ".join(texts + ["*"] * (CRON_FIELDS - len(texts))))[: len(texts)]
     return begun + [
-        CronField(name, "", "is missing", False) for name in NAMES[len(texts) : CRON_FIELDS]
+        CronField(name, "", "is missing", False) for name in FIELD_NAMES[len(texts) : CRON_FIELDS]
     ]
 
 

@@ -45,6 +45,8 @@ class DagRules:
     # How often a deferred `ExternalTaskSensor` looks, if not at each `poke_interval`.
     deferred_poll_interval: timedelta | None = timedelta(seconds=2)
     has_execution_date: bool = True  # The old name of the logical date.
+    # Safe mode passes over a file that lacks the word "airflow", or all of these.
+    safe_mode_words: tuple[str, ...] = ("dag",)
 
 
 POSITIONAL = (
@@ -111,6 +113,7 @@ DAG_RULES_3_0 = DagRules(
     stores_durations=True,
     triggers_without_date=True,
     has_execution_date=False,
+    safe_mode_words=("dag", "asset"),
 )
 DAG_RULES_3_1 = replace(DAG_RULES_3_0, trigger_rules=TRIGGER_RULES | {"all_done_min_one_success"})
 DAG_RULES_3_2 = replace(DAG_RULES_3_1, backoff_is_a_factor=True)

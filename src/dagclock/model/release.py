@@ -38,6 +38,9 @@ class Settings:
     default_timeout: int = 7 * 24 * 3600  # Of sensors.
     default_deferrable: bool = False
     batch_asset_events: bool = False  # Read only by a release that `queues_each_asset_update`.
+    # These two decide only which files of a folder are read.
+    dag_ignore_file_syntax: str = "regexp"
+    dag_discovery_safe_mode: bool = True
 
 
 @dataclass(frozen=True)
@@ -159,6 +162,7 @@ AIRFLOW_3_0 = replace(
         catchup_by_default=False,
         create_cron_data_intervals=False,
         create_delta_data_intervals=False,
+        dag_ignore_file_syntax="glob",
     ),
     timedelta_always_has_intervals=False,
     trigger_starts_without_start_date=True,

@@ -11,6 +11,8 @@ from typing import Literal
 from dagclock.errors import InvalidCron, Unknowable
 
 MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, SECOND, YEAR = range(7)
+FIELD_NAMES = ("minute", "hour", "day of month", "month", "day of week", "second", "year")
+SHORTEST_MONTH = 28
 BOUNDS = ((0, 59), (0, 23), (1, 31), (1, 12), (0, 6), (0, 59), (1970, 2099))
 NAMES = {
     MONTH: ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),

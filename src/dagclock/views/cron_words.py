@@ -6,13 +6,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dagclock.errors import DagclockError, InvalidSchedule
-from dagclock.timetables.cron_fields import (
+from dagclock.timetables.cron_syntax import (
     DAY_OF_MONTH,
     DAY_OF_WEEK,
+    FIELD_NAMES,
     HOUR,
     MINUTE,
     MONTH,
-    NAMES,
     SECOND,
     SHORTEST_MONTH,
     YEAR,
@@ -74,12 +74,13 @@ def fields_of(expression: str) -> list[CronField]:
         clock = parse(expression)
     except DagclockError:
         texts = expression.split()
-        if not 5 <= len(texts) <= len(NAMES):
+        if not 5 <= len(texts) <= len(FIELD_NAMES):
             return []
         return [_field_alone(index, text) for index, text in enumerate(texts)]
     texts = clock.fields if expression.startswith("@") else expression.split()
     return [
-        CronField(NAMES[index], text, _meaning(clock, index)) for index, text in enumerate(texts)
+        CronField(FIELD_NAMES[index], text, _meaning(clock, index))
+        for index, text in enumerate(texts)
     ]
 
 
@@ -92,7 +93,9 @@ def fault_in(expression: str) -> str | None:
     if expression.strip().startswith("@"):
         return f"the presets are {PRESETS}, with no spaces around them"
     if not (fields := fields_of(expression)):
-        return f"it needs five fields ({listed(NAMES[:5])}), and has {len(expression.split())}"
+        return (
+            f"it needs five fields ({listed(FIELD_NAMES[:5])}), and has {len(expression.split())}"
+        )
     faults = [f"its {f.name} field is {f.text!r}, and {f.meaning}" for f in fields if not f.valid]
     return "; ".join(faults) or None
 
@@ -107,18 +110,18 @@ def _field_alone(index: int, text: str) -> CronField:
     try:
         clock = parse(" ".join([*others[:index], text, *others[index + 1 :]]))
     except InvalidSchedule:
-        return CronField(NAMES[index], text, f"takes {ALLOWED[index]}", valid=False)
+        return CronField(FIELD_NAMES[index], text, f"takes {ALLOWED[index]}", valid=False)
     except DagclockError:
-        return CronField(NAMES[index], text, "unknown")
-    return CronField(NAMES[index], text, _meaning(clock, index))
+        return CronField(FIELD_NAMES[index], text, "unknown")
+    return CronField(FIELD_NAMES[index], text, _meaning(clock, index))
 
 
 def _meaning(clock: WallClock, field: int) -> str:
     if not (only := _only(clock, field)):
-        return "any day" if field in (DAY_OF_MONTH, DAY_OF_WEEK) else f"every {NAMES[field]}"
+        return "any day" if field in (DAY_OF_MONTH, DAY_OF_WEEK) else f"every {FIELD_NAMES[field]}"
     if field not in (SECOND, MINUTE, HOUR):
         return only
-    return f"{NAMES[field]}{'s' * (len(clock.parsed.expanded[field]) > 1)} {only}"
+    return f"{FIELD_NAMES[field]}{'s' * (len(clock.parsed.expanded[field]) > 1)} {only}"
 
 
 def _only(clock: WallClock, field: int) -> str | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from dagclock.diagnosis import DeployedDag
+from dagclock.diagnosis import DeployedDag, Question
 from dagclock.diagnosis.changes import ClockChange, Crossing, reading
 from dagclock.diagnosis.forecast import Forecast
 from dagclock.model.instants import spell, zone_name
+from dagclock.model.release import RELEASES
 from dagclock.views.cron_words import CronField, fields_of
-from dagclock.views.phrases import alike, by_release, capital, length, release_names
+from dagclock.views.phrases import alike, by_release, capital, length, listed, release_names
 from dagclock.views.schedule_words import describe
 from dagclock.views.sentences import filled, phrase
 
@@ -108,21 +109,29 @@ def clock_changes(dag: DeployedDag) -> dict[str, list[tuple[str, str]]]:
     }
 
 
+def installation(question: Question) -> str:
+    """The releases that are asked about, and those of their settings that are not the default."""
+    changed = {
+        name: value
+        for release in question.releases
+        for name, value in vars(release.settings).items()
+        if value != getattr(RELEASES[release.name].settings, name)
+    }
+    settings = [f"{name} = {value}" for name, value in changed.items()]
+    who = release_names(release.name for release in question.releases)
+    return f"{who}, with {listed(settings or ['the default settings'])}"
+
+
 def assumptions(dag: DeployedDag) -> list[str]:
     """What the answer rests on, beyond the file."""
-    question, said = dag.question, []
-    who = release_names(release.name for release in question.releases)
-    if dag.forecasts:
-        now = spell(question.now, dag.display_zone)
-        said.append(f"A new DAG, unpaused at {now}, on {who} with the default settings.")
-    else:
-        said.append(f"It is deployed on {who}.")
-    if not dag.line and dag.forecasts:
-        zone = zone_name(dag.display_zone)
+    if not dag.forecasts:
+        return [f"It is deployed on {installation(dag.question)}."]
+    now, zone = spell(dag.question.now, dag.display_zone), zone_name(dag.display_zone)
+    said = [f"A new DAG, unpaused at {now}, on {installation(dag.question)}."]
+    if not dag.line:
         said.append(f"Its start_date is that same instant, its zone {zone}, and catchup=False.")
-    if dag.forecasts:
-        said.append(_duration(dag))
-    if dag.forecasts and dag.awaited:
+    said.append(_duration(dag))
+    if dag.awaited:
         said.append("Only the DAGs explained here update assets.")
     return said
 

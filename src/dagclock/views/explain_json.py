@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from dagclock.dagfile import Unknown
-from dagclock.diagnosis import DeployedDag, Deployment, Finding
+from dagclock.diagnosis import DeployedDag, Deployment, Finding, Question
 from dagclock.diagnosis.changes import ClockChange, Crossing
 from dagclock.diagnosis.forecast import Forecast
 from dagclock.model.instants import zone_name
@@ -31,12 +31,17 @@ def runs_json(runs: Iterable[Run]) -> list[Json]:
     return [run.as_json() for run in runs]
 
 
+def asked_json(question: Question, asked: Asked) -> Json:
+    return {
+        "now": question.now.isoformat(),
+        "reader_timezone": zone_name(question.reader_zone),
+        "airflow": {key: release.version for key, release in asked.items()},
+    }
+
+
 def deployment_json(deployment: Deployment, findings: Iterable[Finding], asked: Asked) -> Json:
     """All but the DAGs' entries. `findings` are those about the files."""
-    return {
-        "now": deployment.question.now.isoformat(),
-        "reader_timezone": zone_name(deployment.question.reader_zone),
-        "airflow": {key: release.version for key, release in asked.items()},
+    return asked_json(deployment.question, asked) | {
         "findings": [{"file": each.file, **_finding(each)} for each in findings],
         "unknown": [{"file": file, **unknown_json(u)} for file, u in deployment.file_unknowns],
         "refused": [refused._asdict() for refused in deployment.refused],

@@ -41,6 +41,11 @@ def worded(finding: Finding) -> WordedFinding:
 
 BAD_CRON = "{rejection} {releases:fails} to import the DAG, so it makes no runs."
 FIVE_FIELDS = "Write minute, hour, day of month, month and day of week, as in '30 5 * * *'."
+CRONITER = (
+    "What {cron!r} means depends on croniter, the library that Airflow reads crons with. Up to "
+    "version {up_to}, croniter"
+)
+PLAIN_CRON = "Write the cron with plain numbers and lists, or check with `pip show croniter`."
 BACKLOG = "and goes back to {since}. Unpausing makes {backlog}."
 NO_CATCHUP = "Unless you want them all, pass catchup=False to the DAG, or move start_date later."
 MOVING = "start_date follows the clock; parsed now, it is {start}."
@@ -90,6 +95,11 @@ WORDS: dict[str, tuple[Template, Template]] = {
         "Make the DAG at the top level of a file that imports airflow: in a `with` block, in a "
         "global variable, or by calling its @dag function.",
     ),
+    "dag-not-seen/ignored": (
+        "An .airflowignore excludes this file. The DAG is never listed, and no error is shown.",
+        "Remove the pattern, or move the file. By default Airflow 2 reads each pattern as a "
+        "regular expression, and 3 as a glob.",
+    ),
     "duplicate-dag-id": (
         "{file}, line {at}, has a DAG with the same id. In one installation the two share one "
         "list of runs, and each parse overwrites the other.",
@@ -119,6 +129,13 @@ WORDS: dict[str, tuple[Template, Template]] = {
         "the cron means: {cron:cron}.",
         "Write five fields, beginning with the minute.",
     ),
+    "croniter-version/rejects": (
+        f"{CRONITER} rejects it, and the DAG fails to import.",
+        PLAIN_CRON,
+    ),
+    "croniter-version/accepts": (f"{CRONITER} accepts it; later ones do not.", PLAIN_CRON),
+    "croniter-version/other-ticks": (f"{CRONITER} gives other run times than these.", PLAIN_CRON),
+    "croniter-version/raises": (f"{CRONITER} finds no date, and the DAG never runs.", PLAIN_CRON),
     "large-backlog/given": (f"Catchup is on, {BACKLOG}", NO_CATCHUP),
     "large-backlog/default": (f"Catchup is on by default, {BACKLOG}", NO_CATCHUP),
     "start-date-moves": (

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from dagclock.dagfile import Unknown
 from dagclock.diagnosis import DeployedDag, Deployment, Finding
-from dagclock.diagnosis.findings import CHAPTER_OF, SEVERITIES
+from dagclock.diagnosis.codes import CHAPTER_OF
+from dagclock.diagnosis.findings import SEVERITIES
 from dagclock.model.instants import zone_name
 from dagclock.model.plurals import counted
 from dagclock.model.release import Release

@@ -1,6 +1,6 @@
 """Findings. Each module holds one family of checks, and lists them in `CHECKS`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from dagclock.diagnosis.deployed_dag import DeployedDag
@@ -16,10 +16,9 @@ from dagclock.diagnosis.findings import (
     imports,
     upgrade,
 )
-from dagclock.diagnosis.findings.finding import CHAPTER_OF, SEVERITIES, Finding, Severity
+from dagclock.diagnosis.findings.finding import SEVERITIES, Finding, Severity
 
 __all__ = [
-    "CHAPTER_OF",
     "SEVERITIES",
     "Finding",
     "Severity",
@@ -34,11 +33,18 @@ def findings_about(dag: DeployedDag) -> list[Finding]:
     """The most serious first."""
     found = (finding for f in FAMILIES for check in f.CHECKS for finding in check(dag))
     placed = [replace(finding, file=dag.file, dag_id=dag.dag_id) for finding in found]
-    return sorted(placed, key=lambda finding: (SEVERITIES.index(finding.severity), finding.line))
+    return sorted(
+        _wanted(placed, dag.deployment),
+        key=lambda finding: (SEVERITIES.index(finding.severity), finding.line),
+    )
 
 
 def findings_about_files(deployment: Deployment) -> Iterator[Finding]:
     """Those that belong to a file, and to no DAG in it."""
-    for name, content in deployment.files:
-        for finding in imports.about_file(content, deployment.question):
-            yield replace(finding, file=name)
+    for file in deployment.files:
+        found = imports.about_file(file, deployment.question)
+        yield from _wanted((replace(finding, file=file.name) for finding in found), deployment)
+
+
+def _wanted(findings: Iterable[Finding], deployment: Deployment) -> Iterator[Finding]:
+    return (each for each in findings if not deployment.ignores(each.code, each.file, each.line))

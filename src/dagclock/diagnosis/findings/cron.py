@@ -11,17 +11,17 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from dagclock.diagnosis.deployed_dag import DeployedDag
-from dagclock.diagnosis.findings.finding import Finding, finding
+from dagclock.diagnosis.findings.finding import Finding, Severity, finding
 from dagclock.errors import TimetableError
 from dagclock.model.instants import MOMENT
-from dagclock.timetables import Cron
-from dagclock.timetables.cron_fields import (
+from dagclock.timetables import Cron, croniter_differences
+from dagclock.timetables.cron_syntax import (
     DAY_OF_MONTH,
     DAY_OF_WEEK,
+    FIELD_NAMES,
     HOUR,
     MINUTE,
     MONTH,
-    NAMES,
     SECOND,
     SHORTEST_MONTH,
 )
@@ -31,6 +31,8 @@ YEAR = relativedelta(years=1)
 # A step over a field's whole range, which is how "every so many" gets written.
 STEP = re.compile(r"(?:\*|\d+|0-59|0-23|1-31|1-12|0-6)/(\d{1,9})")
 MOST_STEPS = 70
+# These cost a run once a year at most, and only on the oldest versions.
+RARELY_MET = ("day-past-month-end", "back-to-leap-day")
 
 
 class Unit(NamedTuple):
@@ -115,7 +117,7 @@ def _uneven_steps(clock: WallClock, now: datetime) -> Iterator[Finding]:
             "warning",
             0,
             written=written[0],
-            field=NAMES[field],
+            field=FIELD_NAMES[field],
             unit=unit.name,
             step=step,
             gap=unit.number(later) - unit.number(earlier),
@@ -154,4 +156,15 @@ def _sixth_field(clock: WallClock, now: datetime) -> Iterator[Finding]:
         yield finding("sixth-field", "warning", 0, cron=clock)
 
 
-CHECKS = (misleading,)
+def depends_on_croniter(dag: DeployedDag) -> Iterator[Finding]:
+    crons = [cron.expression for cron in dag.crons] or [dag.invalid_cron or ""]
+    for cron in filter(None, crons):
+        # The difference that lasted longest is the likeliest to be met.
+        if differences := croniter_differences(cron):
+            cause, effect, up_to = max(differences, key=lambda each: each.up_to)
+            severity: Severity = "note" if cause in RARELY_MET else "warning"
+            line = dag.line_of("schedule")
+            yield finding("croniter-version", severity, line, effect, cron=cron, up_to=up_to)
+
+
+CHECKS = (misleading, depends_on_croniter)

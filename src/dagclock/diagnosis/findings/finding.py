@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Literal
 
+from dagclock.diagnosis.codes import CHAPTER_OF
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.forecast import Forecast
@@ -12,43 +13,6 @@ from dagclock.diagnosis.forecast import Forecast
 # An error is certain on every release asked about. A note is true of a sound DAG too.
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-
-# Every code, with the chapter that teaches it.
-CHAPTER_OF = {
-    "import-error": 14,
-    "invalid-cron": 5,
-    "one-version-only": 13,
-    "dag-not-seen": 14,
-    "duplicate-dag-id": 12,
-    "never-fires": 5,
-    "day-or-weekday": 5,
-    "uneven-step": 5,
-    "short-months": 5,
-    "sixth-field": 5,
-    "large-backlog": 3,
-    "start-date-moves": 12,
-    "start-date-future": 1,
-    "end-date-passed": 3,
-    "end-before-start": 3,
-    "events-over": 9,
-    "no-runs": 14,
-    "schedule-in-default-args": 14,
-    "catchup-in-default-args": 3,
-    "argument-in-default-args": 14,
-    "missing-hour": 7,
-    "repeated-hour": 7,
-    "clock-change-loses-run": 7,
-    "clock-change-adds-run": 7,
-    "clock-change-race": 7,
-    "clock-change-loop": 7,
-    "timedelta-drifts": 7,
-    "ds-other-day": 2,
-    "events-race": 9,
-    "manual-run-stalls": 4,
-    "upgrade-changes-runs": 13,
-    "upgrade-changes-dates": 13,
-    "asset-not-produced": 8,
-}
 
 
 @dataclass(frozen=True)

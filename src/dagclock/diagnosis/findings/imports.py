@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from dagclock.dagfile import DagFile, Rejection
+from dagclock.dagfile import Rejection
 from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.deployment import DeployedFile
 from dagclock.diagnosis.findings.finding import Finding, Severity, finding
 from dagclock.diagnosis.question import Question
+from dagclock.timetables import croniter_differences
 
 
 def rejected(dag: DeployedDag) -> Iterator[Finding]:
@@ -14,8 +16,11 @@ def rejected(dag: DeployedDag) -> Iterator[Finding]:
     yield from _about_rejections(rejections, dag.question)
 
 
-def about_file(file: DagFile, question: Question) -> Iterator[Finding]:
+def about_file(deployed: DeployedFile, question: Question) -> Iterator[Finding]:
     """The findings that belong to no DAG."""
+    file = deployed.content
+    if deployed.is_ignored and file.dags:
+        yield finding("dag-not-seen", "warning", file.dags[0].line, "ignored")
     if not file.dags:
         yield from _about_rejections(file.rejections, question)
     for unseen in file.unseen:
@@ -30,9 +35,15 @@ def _about_rejections(rejections: Mapping[str, Rejection], question: Question) -
         severity = _severity(names, rejections, question)
         if rejection.cron is not None:
             code, case = "invalid-cron", _cron_case(rejection.cron)
+            if severity == "error" and _older_croniter_accepts(rejection.cron):
+                severity = "warning"
         else:
             code, case = "import-error" if severity == "error" else "one-version-only", ""
         yield finding(code, severity, rejection.line, case, rejection=rejection, releases=names)
+
+
+def _older_croniter_accepts(cron: str) -> bool:
+    return any(each.effect == "accepts" for each in croniter_differences(cron))
 
 
 def _cron_case(cron: str) -> str:

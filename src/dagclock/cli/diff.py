@@ -1,0 +1,69 @@
+"""`dagclock diff`: what deploying an edit does to the runs."""
+
+import json
+import os
+from typing import Any
+
+import click
+
+from dagclock.cli import targets
+from dagclock.cli.batches import with_progress
+from dagclock.cli.options import (
+    installation,
+    installation_options,
+    json_option,
+    present,
+    reader_zone,
+)
+from dagclock.diagnosis import Question
+from dagclock.diagnosis.edits import changed_dags, compared
+from dagclock.diagnosis.question import MAX_COUNT
+from dagclock.errors import DagclockError
+from dagclock.views.edit_text import assumptions, edit_json, show_edits
+from dagclock.views.explain_json import asked_json
+from dagclock.views.terminal import Terminal, plain
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@installation_options
+@click.option("--now", metavar="INSTANT", help="When NEW is deployed.  [default: the present]")
+@click.option(
+    "--tz",
+    metavar="ZONE",
+    help="The zone of a --now without an offset.  [default: this computer's]",
+)
+@json_option
+def command(
+    old: str, new: str, now: str | None, tz: str | None, as_json: bool, **options: Any
+) -> None:
+    """Say which runs an edit makes at once, loses, or dates differently.
+
+    OLD and NEW are two DAG files or folders. OLD has been running, and NEW takes its place. No
+    file is imported or run.
+
+    \b
+      dagclock diff main/dags dags --airflow 3.1
+    """
+    for path in (old, new):
+        if not os.path.lexists(path):
+            raise DagclockError(plain(f"{path}: no such file or folder"))
+    airflow, zone = installation(new, **options), reader_zone(tz)
+    question = Question(present(now, zone), airflow.releases, zone, MAX_COUNT if as_json else 1)
+    before, after = (targets.deploy([path], question) for path in (old, new))
+    changed = changed_dags(before, after)
+    edits = [compared(e, before, after) for e in with_progress(changed, len(changed), "Simulating")]
+    if as_json:
+        answer = asked_json(question, airflow.asked) | {
+            "dags": [edit_json(edit, airflow.asked) for edit in edits],
+            "refused": [refused._asdict() for refused in before.refused + after.refused],
+            "assumptions": assumptions(question),
+        }
+        click.echo(json.dumps(answer))
+    else:
+        with Terminal() as terminal:
+            show_edits(terminal, edits, question)
+    for deployment in (before, after):
+        targets.tell_refused(deployment)
+    raise SystemExit(2 if before.refused or after.refused else 0)
