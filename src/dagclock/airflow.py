@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from dagclock.dagfile import ImportFailed, load_dags
 from dagclock.dagfile.plugins import load_timetables
 from dagclock.dagfile.variants import vary
-from dagclock.diagnosis.reasons import Reason, faults, why_no_run
+from dagclock.diagnosis.reasons import FailedImport, faults, reason_at
 from dagclock.errors import DagclockError, Refused, Unknowable
 from dagclock.model.dag import Dag, Unmodelled
 from dagclock.model.instants import instant
@@ -19,6 +19,7 @@ from dagclock.model.release import Release, release_named
 from dagclock.model.scenario_format import JsonEvent, Scenario, check_event, located
 from dagclock.scheduler import Simulation, events
 from dagclock.views import Runs
+from dagclock.views.why_words import WordedReason, fault_words
 
 When = str | datetime
 
@@ -70,8 +71,8 @@ class Airflow:
         self.import_errors: list[Failure] = []
         self.plugin_sources: dict[str, str] = {}
         self._plugins = {plugin.__name__: plugin for plugin in plugins}
-        self._failed_imports: dict[str, list[tuple[datetime, str]]] = {}  # By DAG id.
         self._unmodelled: dict[tuple[str, Unmodelled], None] = {}
+        self.failed_imports: list[FailedImport] = []
         self._stop_clock()
 
     # What there is to see
@@ -100,7 +101,7 @@ class Airflow:
     @property
     def warnings(self) -> list[str]:
         """The times at which a timetable failed, or the scheduler went round in circles."""
-        return faults(self._simulation)
+        return [fault_words(*each) for each in faults(self._simulation)]
 
     @property
     def unmodelled(self) -> list[tuple[str, Unmodelled]]:
@@ -118,10 +119,10 @@ class Airflow:
         """How many scheduled runs are due but not yet made. They are counted, not simulated."""
         return self._simulation.backlog(dag_id).runs
 
-    def why(self, dag_id: str, at: When) -> Reason:
+    def why(self, dag_id: str, at: When) -> WordedReason:
         """The run made at `at`, which the clock must have reached, or why there was none."""
-        broken = self._failed_imports.get(dag_id, [])
-        return why_no_run(self._simulation, dag_id, instant(at, UTC), broken)
+        reason = reason_at(self._simulation, dag_id, instant(at, UTC), self.failed_imports)
+        return WordedReason(**vars(reason))
 
     # What a person can do
 
@@ -264,8 +265,7 @@ class Airflow:
                 ) from None
             reason = str(ImportFailed(rejection))
             self.import_errors.append(Failure(len(self.events), reason))
-            for dag_id in rejection.dag_ids:
-                self._failed_imports.setdefault(dag_id, []).append((self.now, reason))
+            self.failed_imports.append(FailedImport(self.now, rejection))
             return []
         if event.get("broken"):
             raise DagclockError(f"broken: {self.release} imports this file")

@@ -135,7 +135,7 @@ def test_only_an_error_fails(what, status, form):
         ("explain @daily --tz Europe/Berln", "did you mean 'Europe/Berlin'?"),
         ("explain @daily --now soon", "--now: 'soon' is not a date and time"),
         ("explain @daily --now 2027-03-28T02:30 --tz Europe/Berlin", "add an offset"),
-        ("why gone.py --at 2027-01-01", "No such file"),
+        ("why gone.py --at 2027-01-01", "gone.py: no such file"),
         ("why job.py --at noon", "--at: 'noon' is not a date and time"),
         ("why job.py --at 2027-01-01 --dag other", "has no DAG 'other'; it has job"),
         ("why empty.py --at 2027-01-01", "there is no DAG in it"),
@@ -299,10 +299,10 @@ def test_why_for_a_file_answers_for_each_version_and_says_what_it_cannot_know():
     result = dagclock("why", write("job.py", source('"@daily"')), "--at", "2025-01-01T00:00Z")
     assert result.exit_code == 0
     for words in (
-        "job on Airflow 2: interval-open",
+        "job on Airflow 2.11: interval-open",
         "Next run: Thu 2025-01-02 00:00 UTC.",
         "Chapter 2: A run's dates",
-        "job on Airflow 3: ran",
+        "should have been made at that instant",
         "The file was deployed and unpaused before its start_date",
         "Was the DAG paused?",
         "Was the scheduler down?",

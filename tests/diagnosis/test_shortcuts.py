@@ -1,6 +1,7 @@
 """Whatever is counted, sampled or leapt over must be what a plain, full simulation gives."""
 
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -8,13 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dagclock import Airflow
-from dagclock.dagfile import read_source
-from dagclock.diagnosis import why
-from dagclock.diagnosis.why import why_in_file, why_in_scenario
+from dagclock.diagnosis import Question, explain_source, why
+from dagclock.diagnosis.why import why_in_files, why_in_story
 from dagclock.model.instants import MOMENT, instant, offset_changes, zone
 from dagclock.model.release import NEWEST
-from dagclock.scenario import play
 from dagclock.scheduler import leaps
+from dagclock.views.why_words import message
 from tests.airflow.strategies import ZONES, distances, landmarks
 from tests.diagnosis.asking import NEW_YORK, date, explained, on_intervals, seeded, source
 
@@ -129,7 +129,8 @@ def test_a_clock_change_is_reported_as_it_is_simulated(crossing, major):
 
 
 def gist(reason, previous_at, next_at):
-    return reason.codes, reason.message, reason.run and reason.run.as_json(), previous_at, next_at
+    words = message(replace(reason, runs_are="known")).removesuffix(" But no run is made then.")
+    return reason.codes, words, reason.run and reason.run.as_json(), previous_at, next_at
 
 
 def plain_answers(airflow, at, beyond=2 * MONTH):
@@ -146,12 +147,11 @@ def plain_answers(airflow, at, beyond=2 * MONTH):
 
 
 def quick_answers(result):
-    return {a.dag_id: gist(a.reason, a.previous_at, a.reason.next_at) for a in result.answers}
+    return {a.dag_id: gist(a, a.previous_at, a.next_at) for a in result.reasons}
 
 
 def for_file(text, major, at):
-    chosen = [NEWEST[major]]
-    return why_in_file(read_source(text, chosen, at), chosen, at)
+    return why_in_files(explain_source(text, Question(at, (NEWEST[major],))), at)
 
 
 @pytest.fixture
@@ -194,7 +194,7 @@ def test_why_for_a_moving_start_date_is_what_a_full_simulation_says(
 def test_why_many_years_away(major, at):
     text, at = source('"30 2 * * *"', tz=NEW_YORK), instant(at)
     result = for_file(text, major, at)
-    assert "Earlier runs of job came on time; only the last are simulated." in result.assumptions
+    assert "leapt" in dict(result.assumptions)
     assert quick_answers(result) == plain_answers(simulated(text, major, JAN_2025, JAN_2025), at)
 
 
@@ -220,6 +220,6 @@ def test_why_after_a_scenario_has_ended_is_what_a_full_simulation_says(
     airflow.runs_take("consumer", timedelta(hours=consumer_hours))
     for dag_id in airflow.simulation.dags:
         airflow.unpause(dag_id)
-    quick = quick_answers(why_in_scenario(play(airflow.scenario), at))
+    quick = quick_answers(why_in_story(airflow.simulation, at))
     plain = plain_answers(airflow, at)
     assert quick == plain

@@ -44,8 +44,15 @@ PAUSE = ("2024-12-31 10:00", "pause", "sales")
 SLOW = ("2024-12-31 10:00", "runs_take", "sales", 30 * HOUR)
 FAIL = {"state": "failed"}
 ON_ORDERS = {"schedule": f"[{ORDERS}]"}
+ALIAS = source(dag_id="load", outlets='DatasetAlias("any")')
 STORIES = {
     "ran": story("2025-01-02 00:00"),
+    "unknown": story(
+        "2025-01-01 00:00",
+        [("2024-12-31 10:00", "deploy", "from airflow.datasets import DatasetAlias\n" + ALIAS)],
+        version=2,
+        **ON_ORDERS,
+    ),
     "not-deployed": story("2024-12-30 00:00"),
     "import-error": import_error,
     "scheduler-down": story("2025-01-02 00:00", [("2025-01-01 09:00", "scheduler_down")]),
@@ -127,7 +134,7 @@ STORIES = {
 }
 
 
-@pytest.mark.parametrize("code", sorted(set(CHAPTER_OF) - {"timetable-error"}))
+@pytest.mark.parametrize("code", sorted(set(CHAPTER_OF) - {"timetable-error", "database-decides"}))
 def test_the_story_leads_to_its_reason(code):
     assert STORIES[code]().code == code
 
@@ -186,6 +193,34 @@ def test_a_misplaced_schedule_is_named_though_airflow_2_runs_daily():
 def test_a_misplaced_catchup_is_named():
     tell = story("2025-01-02 00:00", now="2025-01-05 09:00", more='default_args={"catchup": True}')
     assert {"catchup-off", "misplaced-argument"} <= set(tell().codes)
+
+
+@pytest.mark.parametrize(("release", "is_said"), [("3.1", True), ("3.2", False)])
+def test_a_pause_that_hangs_on_the_database_says_so(release, is_said):
+    steps = [
+        ("2025-01-01 09:00", "runs_take", "sales", HOUR, FAIL),
+        ("2025-01-01 09:00", "trigger", "sales"),
+    ]
+    tell = story("2025-01-01 12:00", steps, release, more="max_consecutive_failed_dag_runs=1")
+    assert ("database-decides" in tell().codes) == is_said
+
+
+@pytest.mark.parametrize(
+    ("release", "catchup", "is_lost"),
+    [("3.3", True, True), ("3.4", False, True), ("3.4", True, False)],
+)
+def test_an_update_during_a_pause_is_lost_unless_it_comes_back(release, catchup, is_lost):
+    airflow = Airflow(release, "2025-01-01")
+    text = source(f"[{ORDERS}]", more=f"catchup={catchup}")
+    airflow.deploy(text.replace("airflow import DAG, ", "airflow.sdk import DAG, Asset as "))
+    airflow.asset_event("s3://shop/orders")
+    airflow.unpause("sales")
+    reason = airflow.why("sales", "2025-01-01")
+    assert ("that is lost" in reason.message) == is_lost
+
+
+def test_the_run_in_the_way_is_named():
+    assert "In the way: scheduled__2025-01-01T00:00:00" in STORIES["max-active-runs"]().message
 
 
 def test_the_future_is_not_guessed():

@@ -1,12 +1,15 @@
 """`dagclock why`: the run made at an instant, or the reason that there is none."""
 
 import json
+import os
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
 import click
 
+from dagclock.cli import targets
 from dagclock.cli.options import (
     Installation,
     installation,
@@ -14,22 +17,20 @@ from dagclock.cli.options import (
     json_option,
     reader_zone,
 )
-from dagclock.dagfile import read_file
-from dagclock.diagnosis.why import Answer, Answers, why_in_file, why_in_scenario
+from dagclock.diagnosis import Deployment, Question
+from dagclock.diagnosis.why import Answers, why_in_files, why_in_story
 from dagclock.errors import DagclockError
-from dagclock.model.instants import spell
 from dagclock.model.limits import read_limited
-from dagclock.model.scenario_format import located
-from dagclock.scenario import play, read_scenario
-from dagclock.views import why_words, wording
+from dagclock.model.scenario_format import check_scenario, located, read_scenario, release_of
 from dagclock.views.phrases import some_of
 from dagclock.views.terminal import Terminal, plain
-from dagclock.views.typed_times import meanings
+from dagclock.views.typed_times import UnclearZone, meanings
+from dagclock.views.why_output import answers_json, show_answers
 
 
 @click.command("why")
-@click.argument("file", type=click.Path(readable=False, path_type=Path))
-@click.option("--at", required=True, metavar="INSTANT", help="Such as 2025-01-31T09:00:00Z.")
+@click.argument("path", metavar="FILE")
+@click.option("--at", required=True, metavar="INSTANT", help="Such as '2025-01-31 9:00', or now.")
 @click.option("--dag", "dag_id", metavar="ID", help="Only this DAG.  [default: all]")
 @installation_options
 @click.option(
@@ -39,71 +40,93 @@ from dagclock.views.typed_times import meanings
 )
 @json_option
 def command(
-    file: Path, at: str, dag_id: str | None, tz: str | None, as_json: bool, **options: Any
+    path: str, at: str, dag_id: str | None, tz: str | None, as_json: bool, **options: Any
 ) -> None:
     """Name the run made at an instant, or the reason that there is none.
 
-    FILE is a DAG file, which is not run, or a scenario.
+    FILE is a DAG file or a folder of them, which are not run, or a scenario.
 
     \b
       dagclock why dags/daily_sales.py --at 2025-01-01T00:00Z
     """
-    airflow, zone = installation(str(file), **options), reader_zone(tz)
+    airflow, zone = installation(path, **options), reader_zone(tz)
+    present = datetime.now(UTC).replace(microsecond=0)
+    is_story = not (os.path.isdir(path) or path.lower().endswith((".py", ".zip")))  # noqa: PTH112
     with located("--at"):
-        when, *later = meanings(at, zone, datetime.now(UTC).replace(microsecond=0))
+        try:
+            when, *later = meanings(at, zone, present)
+        except UnclearZone as unclear:
+            dags = () if is_story else _deploy(path, airflow, unclear.instants[0]).dags
+            when, *later = meanings(at, zone, present, [dag.display_zone for dag in dags])
+    deployment = None if is_story else _deploy(path, airflow, when)
     try:
-        result = _ask(file, when, airflow, bool(options["airflow"]), dag_id)
+        if deployment:
+            answers = _ask_files(deployment, airflow, present, dag_id)
+        else:
+            airflow, answers = _ask_story(Path(path), airflow, options, when, dag_id)
     except DagclockError as problem:
-        raise DagclockError(plain(f"{file}: {problem}")) from None
+        raise DagclockError(plain(f"{path}: {problem}")) from None
     if later:
-        result.assume(
-            f"The clocks skip or repeat {at}, so it is taken as {spell(when, zone)}. "
-            f"For {spell(later[0], zone)}, write {later[0].astimezone(zone).isoformat()}."
-        )
-    if dag_id:
-        known = some_of(sorted({answer.dag_id or "?" for answer in result.answers}))
-        result.answers = [answer for answer in result.answers if answer.dag_id == dag_id]
-        if not result.answers:
-            raise DagclockError(plain(f"--dag: {file} has no DAG {dag_id!r}; it has {known}"))
-    if as_json:
-        click.echo(json.dumps(result.as_json()))
-    else:
-        _show(result, zone)
+        iso = later[0].astimezone(zone).isoformat()
+        answers.assume("earlier-meaning", text=at, earlier=when, later=later[0], iso=iso, zone=zone)
+    _print(answers, airflow, zone, as_json)
+    if deployment and deployment.refused:
+        targets.tell_refused(deployment)
+        raise SystemExit(2)
 
 
-def _ask(
-    file: Path, at: datetime, airflow: Installation, is_named: bool, dag_id: str | None
+def _deploy(path: str, airflow: Installation, at: datetime) -> Deployment:
+    return targets.deploy([path], Question(at, airflow.releases))
+
+
+def _ask_files(
+    deployment: Deployment, airflow: Installation, present: datetime, dag_id: str | None
 ) -> Answers:
-    if file.suffix.lower() == ".py":
-        releases = airflow.releases
-        return why_in_file(read_file(file, releases, at), releases, at, dag_id)
-    scenario = read_scenario(read_limited(file))
-    return why_in_scenario(
-        play(scenario | ({"airflow": airflow.releases[-1].name} if is_named else {})), at
+    if deployment.refused and not (deployment.is_folder or deployment.files):
+        raise DagclockError(deployment.refused[0].error)
+    answers = why_in_files(deployment, present, dag_id)
+    if dag_id and dag_id not in deployment.by_id and not answers.reasons:
+        raise _no_such_dag(dag_id, list(deployment.by_id))
+    if not (answers.reasons or deployment.refused):
+        raise DagclockError("there is no DAG in it")
+    answers.assume(
+        "given-settings" if airflow.settings else "default-settings", names=airflow.settings
     )
+    return answers
 
 
-def _show(result: Answers, zone: tzinfo) -> None:
-    terminal = Terminal()
-    terminal.line((f"At {spell(result.at, zone)}", "bold"))
-    for answer in sorted(result.answers, key=lambda answer: answer.dag_id or ""):
-        _show_answer(terminal, answer)
-    for heading, sentences in why_words.caveats(result).items():
-        terminal.heading(heading)
-        for sentence in sentences:
-            terminal.paragraph(sentence, label=("- ", "dim"))
-    terminal.flush()
+def _ask_story(
+    path: Path, airflow: Installation, options: dict[str, Any], at: datetime, dag_id: str | None
+) -> tuple[Installation, Answers]:
+    """A scenario has its own release and settings, unless the options give others."""
+    from dagclock.scenario import play  # Slow to import, and DAG files do not need it.
+
+    scenario = check_scenario(read_scenario(read_limited(path)))
+    if not options["airflow"]:
+        airflow = replace(airflow, asked={str(scenario["airflow"]): release_of(scenario)})
+    if options["config"] or options["env"]:
+        scenario |= {"config": (scenario.get("config") or {}) | airflow.settings}
+    answers = Answers(at)
+    for release in airflow.releases:
+        played = play(scenario | {"airflow": release.name})
+        answers.add(why_in_story(played.simulation, at, played.failed_imports))
+    if not answers.reasons:
+        raise DagclockError("the scenario deploys no DAG")
+    ids = [reason.dag_id or "?" for reason in answers.reasons]
+    if dag_id and dag_id not in ids:
+        raise _no_such_dag(dag_id, ids)
+    answers.reasons = [each for each in answers.reasons if dag_id in (None, each.dag_id)]
+    return airflow, answers
 
 
-def _show_answer(terminal: Terminal, answer: Answer) -> None:
-    reason = answer.reason
-    code = reason.code if reason else "unknown"
-    terminal.line()
-    terminal.line(
-        (f"{answer.dag_id or 'The file'} on Airflow {answer.major}: ", "bold"),
-        (code, "bold green" if code == "ran" else "bold yellow"),
-    )
-    terminal.paragraph(answer.message)
-    for label, words in why_words.runs_around(answer).items():
-        terminal.paragraph(words, label=(label, "cyan"))
-    terminal.paragraph(wording.chapter(answer.chapter), style="dim")
+def _no_such_dag(dag_id: str, ids: list[str]) -> DagclockError:
+    known = some_of(sorted(set(ids)) or ["none"])
+    return DagclockError(f"it has no DAG {dag_id!r}; it has {known}")
+
+
+def _print(answers: Answers, airflow: Installation, zone: tzinfo, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(answers_json(answers, airflow.asked)))
+        return
+    with Terminal() as terminal:
+        show_answers(terminal, answers, zone)

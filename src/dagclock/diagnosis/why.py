@@ -1,232 +1,202 @@
-"""The run made at an instant, or the reason that there is none: for a scenario or a DAG file."""
+"""The run made at an instant, or the reason that there is none: for a story, or for DAG files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta, tzinfo
-from functools import partial
-from typing import Any
+from datetime import datetime, timedelta
 
-from dagclock.airflow import Airflow
-from dagclock.dagfile import DagFile, FoundDag, Rejection, Unknown
-from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
-from dagclock.diagnosis.reasons import Reason, why_no_run
-from dagclock.diagnosis.reasons.reason import Cause
+from dagclock.dagfile import Rejection, Unknown
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.deployment import Deployment
+from dagclock.diagnosis.facts import Facts
+from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS
+from dagclock.diagnosis.reasons import FailedImport, Reason, reason_at
+from dagclock.diagnosis.reasons.blind_spots import with_blind_spots
+from dagclock.diagnosis.reasons.reason import BlindSpot, Certainty, cause
 from dagclock.diagnosis.simulation import installed, run_to_next
-from dagclock.errors import DagclockError
-from dagclock.model.dag import producers_among, with_producers
+from dagclock.errors import LimitExceeded
+from dagclock.model.dag import Dag, with_producers
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
-from dagclock.scheduler import DagRecord, Simulation
+from dagclock.scheduler import Simulation
 from dagclock.scheduler.events import SchedulerUp
-from dagclock.timetables import Delta, Timetable
-from dagclock.views.sentences import rejection_words
+from dagclock.timetables import crons_of
 
 LONG_BEFORE = timedelta(days=365)
-TIMEDELTA_CHAPTER, TIMETABLES_CHAPTER, UNKNOWN_CHAPTER = 6, 9, 14
-ASSUMED_OF_A_FILE = (
-    "The file was deployed and unpaused before its start_date (a year earlier, if it has no "
-    "fixed one), with Airflow's default settings, and has not changed since.",
-    "The scheduler was up, every run succeeded at once, and nobody stepped in.",
-)
-LIVE_ONLY = (
-    "Was the DAG paused? New DAGs are. (airflow dags list)",
-    "Was the scheduler down? (airflow jobs check --job-type SchedulerJob)",
-    "Did the file import there? (airflow dags list-import-errors)",
-    "Had max_active_runs been reached, or did a manual run hold the logical date? "
-    "(airflow dags list-runs)",
-)
-
-
-@dataclass(frozen=True)
-class Answer:
-    """About one DAG on one version. Without a `reason`, `unknown` says what is in the way."""
-
-    major: int
-    dag_id: str | None
-    reason: Reason | None
-    zone: tzinfo = UTC
-    unknown: tuple[Unknown, ...] = ()
-    previous_at: datetime | None = None  # When the last run before the instant was made.
-    next_is_known: bool = True  # False if the simulation cannot reach the next run.
-    plan_is_lost: bool = False
-    schedule_chapter: int | None = None  # Where its kind of schedule is taught, if not a cron.
-
-    @property
-    def message(self) -> str:
-        if self.reason:
-            return self.reason.message + " But no run is made then." * self.plan_is_lost
-        hidden = "; ".join(f"line {each.line}: {each.what}" for each in self.unknown)
-        return f"It depends on what only running the file would tell ({hidden})."
-
-    @property
-    def chapter(self) -> int:
-        if not self.reason:
-            return UNKNOWN_CHAPTER
-        return (self.reason.code == "not-due" and self.schedule_chapter) or self.reason.chapter
-
-    def as_json(self) -> dict[str, Any]:
-        lacking = {"code": "unknown", "codes": ["unknown"], "run": None, "next_at": None}
-        return {
-            "airflow": self.major,
-            **(self.reason.as_json() if self.reason else lacking),
-            "dag_id": self.dag_id,
-            "previous_at": self.previous_at and self.previous_at.isoformat(),
-            "next_is_known": bool(self.reason) and self.next_is_known,
-            "message": self.message,
-            "chapter": self.chapter,
-            "unknown": [{"line": each.line, "what": each.what} for each in self.unknown],
-        }
+HELD_UP_BY = ("paused", "scheduler-down", "import-error", "runs-in-the-way")
 
 
 @dataclass
 class Answers:
+    """A reason for each DAG and release, and what they rest on."""
+
     at: datetime
-    answers: list[Answer] = field(default_factory=list)
-    assumptions: list[str] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)
+    assumptions: list[Facts] = field(default_factory=list)
     live_only: list[str] = field(default_factory=list)  # What only the installation can tell.
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "at": self.at.isoformat(),
-            "answers": [answer.as_json() for answer in self.answers],
-            "assumptions": self.assumptions,
-            "live_only": self.live_only,
-        }
+    def assume(self, case: str, **values: object) -> None:
+        if (facts := Facts(case, values)) not in self.assumptions:
+            self.assumptions.append(facts)
 
-    def assume(self, sentence: str) -> None:
-        if sentence not in self.assumptions:
-            self.assumptions.append(sentence)
+    def add(self, other: "Answers") -> None:
+        self.reasons += other.reasons
+        for case, values in other.assumptions:
+            self.assume(case, **values)
+        self.live_only += (case for case in other.live_only if case not in self.live_only)
 
 
-def why_in_scenario(airflow: Airflow, at: datetime) -> Answers:
-    """For each DAG of an installation. This may move its clock on, as far as the next run."""
-    result, simulation = Answers(at), airflow.simulation
-    major = airflow.release.major
-    if at > airflow.now:
-        result.assume(f"The scenario ends at {spell(airflow.now)}; nobody stepped in after that.")
-        _travel(simulation, at, result)
-    result.answers += _answers(simulation, simulation.dags, at, airflow.why)
-    for index, error in airflow.import_errors:
-        if not simulation.dags or at >= datetime.fromisoformat(airflow.events[index]["at"]):
-            result.answers.append(_not_imported(major, None, at, error))
-    if not result.answers:
-        raise DagclockError("the scenario deploys no DAG")
-    return result
-
-
-def why_in_simulation(simulation: Simulation, dag_id: str, at: datetime) -> Answers:
-    """For one DAG. This may move the scheduler's clock on, as far as the next run."""
-    result = Answers(at)
-    if at > simulation.now:
-        _travel(simulation, at, result)
-    result.answers += _answers(simulation, [dag_id], at, partial(why_no_run, simulation))
-    return result
-
-
-def why_in_file(
-    file: DagFile, releases: Iterable[Release], at: datetime, only: str | None = None
+def why_in_story(
+    simulation: Simulation,
+    at: datetime,
+    failed: Sequence[FailedImport] = (),
+    dag_ids: Iterable[str] | None = None,
 ) -> Answers:
-    """For each DAG, or `only` one, of a file that was read with `at` as the present."""
-    result = Answers(at, [], list(ASSUMED_OF_A_FILE), list(LIVE_ONLY))
-    asked = [found for found in file.dags if only and found.dag_id == only] or file.dags
-    for release in releases:
-        major = release.major
-        result.answers += (_about(found, file, release, result) for found in asked)
-        for unseen in () if release.name in file.rejections else file.unseen:
-            cause = Cause("not-deployed", f"Airflow does not see the DAG ({unseen}).")
-            result.answers.append(Answer(major, None, Reason("", at, (cause,))))
-        if not file.dags and release.name in file.rejections:
-            result.answers.append(_not_imported(major, None, at, file.rejections[release.name]))
-        elif file.unknowns and not file.dags:
-            result.answers.append(Answer(major, None, None, unknown=file.unknowns))
-    if not result.answers:
-        raise DagclockError("there is no DAG in it")
-    return result
+    """For those DAGs of a simulation, or all. It looks ahead on a copy."""
+    answers = Answers(at)
+    if at > simulation.now:
+        answers.assume("story-over", end=simulation.now)
+    asked = list(simulation.dags if dag_ids is None else dag_ids)
+    answers.reasons += look_around(simulation.snapshot().restore(), asked, answers, failed)
+    for when, rejection in failed:
+        if at >= when or not simulation.dags:
+            lost = [each for each in rejection.dag_ids if each not in simulation.dags]
+            ids: Sequence[str | None] = lost if rejection.dag_ids else [None]
+            answers.reasons += (_rejected(i, simulation.release, at, rejection) for i in ids)
+    return answers
 
 
-def _about(found: FoundDag, file: DagFile, release: Release, result: Answers) -> Answer:
-    reading, at = found.by_release[release.name], result.at
-    if reading.rejection:
-        return _not_imported(release.major, found.dag_id, at, reading.rejection)
-    if not (dag := reading.dag):
-        return Answer(release.major, found.dag_id, None, unknown=reading.unknowns)
-    others = [other for each in file.dags if (other := each.by_release[release.name].dag)]
-    dags = with_producers(dag, producers_among(others))
-    awaited = {asset.uri for each in dags if each.condition for asset in each.condition.assets}
-    for producer in file.dags:
-        unknown = producer.by_release[release.name].unknowns
-        if unknown and any(asset.uri in awaited for asset in producer.outlets):
-            return Answer(release.major, found.dag_id, None, unknown=unknown)
+def why_in_files(deployment: Deployment, present: datetime, dag_id: str | None = None) -> Answers:
+    """For one DAG or all, at the instant for which the files were read, if nobody stepped in."""
+    question = deployment.question
+    answers = Answers(question.now, live_only=list(HELD_UP_BY))
+    answers.assume("deployed-long-ago")
+    answers.assume("all-went-well")
+    runs_are: Certainty = "forecast" if question.now > present else "expected"
+    for release in question.releases:
+        for dag in deployment.by_id.get(dag_id, ()) if dag_id else deployment.dags:
+            reason = unreadable(dag, release) or _left_alone(dag, release, answers)
+            answers.reasons.append(replace(reason, file=dag.file, runs_are=runs_are))
+        if dag_id not in deployment.by_id:
+            answers.reasons += _about_hidden_dags(deployment, release)
+    return answers
+
+
+def unreadable(dag: DeployedDag, release: Release) -> Reason | None:
+    """The answer for a DAG that fails to import, or whose runs the file does not tell."""
+    parsed, at = dag.on(release), dag.question.now
+    if parsed.rejection:
+        return _rejected(dag.dag_id, release, at, parsed.rejection)
+    return None if parsed.dag else _unknown(dag.dag_id, release, at, _spots(parsed.unknowns))
+
+
+def look_around(
+    simulation: Simulation,
+    dag_ids: Sequence[str],
+    answers: Answers,
+    failed: Sequence[FailedImport] = (),
+) -> list[Reason]:
+    """Moves the clock to the instant, and on to the next run that the scheduler really makes."""
+    at = answers.at
+    if at > simulation.now:
+        if simulation.fast_forward(at):
+            answers.assume("leapt")
+        if simulation.has_stopped:
+            raise LimitExceeded(f"there are over {len(simulation.runs):,} runs before {spell(at)}")
+    # Take the reasons first: looking for one DAG's next run moves the clock for all.
+    reasons = {dag_id: reason_at(simulation, dag_id, at, failed) for dag_id in dag_ids}
+    return [_with_next_run(simulation, dag_id, reason) for dag_id, reason in reasons.items()]
+
+
+def _with_next_run(simulation: Simulation, dag_id: str, reason: Reason) -> Reason:
+    record, at, is_found = simulation.record(dag_id), reason.at, True
+    if not (record.paused or (record.runs and record.runs[-1].created_at > at)):
+        is_found = run_to_next(simulation, dag_id, len(record.runs) + 1, MOST_PRODUCER_RUNS)
+    following = min((run.created_at for run in record.runs if run.created_at > at), default=None)
+    if not (is_found or record.dag.condition) and (planned := record.decisions[-1].plan.run):
+        following, is_found = planned.run_after, True
+    *causes, last = reason.causes
+    due = last.facts.get("due")
+    if due and at < due and not (following and following <= due):
+        last = last._replace(facts={**last.facts, "is_lost": True})
+    is_known = is_found and reason.next_is_known
+    return replace(reason, causes=(*causes, last), next_at=following, next_is_known=is_known)
+
+
+def _left_alone(deployed: DeployedDag, release: Release, answers: Answers) -> Reason:
+    """From a simulation of the DAG, and of those that it depends on, since their start."""
+    at, dag, deployment = answers.at, deployed.on(release).dag, deployed.deployment
+    assert dag
+    unknown: list[BlindSpot] = []
+
+    def producers(uri: str) -> Iterator[Dag]:
+        for producer in deployment.producers.get(uri, ()):
+            if known := (parsed := producer.on(release)).dag:
+                yield known
+            elif not parsed.rejection:
+                unknown.extend(_spots(parsed.unknowns, producer, deployed))
+
+    dags = with_producers(dag, producers)
+    if unknown:
+        return _unknown(deployed.dag_id, release, at, tuple(dict.fromkeys(unknown)))
     starts = [(None if d.reparse else d.restriction.earliest) or at - LONG_BEFORE for d in dags]
     simulation = installed(dags, release, min(at, *starts) - timedelta(seconds=1))
     simulation.apply(SchedulerUp())
-    _travel(simulation, at, result)
+    (reason,) = look_around(simulation, [dag.dag_id], answers)
     if dag.condition:
-        result.assume("Only the DAGs in this file updated assets.")
-    if not dag.catchup and any(isinstance(ticks, Delta) for ticks in dag.timetable.ticks):
-        result.assume("It was never paused or held up, which would shift a timedelta's run times.")
-    (answer,) = _answers(simulation, [dag.dag_id], at, partial(why_no_run, simulation))
-    if dag.timetable.is_always_due and answer.previous_at:
-        result.assume("A run of the @continuous DAG was still going, as one nearly always is.")
-        # When it began and when it ends, only the installation can tell.
-        answer = replace(answer, previous_at=None, next_is_known=False)
-    return replace(answer, dag_id=found.dag_id)
+        answers.assume("no-other-producers")
+        named = {spot.line for spot in reason.blind_spots}
+        hidden = _hidden_updates(deployed, dags, release)
+        reason = with_blind_spots(reason, [s for s in hidden if s.place or s.line not in named])
+    if dag.timetable.ticks and not (dag.catchup or crons_of(dag.timetable)):
+        answers.assume("never-held-up")
+    if dag.timetable.is_always_due and reason.previous_at:
+        answers.assume("continuous")
+        # When that run began and when it ends, only the installation can tell.
+        causes = [c._replace(facts={**c.facts, "in_the_way": None}) for c in reason.causes]
+        reason = replace(reason, causes=tuple(causes), previous_at=None, next_is_known=False)
+    return replace(reason, dag_id=deployed.dag_id)
 
 
-def _travel(simulation: Simulation, to: datetime, result: Answers) -> None:
-    for leap in simulation.fast_forward(to):
-        result.assume(f"Earlier runs of {leap.dag_id} came on time; only the last are simulated.")
+def _hidden_updates(
+    deployed: DeployedDag, simulated: Sequence[Dag], release: Release
+) -> Iterator[BlindSpot]:
+    """Where other tasks may update any asset at all."""
+    ids = {each.dag_id for each in simulated}
+    for other in deployed.deployment.dags:
+        dag = other.on(release).dag
+        unmodelled = dag.unmodelled if dag and dag.dag_id not in ids else ()
+        hidden = {u.line: u for u in other.found.unknown_outlets}
+        hidden |= {u.line: Unknown(u.line, u.what) for u in unmodelled if u.reach == "assets"}
+        yield from _spots(hidden.values(), other, deployed)
 
 
-def _answers(
-    simulation: Simulation,
-    dag_ids: Iterable[str],
-    at: datetime,
-    why: Callable[[str, datetime], Reason],
-) -> list[Answer]:
-    # Take the reasons first: looking for one DAG's next run moves the clock for all.
-    reasons = [why(dag_id, at) for dag_id in dag_ids]
-    return [_with_neighbouring_runs(simulation, reason) for reason in reasons]
+def _about_hidden_dags(deployment: Deployment, release: Release) -> Iterator[Reason]:
+    at = deployment.question.now
+    for each in deployment.files:
+        name, file = each.name, each.content
+        rejection = file.rejections.get(release.name)
+        for unseen in () if rejection else file.unseen:
+            causes = (cause("not-deployed", "unseen", rejection=unseen),)
+            yield Reason(None, release, at, causes, file=name)
+        if rejection and not file.dags:
+            yield replace(_rejected(None, release, at, rejection), file=name)
+        elif file.unknowns and not file.dags:
+            yield replace(_unknown(None, release, at, _spots(file.unknowns)), file=name)
 
 
-def _with_neighbouring_runs(simulation: Simulation, reason: Reason) -> Answer:
-    """The next run is the one that the scheduler does make, not always the one it now plans."""
-    record, at, is_found = simulation.record(reason.dag_id), reason.at, True
-    if not any(run.created_at > at for run in record.runs) and not record.paused:
-        is_found = run_to_next(simulation, reason.dag_id, len(record.runs) + 1, MOST_PRODUCER_RUNS)
-    made = [run.created_at for run in record.runs]
-    following = min((each for each in made if each > at), default=None)
-    if not (is_found or record.dag.condition) and (planned := record.decisions[-1].plan.run):
-        following, is_found = planned.run_after, True
-    return Answer(
-        simulation.release.major,
-        reason.dag_id,
-        replace(reason, next_at=following),
-        zone_of(record.dag),
-        previous_at=max((each for each in made if each < at), default=None),
-        next_is_known=is_found,
-        plan_is_lost=_plan_is_lost(reason, record, following),
-        schedule_chapter=_schedule_chapter(record.dag.timetable),
-    )
+def _spots(
+    unknowns: Iterable[Unknown], owner: DeployedDag | None = None, asked: DeployedDag | None = None
+) -> tuple[BlindSpot, ...]:
+    place = owner.file if owner and asked and owner.file != asked.file else None
+    return tuple(BlindSpot(each.line, each.what, place) for each in unknowns)
 
 
-def _plan_is_lost(reason: Reason, record: DagRecord, following: datetime | None) -> bool:
-    """Whether the reason ends by naming a planned run that the scheduler goes on to lose."""
-    plans = [each.plan.run for each in record.decisions if each.since <= reason.at]
-    if reason.codes[-1] not in ("interval-open", "not-due") or not (plans and plans[-1]):
-        return False
-    due = plans[-1].run_after
-    return reason.at < due and (not following or due < following)
+def _rejected(dag_id: str | None, release: Release, at: datetime, rejection: Rejection) -> Reason:
+    return Reason(dag_id, release, at, (cause("import-error", rejection=rejection),))
 
 
-def _schedule_chapter(timetable: Timetable) -> int | None:
-    if not timetable.ticks:
-        return TIMETABLES_CHAPTER
-    return TIMEDELTA_CHAPTER if isinstance(timetable.ticks[0], Delta) else None
-
-
-def _not_imported(major: int, dag_id: str | None, at: datetime, error: Rejection | str) -> Answer:
-    if isinstance(error, Rejection):
-        error = replace(error, reason=rejection_words(error))
-    cause = Cause("import-error", f"The file fails to import ({error}).")
-    return Answer(major, dag_id, Reason(dag_id or "", at, (cause,)))
+def _unknown(
+    dag_id: str | None, release: Release, at: datetime, spots: tuple[BlindSpot, ...]
+) -> Reason:
+    causes = (cause("unknown", spots=spots),)
+    return Reason(dag_id, release, at, causes, next_is_known=False, blind_spots=spots)

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta, tzinfo
 
 from dagclock.airflow import Airflow
 from dagclock.diagnosis import findings_about
-from dagclock.diagnosis.why import Answers, why_in_scenario
+from dagclock.diagnosis.why import Answers, why_in_story
 from dagclock.explorer import dag_code, story, typed
 from dagclock.explorer.events import as_state
 from dagclock.explorer.options import read_options
-from dagclock.explorer.outlook import Outlook, check_within_limit
+from dagclock.explorer.outlook import Outlook
 from dagclock.explorer.render import outlook as show
 from dagclock.explorer.render import story as show_story
 from dagclock.explorer.render.parts import reasons
@@ -88,9 +88,7 @@ def _story(state: State, slots: dict[str, str]) -> None:
         slots |= _BLANK | {"results": show_story.results(outcomes, zone)}
 
     def why(airflow: Airflow, at: datetime) -> Answers:
-        result = why_in_scenario(airflow, at)
-        check_within_limit(airflow.simulation, at)
-        return result
+        return why_in_story(airflow.simulation, at, airflow.failed_imports)
 
     played = [each for each in outcomes.values() if isinstance(each, Airflow)]
     _ask_why(state, zone, lambda at: [why(airflow, at) for airflow in played], slots)

@@ -5,15 +5,14 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from dagclock.dagfile import read_source
-from dagclock.diagnosis import DeployedDag, Deployment, explain_source
+from dagclock.diagnosis import DeployedDag, Deployment, Question, explain_source
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, Forecast
 from dagclock.diagnosis.simulation import (
     advance,
     deployed,
     run_to_next,
 )
-from dagclock.diagnosis.why import Answers, why_in_file, why_in_simulation
+from dagclock.diagnosis.why import Answers, look_around, why_in_files
 from dagclock.errors import LimitExceeded
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import blaming
@@ -129,14 +128,16 @@ class Outlook:
         # With no word of its past, the DAG has been there all along, as for `dagclock why`.
         if not forecast or at < options.now == options.unpaused:
             dag_id = self.dag.dag_id
-            result = why_in_file(read_source(self.source, [release], at), [release], at, dag_id)
-            own = [answer for answer in result.answers if answer.dag_id == dag_id]
-            return replace(result, answers=own) if forecast else Answers(at, own)
+            files = explain_source(self.source, Question(at, (release,)))
+            answers = why_in_files(files, options.now, dag_id)
+            own = [reason for reason in answers.reasons if reason.dag_id == dag_id]
+            return replace(answers, reasons=own) if forecast else Answers(at, own)
         simulation, _ = self._unpaused(forecast, min(at, options.deployed), at, MOST_SIMULATED)
-        result = why_in_simulation(simulation, forecast.dag.dag_id, at)
         check_within_limit(simulation, at)
-        result.assume("All is as set above, and nobody steps in.")
-        return result
+        answers = Answers(at)
+        answers.reasons += look_around(simulation, [forecast.dag.dag_id], answers)
+        answers.assume("as-set")
+        return answers
 
     @cached_property
     def _simulated(self) -> dict[str, Simulated]:

@@ -129,6 +129,8 @@ class Timetable(ABC):
     can_be_scheduled = True
     # Going on from a run can lead it back to that run, so that catchup gets stuck.
     can_stall = False
+    # A run is about an interval, and is not due until that has closed.
+    waits_for_interval = False
     # When its runs are due, if they are simply listed.
     event_dates: Sequence[datetime] | None = None
     # The ticks that it follows, for those that follow any.

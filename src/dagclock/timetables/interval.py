@@ -12,6 +12,7 @@ class IntervalTimetable(Timetable):
     """Airflow's `CronDataIntervalTimetable` and `DeltaDataIntervalTimetable`."""
 
     can_stall = True
+    waits_for_interval = True
 
     def __init__(self, ticks: Ticks, release: Release) -> None:
         self.ticks = (ticks,)

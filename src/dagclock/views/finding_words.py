@@ -173,7 +173,7 @@ WORDS: dict[str, tuple[Template, Template]] = {
         "max_active_runs is {most}, so no run is ever made.",
         "Allow at least one active run.",
     ),
-    "no-runs/fault": ("{cause.sentence}", "Write the schedule another way."),
+    "no-runs/fault": ("{cause}", "Write the schedule another way."),
     "no-runs/end_date": (
         "No run falls due by end_date, {end}, so none is made.",
         "Move end_date later, or remove it.",

@@ -14,8 +14,11 @@ from typing import Any
 from dagclock.dagfile import Rejection
 from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.forecast import zone_of
+from dagclock.diagnosis.reasons.reason import BlindSpot, Cause
 from dagclock.model.instants import WEEKDAYS, spell, zone_name
 from dagclock.model.plurals import counted
+from dagclock.model.run import Run
+from dagclock.views.cause_words import template_for
 from dagclock.views.cron_words import MONTHS, describe_cron, what_is_wrong
 from dagclock.views.phrases import (
     capital,
@@ -61,7 +64,7 @@ PHRASES: dict[str, Template] = {
     "once": "A run time that the clocks show twice gets one run only: {times}.",
     "lost": "The schedule loses {runs:run}: {times}.",
     "extra": "The schedule gains {runs:run} that the cron does not ask for: {times}.",
-    "fault": "At {at}, {cause.sentence}",
+    "fault": "At {at}, {cause}",
     "skipped-time": "{reading} (a time that the clocks skip)",
     "moved-time": "{reading} to {to}",
 }
@@ -81,7 +84,19 @@ def rejection_words(rejection: Rejection) -> str:
     return what_is_wrong(rejection.cron, rejection.cron_fault)
 
 
+def _located(rejection: Rejection) -> str:
+    words = rejection_words(rejection)
+    return f"line {rejection.line}: {words}" if rejection.line else words
+
+
+def _spot(spot: BlindSpot) -> str:
+    return f"line {spot.line}{f' of {spot.place}' if spot.place else ''}: {spot.what}"
+
+
 STYLES: dict[str, Callable[[Any], str]] = {
+    "all": listed,
+    "located": _located,
+    "spots": lambda spots: "; ".join(map(_spot, spots)),
     "capital": capital,
     "cron": describe_cron,
     "fails": _failing,
@@ -95,6 +110,10 @@ STYLES: dict[str, Callable[[Any], str]] = {
 
 def phrase(facts: Facts) -> str:
     return filled(PHRASES[facts.case], facts.values)
+
+
+def cause_words(cause: Cause, **more: object) -> str:
+    return filled(template_for(cause.code, cause.case), {**cause.facts, **more})
 
 
 def filled(template: Template, values: Mapping[str, Any]) -> str:
@@ -128,6 +147,10 @@ class _Writer(Formatter):
                 return ""
             case Facts():
                 return phrase(value)
+            case Cause():
+                return cause_words(value)
+            case Run():
+                return value.run_id
             case Rejection():
                 return sentence(rejection_words(value))
             case datetime():

@@ -1,27 +1,130 @@
-"""The words around an answer of `why`."""
+"""The words of `why`, which the terminal, the explorer and the library share."""
 
-from dagclock.diagnosis.why import Answer, Answers
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+from typing import NamedTuple
+
+from dagclock.diagnosis.reasons import Cause, Reason
+from dagclock.diagnosis.why import Answers
 from dagclock.model.instants import spell
+from dagclock.scheduler.decisions import Decision
+from dagclock.views.phrases import alike
+from dagclock.views.sentences import cause_words, filled
 from dagclock.views.wording import ASSUMED
 
+WAS = {"known": "was", "expected": "should have been", "forecast": "should be"}
+ASSUMPTIONS = {
+    "story-over": "The scenario ends at {end}; nobody stepped in after that.",
+    "as-set": "All is as set above, and nobody steps in.",
+    "deployed-long-ago": (
+        "The file was deployed and unpaused before its start_date (a year earlier, if it has no "
+        "fixed one), and has not changed since."
+    ),
+    "default-settings": "Airflow has its default settings.",
+    "given-settings": "Airflow has its default settings, but for {names:all}.",
+    "all-went-well": "The scheduler was up, every task succeeded at once, and nobody stepped in.",
+    "leapt": "Earlier runs came on time; only the last are simulated.",
+    "no-other-producers": "Only the DAGs that were read updated assets.",
+    "never-held-up": "It was never paused or held up, which would shift a timedelta's run times.",
+    "continuous": "A run of the @continuous DAG was still going, as one nearly always is.",
+    "earlier-meaning": (
+        "The clocks skip or repeat {text}, so it is taken as {earlier}. For {later}, write {iso}."
+    ),
+}
+LIVE_ONLY = {
+    "paused": "Was the DAG paused? New DAGs are. (airflow dags list)",
+    "scheduler-down": "Was the scheduler down? (airflow jobs check --job-type SchedulerJob)",
+    "import-error": "Did the file import there? (airflow dags list-import-errors)",
+    "runs-in-the-way": (
+        "Had max_active_runs been reached, or did a manual run hold the logical date? "
+        "(airflow dags list-runs)"
+    ),
+}
 
-def runs_around(answer: Answer) -> dict[str, str]:
-    """By label, the run before the instant and the one after it."""
-    runs = {}
-    if answer.previous_at:
-        runs["Run before: "] = f"{spell(answer.previous_at, answer.zone)}."
-    if answer.reason and answer.reason.code != "import-error":
-        runs["Next run: "] = _next_run(answer)
-    return runs
+
+class WordedReason(Reason):
+    """What `Airflow.why` gives. A cell shows it by returning it."""
+
+    @property
+    def message(self) -> str:
+        return message(self)
+
+    def __repr__(self) -> str:
+        return f"{self.code}: {self.message}"
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f'<p class="dagclock-reason"><code>{code}</code> '
+            f"{escape(' '.join(_sentence(each, self) for each in causes))}</p>"
+            for code, causes in groupby(self.causes, key=lambda each: each.code)
+        )
 
 
-def _next_run(answer: Answer) -> str:
-    coming = answer.reason and answer.reason.next_at
-    lacking = "none, as things stand" if answer.next_is_known else "it cannot be told from here"
-    return f"{spell(coming, answer.zone) if coming else lacking}."
+class Telling(NamedTuple):
+    """One reason in words. Releases for which these are equal are shown together."""
+
+    code: str
+    message: str
+    runs_around: dict[str, str]  # By label.
+    chapter: int
 
 
-def caveats(result: Answers) -> dict[str, list[str]]:
+def message(reason: Reason) -> str:
+    return " ".join(_sentence(each, reason) for each in reason.causes)
+
+
+def fault_words(decision: Decision, fault: Cause) -> str:
+    return f"{decision.dag.dag_id}, at {spell(decision.since)}: {cause_words(fault)}"
+
+
+def tellings(answers: Answers) -> Iterator[tuple[str, Telling]]:
+    """Each different answer, under the name of its DAG and of the releases that give it."""
+    has_files = len({reason.file for reason in answers.reasons}) > 1
+    by_dag: dict[tuple[str, str], list[dict[str, Telling]]] = {}
+    for reason in answers.reasons:
+        name = reason.dag_id or (has_files and reason.file) or "The file"
+        told = Telling(reason.code, message(reason), _runs_around(reason), reason.chapter)
+        # DAGs whose ids are unknown share a name.
+        dags = by_dag.setdefault((name, reason.file or ""), [])
+        if not (free := [each for each in dags if reason.release.name not in each]):
+            dags += (free := [{}])
+        free[0][reason.release.name] = told
+    for (name, _), dags in sorted(by_dag.items()):
+        for by_release in dags:
+            yield from ((f"{name} on {who}", told) for who, told in alike(by_release).items())
+
+
+def assumptions(answers: Answers) -> list[str]:
+    return [filled(ASSUMPTIONS[case], values) for case, values in answers.assumptions]
+
+
+def live_only(answers: Answers) -> list[str]:
+    return [LIVE_ONLY[case] for case in answers.live_only]
+
+
+def caveats(answers: Answers) -> dict[str, list[str]]:
     """By heading, what the answers rest on."""
-    lists = {ASSUMED: result.assumptions, "Only the live installation can tell": result.live_only}
+    lists = {
+        ASSUMED: assumptions(answers),
+        "Only the live installation can tell": live_only(answers),
+    }
     return {heading: sentences for heading, sentences in lists.items() if sentences}
+
+
+def _sentence(cause: Cause, reason: Reason) -> str:
+    return cause_words(cause, was=WAS[reason.runs_are])
+
+
+def _runs_around(reason: Reason) -> dict[str, str]:
+    runs = {}
+    if reason.previous_at:
+        expected = "" if reason.runs_are == "known" else "expected at "
+        runs["Run before: "] = f"{expected}{spell(reason.previous_at, reason.zone)}."
+    if reason.next_at:
+        runs["Next run: "] = f"{spell(reason.next_at, reason.zone)}."
+    elif not reason.next_is_known:
+        runs["Next run: "] = "it cannot be told from here."
+    elif reason.code != "import-error":
+        runs["Next run: "] = "none, as things stand."
+    return runs

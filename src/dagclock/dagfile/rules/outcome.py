@@ -226,5 +226,7 @@ def _hidden_outlets(dag: DagObject, notes: Notes) -> list[Unknown]:
             notes.unmodelled.append(Unmodelled(outlet.line, what, "assets"))
     for asset in watched(dag.arguments.get("schedule")):
         found.append(Unknown(asset.line, "an asset is updated by its watchers"))
-        notes.unmodelled.append(Unmodelled(asset.line, "an asset's watcher", "runs"))
+        notes.unmodelled.append(
+            Unmodelled(asset.line, "an asset's watcher, which needs a running triggerer", "runs")
+        )
     return found

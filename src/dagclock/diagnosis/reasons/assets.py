@@ -1,55 +1,47 @@
 """Reasons that lie in the assets that a DAG waits for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from difflib import get_close_matches
 
-from dagclock.diagnosis.reasons.reason import Cause
-from dagclock.model.instants import MOMENT, spell
-from dagclock.scheduler import DagRecord, Simulation
+from dagclock.diagnosis.reasons.reason import Cause, cause
+from dagclock.model.instants import MOMENT
+from dagclock.scheduler import DagRecord, Run, Simulation
 from dagclock.scheduler.decisions import Decision
 
-SENTENCES = {
-    "producer-failed": "A run of {producer} failed at {at}, so {asset} was not updated.",
-    "update-during-pause": "{asset} was updated at {at}, while the DAG was paused; that is lost.",
-    "update-merged": "The update of {asset} at {at} merged with an earlier one that was waiting.",
-}
+UPDATES_WITHOUT_A_RUN = ("producer-failed", "update-during-pause", "update-merged")
 
 
-def asset_notes(record: DagRecord, since: datetime, until: datetime) -> Iterator[Cause]:
+def asset_notes(
+    simulation: Simulation, record: DagRecord, since: datetime, until: datetime
+) -> Iterator[Cause]:
     """The latest update of each kind, from `since` to `until`, that made no run of its own."""
-    latest = {n.code: n for n in record.notes if n.code in SENTENCES and since <= n.at <= until}
+    notes = (note for note in record.notes if since <= note.at <= until)
+    latest = {note.code: note for note in notes if note.code in UPDATES_WITHOUT_A_RUN}
+    comes_back = simulation.release.queues_each_asset_update and record.dag.catchup
     for note in sorted(latest.values(), key=lambda note: note.at, reverse=True):
+        case = "comes-back" if comes_back and note.code == "update-during-pause" else ""
         producer = note.producer and note.producer.dag_id
-        words = {"asset": note.asset, "at": spell(note.at), "producer": producer}
-        yield Cause(note.code, SENTENCES[note.code].format(**words))
+        yield cause(note.code, case, asset=note.asset, at=note.at, producer=producer)
 
 
 def asset_causes(
-    simulation: Simulation, record: DagRecord, decision: Decision, at: datetime
+    simulation: Simulation, runs: Sequence[Run], decision: Decision, at: datetime
 ) -> Iterator[Cause]:
     """Why the DAG's condition was not met at `at`."""
-    condition = decision.dag.condition
+    record, condition = simulation.record(decision.dag.dag_id), decision.dag.condition
     missing = [a for a in (condition.assets if condition else ()) if a not in decision.updated]
     produced = {asset.uri: asset for s in simulation.dags.values() for asset in s.dag.outlets}
     awaited = record.dag.condition.assets if record.dag.condition else ()
     strays = [uri for uri, asset in produced.items() if asset not in awaited]
     for asset in missing:
-        if asset not in produced.values() and (
-            close := get_close_matches(asset.uri, strays, 1, 0.8)
-        ):
-            yield Cause(
-                "uri-differs",
-                f"No task updates {asset.uri}. One updates {close[0]}, which is another asset.",
-            )
-    answered = (r.created_at for r in record.runs if r.run_type == "asset_triggered")
+        if asset not in produced.values():
+            for other in get_close_matches(asset.uri, strays, 1, 0.8):
+                yield cause("uri-differs", awaited=asset.uri, updated=other)
+    answered = (run.created_at for run in runs if run.run_type == "asset_triggered")
     since = max((t + MOMENT for t in answered if t <= at), default=record.decisions[0].since)
-    yield from asset_notes(record, since, at - MOMENT)
-    names = ", ".join(map(str, missing))
+    yield from asset_notes(simulation, record, since, at - MOMENT)
     if decision.updated:
-        heard = ", ".join(map(str, decision.updated))
-        yield Cause(
-            "and-incomplete", f"The DAG had an update of {heard}, and was waiting for {names}."
-        )
+        yield cause("and-incomplete", heard=decision.updated, missing=missing)
     else:
-        yield Cause("no-update", f"The DAG was waiting for an update of {condition}.")
+        yield cause("no-update", condition=condition)

@@ -1,21 +1,23 @@
 """The answer to "why was there no run?"."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
-from html import escape
-from itertools import groupby
-from typing import Any, NamedTuple
+from datetime import UTC, datetime, tzinfo
+from typing import Any, Literal, NamedTuple
 
-from dagclock.scheduler import Run
+from dagclock.model.release import Release
+from dagclock.model.run import Run
 
 # Every code, with the chapter that teaches it.
 CHAPTER_OF = {
     "ran": 2,
+    "unknown": 14,
     "not-deployed": 14,
     "import-error": 14,
     "scheduler-down": 11,
     "paused": 3,
     "paused-after-failures": 11,
+    "database-decides": 11,
     "no-schedule": 1,
     "misplaced-argument": 14,
     "start-date-future": 1,
@@ -49,22 +51,46 @@ CHAPTER_OF = {
 }
 
 
+# A story or a history tells of runs. From a DAG file they only follow, in the past or the future.
+Certainty = Literal["known", "expected", "forecast"]
+
+
 class Cause(NamedTuple):
+    """`case` tells apart the ways in which a code can come about."""
+
     code: str
-    sentence: str
+    case: str
+    facts: Mapping[str, Any]
+
+
+def cause(code: str, case: str = "", **facts: object) -> Cause:
+    return Cause(code, case, facts)
+
+
+class BlindSpot(NamedTuple):
+    """Something in a DAG file that could change the answer, and is unknown or not simulated."""
+
+    line: int
+    what: str
+    place: str | None = None  # The file or the DAG that it is in, if that is another.
 
 
 @dataclass(frozen=True)
 class Reason:
-    """What happened to one DAG at one instant. The first of `causes` is the main one."""
+    """What happened to one DAG on one release at one instant. The first cause is the main one."""
 
-    dag_id: str
+    dag_id: str | None  # None if a file does not tell it.
+    release: Release
     at: datetime
     causes: tuple[Cause, ...]
-    # The run that was made, or was due, at that instant.
-    run: Run | None = None
-    # When the next run was or will be made. None if there is none, or it hangs on someone's action.
+    run: Run | None = None  # The one that was made, or was due, at that instant.
+    previous_at: datetime | None = None  # When the run before it was made.
     next_at: datetime | None = None
+    next_is_known: bool = True  # If not, a run may be coming although `next_at` is None.
+    zone: tzinfo = UTC  # Of the DAG's schedule.
+    file: str | None = None
+    blind_spots: tuple[BlindSpot, ...] = ()
+    runs_are: Certainty = "known"
 
     @property
     def code(self) -> str:
@@ -72,34 +98,9 @@ class Reason:
 
     @property
     def codes(self) -> tuple[str, ...]:
-        return tuple(cause.code for cause in self.causes)
-
-    @property
-    def message(self) -> str:
-        return " ".join(cause.sentence for cause in self.causes)
+        return tuple(each.code for each in self.causes)
 
     @property
     def chapter(self) -> int:
-        return CHAPTER_OF[self.code]
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "dag_id": self.dag_id,
-            "at": self.at.isoformat(),
-            "code": self.code,
-            "codes": list(self.codes),
-            "message": self.message,
-            "chapter": self.chapter,
-            "run": self.run and self.run.as_json(),
-            "next_at": self.next_at and self.next_at.isoformat(),
-        }
-
-    def __repr__(self) -> str:
-        return f"{self.code}: {self.message}"
-
-    def _repr_html_(self) -> str:
-        return "".join(
-            f'<p class="dagclock-reason"><code>{code}</code> '
-            f"{escape(' '.join(cause.sentence for cause in causes))}</p>"
-            for code, causes in groupby(self.causes, key=lambda cause: cause.code)
-        )
+        chapter: int = self.causes[0].facts.get("chapter", CHAPTER_OF[self.code])
+        return chapter

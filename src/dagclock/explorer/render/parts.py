@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
-from dagclock.diagnosis.why import Answer, Answers
+from dagclock.diagnosis.why import Answers
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.model.instants import spell
 from dagclock.views import why_words, wording
@@ -38,33 +38,25 @@ def setter(field: str, value: object, *content: Child, **attributes: str | bool)
 
 
 def reasons(releases: Sequence[Answers], zone: tzinfo) -> Html:
-    result = Answers(
-        releases[0].at,
-        [answer for each in releases for answer in each.answers],
-        list(dict.fromkeys(said for each in releases for said in each.assumptions)),
-        max((each.live_only for each in releases), key=len),
-    )
+    answers = Answers(releases[0].at)
+    for each in releases:
+        answers.add(each)
     return join(
-        tag("p.x-muted", f"At {spell(result.at, zone)}:"),
-        map(_reason, result.answers),
+        tag("p.x-muted", f"At {spell(answers.at, zone)}:"),
+        (_reason(who, told) for who, told in why_words.tellings(answers)),
         (
             tag("div.x-muted", tag("b", heading), tag("ul", (tag("li", s) for s in sentences)))
-            for heading, sentences in why_words.caveats(result).items()
+            for heading, sentences in why_words.caveats(answers).items()
         ),
     )
 
 
-def _reason(answer: Answer) -> Html:
-    code = answer.reason.code if answer.reason else "unknown"
-    kind = "good" if code == "ran" else "warning"
-    who = f"{answer.dag_id or 'The file'} on Airflow {answer.major}"
+def _reason(who: str, told: why_words.Telling) -> Html:
+    kind = "good" if told.code == "ran" else "warning"
     return card(
         kind,
-        [badge(kind, code), " ", tag("b", who)],
-        tag("p", answer.message),
-        (
-            tag("p", tag("b", label), words)
-            for label, words in why_words.runs_around(answer).items()
-        ),
-        chapter_link(answer.chapter),
+        [badge(kind, told.code), " ", tag("b", who)],
+        tag("p", told.message),
+        (tag("p", tag("b", label), words) for label, words in told.runs_around.items()),
+        chapter_link(told.chapter),
     )

@@ -1,0 +1,119 @@
+"""The sentence for each cause that `why` gives, by its code and its case. See `sentences`.
+
+`{was}` is "was" for a run that a story or a history tells of, and else "should have been".
+"""
+
+PASSES = "{passes}That lasts until a later run falls due."
+LOOP = (
+    "Airflow loops: after the run dated {date}, the timetable asks for the same run again. "
+    "Nothing is scheduled.",
+    PASSES,
+)
+ERROR = ("Airflow logs an error and schedules nothing: {error}.", PASSES)
+PLAN_LOST = "A run was planned for then, but with catchup off a later parse planned past it."
+LOST = "{is_lost}But no run is made then."
+IN_THE_WAY = "In the way: {in_the_way}."
+QUEUED = "The run {run} was waiting in the queue:"
+BEHIND = (
+    "lies behind the latest scheduled or backfill run, and catchup only goes forward from that "
+    "one. Only a backfill or a trigger will make it."
+)
+DURING_PAUSE = "{asset} was updated at {at}, while the DAG was paused"
+
+CAUSES: dict[str, str | tuple[str, ...]] = {
+    "ran": "The run {run} {was} made at that instant.",
+    "ran/dated": "The run {run} {was} made at that instant, with the logical date {date}.",
+    "ran/several": "It is one of {count:run} then.",
+    "unknown": "It depends on what only running the file would tell ({spots:spots}).",
+    "unknown/updates": "It depends on what is not simulated ({spots:spots}). Apart from that:",
+    "unknown/also": "What is not simulated could change this ({spots:spots}).",
+    "not-deployed": "Airflow had not seen a file with the DAG {dag_id}.",
+    "not-deployed/unseen": "Airflow does not see the DAG ({rejection:located}).",
+    "import-error": "The file fails to import ({rejection:located}).",
+    "scheduler-down": "The scheduler was down.",
+    "scheduler-down/queued": f"{QUEUED} the scheduler was down.",
+    "paused/new": "The DAG was paused: it was new, and nobody had unpaused it.",
+    "paused/by hand": "The DAG was paused: someone had switched it off.",
+    "paused-after-failures": (
+        "The DAG was paused: Airflow had switched it off on reaching "
+        "max_consecutive_failed_dag_runs."
+    ),
+    "database-decides": (
+        "This is for SQLite and MySQL. Postgres puts a run without a logical date elsewhere when "
+        "it counts failures in a row, which changes whether the DAG is paused."
+    ),
+    "no-schedule": "The DAG has no schedule, so it runs only when it is triggered.",
+    "misplaced-argument/schedule": "The schedule is in default_args, where it is ignored.",
+    "misplaced-argument/catchup": "catchup is in default_args, where it is ignored.",
+    "start-date-future": (
+        "The start_date, {start}, had not come. The first run after it is due at {due}.",
+        LOST,
+    ),
+    "start-date-moves": (
+        "A date in the file is taken from the clock, so each parse moves it, and the next run "
+        "with it."
+    ),
+    "interval-open": (
+        "The interval that began at {start} had not closed. Its run is due when it does, at {due}.",
+        LOST,
+    ),
+    "not-due": ("No run was due. The next was planned for {due}.", LOST),
+    "not-due/just-then": "No run fell due at that very instant.",
+    "wrong-zone": "The cron {cron} is read in {zone}, where it was {at}.",
+    "clock-change": (
+        "The clocks of {zone} change at {change}, which moves or drops the runs around it."
+    ),
+    "clock-change/loop": LOOP,
+    "clock-change/error": ERROR,
+    "clock-change/plan-lost": PLAN_LOST,
+    "day-or-weekday": "The cron {cron} fires on its days of the month and on its days of the week.",
+    "end-date-passed": "The next run would be dated after the end_date, {end}.",
+    "once-spent": "The schedule is for one run only, and the DAG has had it.",
+    "events-over": "No date was left in the timetable's list of events.",
+    "never-fires": "The timetable, {timetable}, asked for no further run.",
+    "never-fires/cron": "The date in the cron {cron} never comes.",
+    "timetable-error/loop": LOOP,
+    "timetable-error/error": ERROR,
+    "catchup-off": "Catchup is off, so the run due then was skipped for good.",
+    "catchup-off/edit": "Catchup is off, so the run that a later edit places there was skipped.",
+    "catchup-off/plan-lost": PLAN_LOST,
+    "hole": f"The run due then {BEHIND}",
+    "hole/edit": f"The run that a later edit places there {BEHIND}",
+    "max-active-runs": (
+        "The DAG had as many active runs as max_active_runs allows ({limit}).",
+        IN_THE_WAY,
+    ),
+    "logical-date-taken": "A run was due, but {run} already had its logical date, {date}.",
+    "stalled": (
+        "The run {run} holds the logical date {date}, and going on from it leads back to that "
+        "date. Airflow schedules nothing.",
+        PASSES,
+    ),
+    "backfill-empty": "The backfill made no run: its range held no missing interval.",
+    "no-update": "The DAG was waiting for an update of {condition}.",
+    "producer-failed": "A run of {producer} failed at {at}, so {asset} was not updated.",
+    "uri-differs": "No task updates {awaited}. One updates {updated}, which is another asset.",
+    "and-incomplete": "The DAG had an update of {heard:all}, and was waiting for {missing:all}.",
+    "update-during-pause": f"{DURING_PAUSE}; that is lost.",
+    "update-during-pause/comes-back": (
+        f"{DURING_PAUSE}. With catchup on, the next update brings it back."
+    ),
+    "update-merged": "The update of {asset} at {at} merged with an earlier one that was waiting.",
+    "queued-paused/queued": f"{QUEUED} the DAG was paused.",
+    "queued-at-limit/queued": (
+        f"{QUEUED} as many runs as are allowed at once were running (max_active_runs).",
+        IN_THE_WAY,
+    ),
+    "queued-future/queued": f"{QUEUED} its logical date had not come.",
+    "no-tasks": "The run {run} got no tasks, because the DAG has none.",
+    "no-tasks/dates": (
+        "The run {run} got no tasks, because its logical date is outside start_date to end_date."
+    ),
+    # These go with any code.
+    "/late": "The run due then, {run}, {was} made late, at {made}.",
+    "/backfilled": "The run due then, {run}, was made by a backfill, at {made}.",
+}
+
+
+def template_for(code: str, case: str) -> str | tuple[str, ...]:
+    return CAUSES.get(f"{code}/{case}" if case else code) or CAUSES[f"/{case}"]
