@@ -90,7 +90,10 @@ EDGES = {
         """),
         edges("a", "out.in.b"),
     ),
-    "an empty group": Form(tasks('T("a") >> TaskGroup("g") >> T("b")'), edges("a", "b: a")),
+    "an empty group": Form(
+        tasks('T("a") >> TaskGroup("g") >> T("b")'),
+        unmodelled("a dependency on an empty task group"),
+    ),
     "a group function": Form(
         tasks("""
             @task_group

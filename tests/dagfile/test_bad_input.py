@@ -184,3 +184,27 @@ def test_no_code_is_run(read, tmp_path, action):
     (dag,) = read(PRELUDE + mark + schedule("None", action)).dags
     assert dag.dag_id == "job"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["job.py", "neighbour.py"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "last = work(last)",
+        "last = last >> work(CONFIG)",
+        "last = last >> group()",
+    ],
+)
+def test_thousands_of_tasks_are_within_the_budget(read, step):
+    """Steps that grew with the square of the number of tasks would be over it."""
+    (dag,) = read(f"""{PRELUDE}
+from airflow.decorators import task_group
+CONFIG = [[n] for n in range(10_000)]
+work = task(lambda *_: None, task_id="work")
+group = task_group(lambda: work(), group_id="group")
+with DAG("job", schedule=None):
+    last = work()
+    for _ in range(1999): {step}
+""").dags
+    tasks = dag.by_release[NEWEST[3].name].dag.tasks
+    assert [task.upstream for task in tasks[1:]] == [(task.task_id,) for task in tasks[:-1]]
+    assert len(tasks) == 2000

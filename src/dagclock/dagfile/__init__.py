@@ -8,6 +8,7 @@ A file passes through, in order:
     dagbag       which of the declared DAGs Airflow would find
     rules/       what one release makes of each: a `Dag`, a rejection, or unknowns
     clock        reads the file again at other instants, if it looked at the clock
+    uses/        what its templates and task functions take from their context
     report       sets the releases side by side, as the types in `results`
 
 `folders` finds the files. `rewrite` changes a DAG's arguments in its source.
@@ -19,17 +20,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from dagclock.dagfile.dagbag import Job, folders_around
+from dagclock.dagfile.dagbag import Job
 from dagclock.dagfile.folders import word_missing
 from dagclock.dagfile.report import read
 from dagclock.dagfile.results import (
     Argument,
+    ContextUse,
     DagFile,
     FoundDag,
     ImportFailed,
+    Mention,
     ParsedDag,
     Rejection,
     Unknown,
+    Uses,
 )
 from dagclock.dagfile.rewrite import with_arguments
 from dagclock.errors import Unknowable
@@ -39,12 +43,15 @@ from dagclock.model.release import Release
 
 __all__ = [
     "Argument",
+    "ContextUse",
     "DagFile",
     "FoundDag",
     "ImportFailed",
+    "Mention",
     "ParsedDag",
     "Rejection",
     "Unknown",
+    "Uses",
     "load_dags",
     "read_file",
     "read_source",
@@ -66,8 +73,7 @@ def read_file(
     Raises `DagclockError` on a file that is missing, binary, not Python or too costly.
     """
     source = parse_file(path)
-    folders = folders_around(path.absolute().parent, root and root.absolute())
-    found = read(Job(source, folders=folders), releases, now)
+    found = read(Job(source, root=root and root.absolute()), releases, now)
     missing = [word_missing(source.text.encode(), release) for release in releases]
     if not all(missing):
         return found
@@ -93,14 +99,14 @@ def load_dags(
     except NotPython as problem:
         dag_ids = tuple(WRITTEN_ID.findall(source))
         raise ImportFailed(Rejection(problem.line, problem.reason, dag_ids=dag_ids)) from None
-    readings = [dag.by_release[release.name] for dag in file.dags]
-    for rejection in (file.rejections.get(release.name), *(each.rejection for each in readings)):
+    parsed = [dag.by_release[release.name] for dag in file.dags]
+    for rejection in (file.rejections.get(release.name), *(each.rejection for each in parsed)):
         if rejection:
             raise ImportFailed(rejection)
     for unknown in (
-        *(unknown for each in readings for unknown in each.unknowns),
+        *(unknown for each in parsed for unknown in each.unknowns),
         *(unknown for dag in file.dags for unknown in dag.side_unknowns),
         *file.unknowns,
     ):
         raise Unknowable(f"line {unknown.line}: {unknown.what}")
-    return [each.dag for each in readings if each.dag]
+    return [each.dag for each in parsed if each.dag]

@@ -16,11 +16,11 @@ ANY_TIMETABLE = NullTimetable()
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> list[tuple[str, ...]]:
-    """Gives `reparse` to each DAG of `first` that needs it, and lists each one's moving dates."""
+def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> None:
+    """Gives `reparse` to each DAG of `first` that needs it, and notes each one's moving dates."""
     state = first.walk.state
     if not (step := state.clock.step):
-        return [() for _ in first.outcomes]
+        return
 
     @lru_cache(maxsize=4)
     def parse(at: datetime) -> Bag:
@@ -29,35 +29,33 @@ def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> list[
     def follower(index: int, dag: Dag) -> Callable[[datetime], Dag]:
         def reparse(at: datetime) -> Dag:
             outcomes = parse(at - (at - EPOCH) % step).outcomes
-            reading = outcomes[index].reading if index < len(outcomes) else None
-            again = reading and (reading.dag or reading.respelled)
+            parsed = outcomes[index].parsed if index < len(outcomes) else None
+            again = parsed and (parsed.dag or parsed.respelled)
             kept = again if again and again.dag_id == dag.dag_id else dag
             return replace(kept, reparse=reparse)
 
         return reparse
 
     later = parse(now + MUCH_LATER)
-    moving = []
     for index, outcome in enumerate(first.outcomes):
-        reading = outcome.reading
-        other = later.outcomes[index].reading if index < len(later.outcomes) else reading
+        parsed = outcome.parsed
+        other = later.outcomes[index].parsed if index < len(later.outcomes) else parsed
         names = ("start_date", "end_date")
-        moving.append(tuple(n for n in names if getattr(reading, n) != getattr(other, n)))
-        dag = reading.dag or reading.respelled
+        outcome.moving = tuple(n for n in names if getattr(parsed, n) != getattr(other, n))
+        dag = parsed.dag or parsed.respelled
         if dag and (state.clock.branched_since or _summary(first, index) != _summary(later, index)):
             following = replace(dag, reparse=follower(index, dag))
-            outcome.reading = replace(
-                reading, dag=reading.dag and following, respelled=reading.respelled and following
+            outcome.parsed = replace(
+                parsed, dag=parsed.dag and following, respelled=parsed.respelled and following
             )
-    return moving
 
 
-def _summary(parsed: Bag, index: int) -> object:
+def _summary(bag: Bag, index: int) -> object:
     """Equal for two parses if the DAG is scheduled alike in both."""
-    if index >= len(parsed.outcomes):
+    if index >= len(bag.outcomes):
         return None
-    reading = parsed.outcomes[index].reading
-    if not (dag := reading.dag or reading.respelled):
+    parsed = bag.outcomes[index].parsed
+    if not (dag := parsed.dag or parsed.respelled):
         return None
     timetable = dag.timetable
     # Nothing is known of what a plugin makes of its arguments, so no two are alike.

@@ -23,11 +23,17 @@ from dagclock.model.release import Release
 
 
 @lru_cache(maxsize=64)
-def folders_around(home: Path, root: Path | None) -> tuple[Path, ...]:
-    """What may be on Python's path when Airflow imports a file in `home`. Paths are absolute."""
+def _tops(home: Path, root: Path | None) -> list[Path]:
+    """Of `home` and its parents, those that may be the DAGs folder. Paths are absolute."""
     parents = [home, *home.parents]
-    tops = [folder for folder in parents if folder.name == "dags"][:1]
-    tops += [folder for folder in parents if folder == root]
+    named = next((folder for folder in parents if folder.name == "dags"), None)
+    return [folder for folder in parents if folder in (named, root)]
+
+
+@lru_cache(maxsize=64)
+def _import_path(home: Path, root: Path | None) -> tuple[Path, ...]:
+    """What may be on Python's path when Airflow imports a file in `home`."""
+    parents, tops = [home, *home.parents], _tops(home, root)
     folders = parents[: max(map(parents.index, tops), default=0) + 1]
     above = [top.parent for top in tops if top.name == "dags"]
     return tuple(dict.fromkeys([*folders, *above, *(each / "plugins" for each in above)]))
@@ -39,9 +45,20 @@ class Job:
 
     source: Source
     plugins: Mapping[str, type] = field(default_factory=dict)
-    folders: tuple[Path, ...] = ()
+    root: Path | None = None  # The folder that is being read whole, as an absolute path.
     # The latest walks that are good for every release.
     _shared: dict[datetime, "Walk"] = field(default_factory=dict)
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        return _import_path(self.source.path.parent, self.root) if self.source.path else ()
+
+    @property
+    def dags_folder(self) -> Path | None:
+        if not self.source.path:
+            return None
+        home = self.source.path.parent
+        return next(iter(_tops(home, self.root)), home)
 
     def bag(self, release: Release, now: datetime) -> "Bag":
         walked = self._shared.get(now) or _walk(self, release, now)
@@ -155,12 +172,12 @@ def _bag(walked: Walk, release: Release) -> Bag:
         if own and isinstance(dag_id, str):
             own = replace(own, dag_ids=(dag_id,))
         if rejection or own:
-            reading = outcome.reading
-            outcome.reading = replace(
-                reading,
+            parsed = outcome.parsed
+            outcome.parsed = replace(
+                parsed,
                 dag=None,
                 rejection=rejection or own,
-                respelled=reading.dag if only_spelling else None,
-                unknowns=tuple(each for each in reading.unknowns if each.line not in failing_lines),
+                respelled=parsed.dag if only_spelling else None,
+                unknowns=tuple(each for each in parsed.unknowns if each.line not in failing_lines),
             )
     return Bag(walked, outcomes, rejection)

@@ -1,4 +1,4 @@
-"""Every version's reading of a file, put side by side."""
+"""What each release makes of a file, put side by side."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,27 +10,27 @@ from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import OPTIONS, DagObject
 from dagclock.dagfile.results import Argument, DagFile, FoundDag, ParsedDag, Rejection
 from dagclock.dagfile.rules.outcome import Outcome
+from dagclock.dagfile.uses import uses_of
 from dagclock.interpreter.machine.values import Dict
 from dagclock.model.release import Release
-
-Sighting = tuple[DagObject, Outcome, tuple[str, ...]]
 
 
 def read(job: Job, releases: Iterable[Release], now: datetime) -> DagFile:
     bags: dict[str, Bag] = {}
-    sightings: dict[object, dict[str, Sighting]] = defaultdict(dict)
+    # By the DAG's id, or else its place, and then by release.
+    outcomes: dict[object, dict[str, Outcome]] = defaultdict(dict)
     for release in releases:
-        bags[release.name] = found = job.bag(release, now)
-        moving = follow_clock(job, release, now, found)
+        bags[release.name] = bag = job.bag(release, now)
+        follow_clock(job, release, now, bag)
         unnamed: Counter[int] = Counter()
-        for sighting in zip(found.walk.dags, found.outcomes, moving, strict=True):
-            dag = sighting[0]
+        for outcome in bag.outcomes:
+            dag = outcome.declared
             unnamed[dag.line] += 1
-            sightings[_dag_id(dag) or (dag.line, unnamed[dag.line])][release.name] = sighting
+            outcomes[_dag_id(dag) or (dag.line, unnamed[dag.line])][release.name] = outcome
     rejections = {name: each.rejection for name, each in bags.items() if each.rejection}
     walks = [each.walk for each in bags.values()]
     return DagFile(
-        dags=tuple(_found(each, bags) for each in sightings.values()),
+        dags=tuple(_found(job, each, bags) for each in outcomes.values()),
         rejections=rejections,
         unknowns=tuple(sorted({each for walked in walks for each in walked.host.more_dags})),
         unseen=tuple(dict.fromkeys(each for walked in walks for each in walked.unseen)),
@@ -42,12 +42,11 @@ def _dag_id(dag: DagObject) -> str | None:
     return dag_id if isinstance(dag_id, str) else None
 
 
-def _found(sightings: dict[str, Sighting], bags: dict[str, Bag]) -> FoundDag:
-    dag = sightings[max(sightings)][0]
-    outcomes = [outcome for _, outcome, _ in sightings.values()]
-    readings = {
-        name: sightings[name][1].reading
-        if name in sightings
+def _found(job: Job, by_release: dict[str, Outcome], bags: dict[str, Bag]) -> FoundDag:
+    dag, outcomes = by_release[max(by_release)].declared, by_release.values()
+    parsed = {
+        name: by_release[name].parsed
+        if name in by_release
         else ParsedDag(
             rejection=each.rejection
             or Rejection(dag.line, f"the file does not make this DAG in Airflow {name}")
@@ -58,15 +57,16 @@ def _found(sightings: dict[str, Sighting], bags: dict[str, Bag]) -> FoundDag:
     return FoundDag(
         dag_id=_dag_id(dag),
         line=dag.line,
-        by_release=readings,
+        by_release=parsed,
         arguments=dict(_arguments(dag)),
         schedule_text=schedule if isinstance(schedule, str) else None,
         schedule_is_timetable=isinstance(schedule, Constructed) and not schedule.is_asset,
         misplaced=tuple(_argument(dag, dag.first_defaults, name) for name in dag.misplaced),
-        moving=tuple(dict.fromkeys(name for *_, names in sightings.values() for name in names)),
+        moving=tuple(dict.fromkeys(name for each in outcomes for name in each.moving)),
         outlets=tuple(dict.fromkeys(asset for each in outcomes for asset in each.outlets)),
         unknown_outlets=tuple(sorted({u for each in outcomes for u in each.unknown_outlets})),
         side_unknowns=tuple(sorted({u for each in outcomes for u in each.side_unknowns})),
+        uses=uses_of(dag, job.source, job.dags_folder),
     )
 
 

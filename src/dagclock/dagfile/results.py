@@ -66,6 +66,41 @@ class Argument:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ContextUse:
+    """A task uses a template variable, or takes the same name from its context in Python."""
+
+    name: str  # Such as "ds", "macros" or "dag_run".
+    attribute: str | None = None  # What it takes from that, such as "ds_add".
+    task_id: str
+    via: Literal["template", "function"]
+    # It gets by without the name: `context.get`, a parameter's default, Jinja's `default`.
+    has_fallback: bool = False
+    line: int  # In the DAG file.
+    # Where it is written, if that is in a SQL or shell file or a neighbouring module.
+    file: str | None = None
+    file_line: int | None = None
+
+
+@dataclass(frozen=True)
+class Mention:
+    """An asset or an alias, by the name or URI that the file gives it. None if that is unknown."""
+
+    line: int
+    name: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uses:
+    """What a DAG's source is seen to use. Unseen code and unknown values may use more."""
+
+    context: tuple[ContextUse, ...] = ()
+    text_outlets: tuple[Mention, ...] = ()  # Plain strings, which update no asset.
+    alias_outlets: tuple[Mention, ...] = ()
+    awaited_aliases: tuple[Mention, ...] = ()
+    watched_assets: tuple[Mention, ...] = ()  # Those in its schedule that have watchers.
+
+
+@dataclass(frozen=True, kw_only=True)
 class ParsedDag:
     """One DAG on one release. `dag` is None if there is a `rejection` or any of `unknowns`."""
 
@@ -109,6 +144,7 @@ class FoundDag:
     # Unknowns that do not bear on when its own runs are due: its id (its `Dag` is named "?"), an
     # outlet, whether it starts paused, how many failures pause it. Its `Dag` has the defaults.
     side_unknowns: tuple[Unknown, ...] = ()
+    uses: Uses = Uses()
 
 
 @dataclass(frozen=True, kw_only=True)

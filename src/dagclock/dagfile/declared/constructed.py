@@ -39,6 +39,11 @@ class Constructed(Model):
         return self.kind.endswith("Alias")
 
     @property
+    def is_watched(self) -> bool:
+        """Something other than a task updates it."""
+        return bool(self.keywords.get("watchers"))
+
+    @property
     def is_combination(self) -> bool:
         return self.kind.endswith(("All", "Any"))
 

@@ -23,6 +23,7 @@ SUFFIX = re.compile(r"__(\d{1,9})$")
 # Airflow narrows or copies these as it makes a task, so to set one later is not the same.
 FIXED_AT_CREATION = ("task_id", "start_date", "end_date", "outlets", "wait_for_downstream")
 EDGES_A_STEP = 32
+HOLDERS = (List, Dict, tuple, Opaque, Model)
 
 
 @dataclass(eq=False)
@@ -123,7 +124,8 @@ class TaskObject(Node):
     # The calls that gave it other values, such as the arguments of its `@task` function.
     inputs: list[Call] = field(default_factory=list)
     is_sensor: bool = False
-    has_own_work: bool = False  # The file's own class replaces what `operator` does.
+    # The methods of the file's own class that replace what `operator` does.
+    own_work: list[Value] = field(default_factory=list)
     # It is sure to be made, by Airflow's own code, and with exactly this id and these arguments.
     is_certain: bool = False
     doubt: Opaque | None = None  # Why the file may not make this task at all.
@@ -139,6 +141,10 @@ class TaskObject(Node):
     def tasks(self) -> list["TaskObject"]:
         return [self]
 
+    def line_of(self, argument: str) -> int:
+        origin = self.arguments.origins.get(argument)
+        return origin.line if origin else self.line
+
     def relate(self, state: State, other: Value, *, upstream: bool) -> None:
         for node in nodes_in(state, other, self):
             node.related_to(state, self, upstream=not upstream)
@@ -152,19 +158,12 @@ class TaskObject(Node):
 
     def take_inputs(self, state: State, values: Iterable[Value]) -> None:
         """A task runs after those whose results are among its arguments, however deep."""
-        waiting, seen = [*values], set()
-        while waiting:
-            value = waiting.pop()
-            if isinstance(value, Output):
-                self.relate(state, value, upstream=True)
-            elif isinstance(value, Opaque):
-                if any(map(_holds_output, value.holds)):
-                    unknown_edge(state, value, [self, value])
-            elif isinstance(value, (List, Dict, tuple)) and id(value) not in seen:
-                seen.add(id(value))
-                state.spend(len(value) // EDGES_A_STEP)
-                waiting += value.values() if isinstance(value, Dict) else value
-                waiting.append(getattr(value, "rest", None))
+        for value in values:
+            for found in _outputs_in(state, value) if isinstance(value, HOLDERS) else ():
+                if isinstance(found, Opaque):
+                    unknown_edge(state, found, [self, found])
+                else:
+                    self.relate(state, found, upstream=True)
 
     def attribute(self, state: State, name: str) -> Value:
         match name:
@@ -201,11 +200,29 @@ class TaskObject(Node):
         self.arguments.origins.pop(name, None)
 
 
-def _holds_output(held: Value) -> bool:
-    inner = held.values() if isinstance(held, Dict) else held
-    if isinstance(inner, Model):
-        return isinstance(inner, Output)
-    return isinstance(inner, Iterable) and any(isinstance(each, Output) for each in inner)
+def _outputs_in(state: State, value: Value) -> list["Output | Opaque"]:
+    """The results of tasks within a value, and the unknown values that may be such results."""
+    found: list[Output | Opaque] = []
+    waiting: list[tuple[Value, Opaque | None]] = [(value, None)]
+    seen: dict[int, Value] = {}
+    for each, unknown in waiting:
+        if isinstance(each, Output):
+            found.append(unknown or each)
+        elif isinstance(each, Opaque):
+            waiting += ((held, unknown or each) for held in each.holds)
+        elif isinstance(each, (List, Dict, tuple)) and id(each) not in seen:
+            seen[id(each)] = each
+            # A thousand tasks may each be given the same large configuration.
+            if getattr(each, "serial", None) not in state.effects.examined:
+                state.spend(len(each) // EDGES_A_STEP)
+                inner = [*each.values()] if isinstance(each, Dict) else [*each]
+                inner.append(getattr(each, "rest", None))
+                waiting += ((item, unknown) for item in inner if isinstance(item, HOLDERS))
+    if not found:
+        state.effects.examined.update(
+            c.serial for c in seen.values() if isinstance(c, (List, Dict))
+        )
+    return found
 
 
 @dataclass(eq=False)
@@ -248,7 +265,6 @@ class Group(Node):
     graph: TaskGraph | None = None
     group: "Group | None" = None
     members: list[TaskObject] = field(default_factory=list)  # At any depth.
-    before: dict[TaskObject, None] = field(default_factory=dict)  # Those that it was put after.
     label = "a task group"
 
     @property
@@ -267,20 +283,10 @@ class Group(Node):
         return [task for task in self.members if task not in followed]
 
     def relate(self, state: State, other: Value, *, upstream: bool) -> None:
-        if self.members:
-            super().relate(state, other, upstream=upstream)
-        elif upstream:
-            tasks = [node for node in nodes_in(state, other, self) if not isinstance(node, Group)]
-            self.before |= {task: None for node in tasks for task in node.tasks}
-        elif self.before:
-            # An empty group passes on to what follows it the tasks that come before it.
-            Output(list(self.before)).relate(state, other, upstream=False)
-        elif self.graph:
+        super().relate(state, other, upstream=upstream)
+        if self.graph and not (self.members or upstream):
+            # Some releases link what comes before an empty group to what follows it.
             self.graph.note_gap(state.line, "a dependency on an empty task group")
-
-    def related_to(self, state: State, task: TaskObject, *, upstream: bool) -> None:
-        if upstream:
-            self.before[task] = None
 
     def attribute(self, state: State, name: str) -> Value:
         if name == "group_id" and self.is_certain:

@@ -16,7 +16,7 @@ OPERATOR = re.compile(r"(Operator|Sensor|SensorAsync)$")
 SENSOR = re.compile(r"Sensor(Async|Operator)?$")
 SKIPS_OTHERS = re.compile(r"Branch|ShortCircuit|SkipMixin|^ApprovalOperator")
 # An operator that replaces one of these no longer does what its base class does.
-WORK = {"execute", "poke", "execute_complete", "choose_branch", "_get_dttm_filter"}
+WORK = ("execute", "poke", "execute_complete", "choose_branch", "_get_dttm_filter")
 
 
 def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | None:
@@ -82,7 +82,10 @@ def _from_own_class(state: State, own: Class, call: Call) -> TaskObject | Group 
         task.take_inputs(state, call.values)
         if any(each.name.endswith("SkipMixin") for each in foreign):
             task.unmodelled.append("a task that may skip others")
-        task.has_own_work = any(isinstance(c, Class) and WORK & c.names.keys() for c in lineage)
+        classes = (each for each in lineage if isinstance(each, Class))
+        task.own_work = [
+            each.names[name] for each in classes for name in WORK if name in each.names
+        ]
     return instance.made
 
 

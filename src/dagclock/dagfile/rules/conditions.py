@@ -77,9 +77,8 @@ def _asset(made: Constructed, rules: DagRules) -> Asset:
     return Asset(uri, name if rules.assets_have_names else uri)
 
 
-def watched(value: Value) -> list[Constructed]:
-    """The assets within a schedule that something other than a task updates."""
+def assets_within(value: Value) -> list[Constructed]:
+    """Every asset, alias and timetable in a schedule, at any depth."""
     items = value if isinstance(value, List | tuple) else [value]
     made = [item for item in items if isinstance(item, Constructed)]
-    own = [item for item in made if item.keywords.get("watchers")]
-    return own + [found for item in made for found in watched(tuple(item.parts))]
+    return made + [found for item in made for found in assets_within(tuple(item.parts))]

@@ -48,7 +48,7 @@ def operator_of(arguments: TaskArguments) -> Sensor | TriggerRun | LatestOnly | 
         return _sensor(arguments)
     if task.operator not in ("LatestOnlyOperator", "TriggerDagRunOperator"):
         return None
-    if task.has_own_work:
+    if task.own_work:
         arguments.not_played(f"what a subclass of {task.operator} does")
     return LatestOnly() if task.operator == "LatestOnlyOperator" else _trigger(arguments)
 
@@ -57,13 +57,13 @@ def _sensor(arguments: TaskArguments) -> Sensor:
     task, settings = arguments.task, arguments.notes.release.settings
     name = task.operator.removesuffix("Async")
     awaits = AWAITED[name](arguments) if name in AWAITED else None
-    if name in AWAITED and (task.has_own_work or not awaits):
+    if name in AWAITED and (task.own_work or not awaits):
         arguments.not_played(f"what this {name} waits for")
         awaits = None
     arguments.note_any_of("exponential_backoff", "silent_fail", "never_fail", "start_from_trigger")
     mode: Mode = arguments.read("mode", one_of("poke", "reschedule"), "poke")
     # A sensor that the file has written has no such argument.
-    can_defer = not task.has_own_work and name not in ("sensor", "PythonSensor", "DateTimeSensor")
+    can_defer = not task.own_work and name not in ("sensor", "PythonSensor", "DateTimeSensor")
     if name != task.operator or (
         can_defer and arguments.read("deferrable", bool, settings.default_deferrable)
     ):

@@ -9,7 +9,7 @@ from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject
 from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.results import ParsedDag, Rejection, Unknown
-from dagclock.dagfile.rules.conditions import watched
+from dagclock.dagfile.rules.conditions import assets_within
 from dagclock.dagfile.rules.notes import Notes, known, spelled
 from dagclock.dagfile.rules.periods import dag_period, task_periods
 from dagclock.dagfile.rules.schedules import Schedule, schedule_from
@@ -34,14 +34,16 @@ UNKNOWN_ID = "?"
 
 @dataclass
 class Outcome:
-    """`reading` has the `Dag` for now, even if `notes` holds a rejection for its spelling."""
+    """`parsed` has the `Dag` for now, even if `notes` holds a rejection for its spelling."""
 
-    reading: ParsedDag
+    declared: DagObject
+    parsed: ParsedDag
     notes: Notes
     outlets: tuple[Asset, ...]
     unknown_outlets: list[Unknown]
     # Unknowns that do not bear on when this DAG's own runs are due.
     side_unknowns: list[Unknown]
+    moving: tuple[str, ...] = ()  # Which of its dates are taken from the clock.
 
 
 def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
@@ -99,7 +101,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         misplaced=dag.misplaced,
     )
     faults = [fault for fault in (*notes.fatal, *notes.invalid) if fault.cause != "spelling"]
-    reading = ParsedDag(
+    parsed = ParsedDag(
         dag=None if notes.unknowns or faults else made,
         unknowns=_distinct(notes.unknowns),
         timetable=schedule and schedule.timetable,
@@ -110,8 +112,10 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         catchup=None if catchup is None else bool(catchup),
     )
     if dag.altered:
-        reading = ParsedDag(unknowns=reading.unknowns)
-    return Outcome(reading, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns)
+        parsed = ParsedDag(unknowns=parsed.unknowns)
+    return Outcome(
+        dag, parsed, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns
+    )
 
 
 def _distinct(unknowns: list[Unknown]) -> tuple[Unknown, ...]:
@@ -224,7 +228,8 @@ def _hidden_outlets(dag: DagObject, notes: Notes) -> list[Unknown]:
         elif isinstance(outlet, Opaque):
             what = f"an outlet that hangs on {outlet.what}"
             notes.unmodelled.append(Unmodelled(outlet.line, what, "assets"))
-    for asset in watched(dag.arguments.get("schedule")):
+    awaited = assets_within(dag.arguments.get("schedule"))
+    for asset in (each for each in awaited if each.is_watched):
         found.append(Unknown(asset.line, "an asset is updated by its watchers"))
         notes.unmodelled.append(
             Unmodelled(asset.line, "an asset's watcher, which needs a running triggerer", "runs")

@@ -106,17 +106,13 @@ class TaskArguments:
         if (value := self.given.get(name)) is None:
             return default
         try:
-            return convert(known(value, self.line_of(name)))
+            return convert(known(value, self.task.line_of(name)))
         except NotKnown as unknown:
             what = f"a task's {name} that hangs on {unknown.cause.what}"
             self.not_played(what, unknown.cause.line)
         except Unreadable:
-            self.not_played(f"a task's {name} of {spelled(value)}", self.line_of(name))
+            self.not_played(f"a task's {name} of {spelled(value)}", self.task.line_of(name))
         return default
-
-    def line_of(self, name: str) -> int:
-        origin = self.given.origins.get(name)
-        return origin.line if origin else self.task.line
 
     def not_played(self, what: str, line: int | None = None) -> None:
         self.notes.unmodelled.append(Unmodelled(line or self.task.line, what, "tasks"))
@@ -124,12 +120,12 @@ class TaskArguments:
     def note_any_of(self, *names: str) -> None:
         for name in names:
             if self.given.get(name) not in (None, False):
-                self.not_played(f"a task's {name}", self.line_of(name))
+                self.not_played(f"a task's {name}", self.task.line_of(name))
 
     def refuse(self, name: str, reason: str) -> None:
         """Airflow raises on this argument, if it is given as it is written here."""
         if self.task.is_certain and name in self.given.origins:
-            self.notes.fatal.append(Rejection(self.line_of(name), reason))
+            self.notes.fatal.append(Rejection(self.task.line_of(name), reason))
 
 
 def task_settings(arguments: TaskArguments) -> dict[str, Any]:
@@ -168,7 +164,7 @@ def _trigger_rule(arguments: TaskArguments) -> str:
         arguments.refuse("trigger_rule", f"{rule!r:.80} is not a trigger rule")
     if (rule := OLD_TRIGGER_RULES.get(rule, rule)) in PLAYED_TRIGGER_RULES:
         return rule
-    arguments.not_played(f"the trigger rule {rule!r:.80}", arguments.line_of("trigger_rule"))
+    arguments.not_played(f"the trigger rule {rule!r:.80}", arguments.task.line_of("trigger_rule"))
     return "all_success"
 
 

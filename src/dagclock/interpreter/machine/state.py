@@ -147,7 +147,7 @@ class CodePath:
 
 @dataclass(eq=False)
 class Effects:
-    """The changes made by code of which it is not known when, or how far, it runs."""
+    """Changes to containers, above all by code that runs at moments that are not known."""
 
     watching: int = 0
     changes: list[Change] = field(default_factory=list)  # Those made while `watching`.
@@ -156,6 +156,8 @@ class Effects:
     # What such code may change again at any moment.
     unsteady: list[tuple[Change, Opaque]] = field(default_factory=list)
     blurred: set[int] = field(default_factory=set)  # Met so far by the `blur` in progress.
+    # The serial numbers of containers that the host has looked through. A change to one empties it.
+    examined: set[int] = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -204,6 +206,8 @@ class State:
 
     def touch(self, container: Container, keys: tuple[Value, ...] | None = None) -> None:
         """Call this before any change to a container, so that a branch can be undone."""
+        if container.serial in self.effects.examined:
+            self.effects.examined.clear()
         if self.effects.watching:
             self.effects.changes.append((container, keys))
         if isinstance(container, Dict) and container.views:
