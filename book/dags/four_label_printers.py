@@ -2,7 +2,9 @@ from datetime import timedelta
 
 import pendulum
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG, Asset, AssetOrTimeSchedule, CronTriggerTimetable
+from airflow.sdk import DAG, Asset
+from airflow.timetables.assets import AssetOrTimeSchedule
+from airflow.timetables.trigger import CronTriggerTimetable
 
 START = pendulum.datetime(2025, 1, 1, tz="UTC")
 ORDERS = Asset("s3://leaf-kettle/orders.csv")

@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pendulum
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG, Asset, CronTriggerTimetable
+from airflow.sdk import DAG, Asset
+from airflow.timetables.trigger import CronTriggerTimetable
 
 START = pendulum.datetime(2025, 3, 6, 9, tz="America/New_York")
 CANDIDATES = {

@@ -1,6 +1,8 @@
 import pendulum
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG, Asset, AssetOrTimeSchedule, CronTriggerTimetable
+from airflow.sdk import DAG, Asset
+from airflow.timetables.assets import AssetOrTimeSchedule
+from airflow.timetables.trigger import CronTriggerTimetable
 
 ORDERS = Asset("s3://leaf-kettle/orders.csv")
 PRICES = Asset("s3://leaf-kettle/prices.csv")

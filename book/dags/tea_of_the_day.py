@@ -1,5 +1,6 @@
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG, CronTriggerTimetable
+from airflow.sdk import DAG
+from airflow.timetables.trigger import CronTriggerTimetable
 
 with DAG(
     dag_id="tea_of_the_day",

@@ -1,6 +1,7 @@
 import pendulum
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG, MultipleCronTriggerTimetable
+from airflow.sdk import DAG
+from airflow.timetables.trigger import MultipleCronTriggerTimetable
 
 with DAG(
     dag_id="van_booking",

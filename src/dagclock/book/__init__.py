@@ -11,8 +11,12 @@ from dagclock.book import (
     exercise,
     explorer,
     goals,
+    judging,
     ledger,
+    listings,
+    marks,
     notebook,
+    outputs,
     page,
     prose,
     quiz,
@@ -26,12 +30,13 @@ from dagclock.book.report import Report
 __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shipped_course"]
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
+_RELEASES = (marks, listings, outputs, judging)
 _SHOWING = (elements, goals, ledger, notebook, explorer, assets)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.setup_extension("myst_nb")
-    for part in (*_CHECKING, *_SHOWING):
+    for part in (*_CHECKING, *_RELEASES, *_SHOWING):
         part.setup(app)
     # Cells run with a working directory and an alarm, and both belong to the whole process.
     return {"parallel_read_safe": False, "parallel_write_safe": True}

@@ -15,10 +15,12 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
+from dagclock.book.outputs import check_elsewhere
 from dagclock.book.page import current_page
 from dagclock.book.recording import Recording
 
 CELL_EVENT = "dagclock-cell"
+_PLACE = "dagclock_other_outputs"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # MyST-NB and MyST each add one to the line that `source_map` gives.
 _MAP_OFFSET = 2
@@ -90,7 +92,10 @@ class RunCell(SphinxDirective):
         tags = cell.metadata.get("tags", [])
         for prepare in page.before_cell:
             prepare(self.lineno)
-        run = page.session.run(cell.source, self.lineno, should_raise="raises-exception" in tags)
+        should_raise = "raises-exception" in tags
+        run = page.session.run(cell.source, self.lineno, should_raise=should_raise)
+        place = check_elsewhere(page, cell.source, self.lineno, tags, run)
+        self.env.temp_data[_PLACE] = place
         if run.failure:
             page.fail(run.failure.line, f"this cell failed: {run.failure}")
             return []
@@ -104,10 +109,11 @@ class RunCell(SphinxDirective):
 class AfterCell(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         shown: ShownCell | None = self.env.temp_data.pop(CELL_EVENT, None)
+        place: nodes.Node = self.env.temp_data.pop(_PLACE)
         if shown is None:
-            return []
+            return [place]
         self.env.events.emit(CELL_EVENT, shown)
-        return shown.below
+        return [*shown.below, place]
 
 
 class UnreadablePage(SphinxDirective):

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxRole
 
+from dagclock.book.checks import Check, Problem, Result
 from dagclock.book.dataflow import Origin
 from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.page import Page, current_page
+from dagclock.book.release_words import in_order
 from dagclock.book.report import Claim
-from dagclock.book.session import CodeFailed, Spoilt
+from dagclock.book.reruns import FIRST_RUN, newest_of
+from dagclock.book.session import CodeFailed, Session, Spoilt
 from dagclock.book.source import Mention, split_role
 from dagclock.book.words import Unreadable, clock_zones, matches, show
 
@@ -31,17 +35,39 @@ class Outcome:
     is_boolean: bool = False
     zones: list[list[str]] = field(default_factory=list)
     origin: Origin = field(default_factory=Origin)
+    releases: frozenset[str] = frozenset()  # Those of the simulations that it rests on.
+    reruns: dict[str, "Outcome"] = field(default_factory=dict)  # Filled in at the page's end.
+
+    def on(self, run: str) -> "Outcome":
+        return self.reruns.get(run, self)
+
+    def as_result(self) -> Result:
+        """Taking it for a claim, which must be true."""
+        if self.holds is False:
+            says = f'the page says "{self.words}", but `{self.expression}` is {self.value}'
+            return Result([Problem(self.line, f"false claim: {says}")], self.releases)
+        if self.problem:
+            return Result([Problem(self.line, self.problem)], self.releases)
+        return Result([], self.releases, spoilt=self.holds is None)
 
 
 def compare(page: Page, text: str, line: int) -> Outcome:
     """Check `words <expression>` against the chapter as it now stands. Reports nothing."""
+    outcome = compare_in(page.session, text, line)
+    outcome.reruns = page.rerun(partial(compare_in, text=text, line=line))
+    return outcome
+
+
+def compare_in(session: Session, text: str, line: int) -> Outcome:
     halves = split_role(text)
     if halves is None:
         return Outcome(text, "", line, problem=f'cannot read "{text}": write `words <expression>`')
     words, expression = halves
     outcome = Outcome(words, expression, line)
     try:
-        value, outcome.origin = page.session.evaluate(expression, line)
+        value, outcome.origin = session.evaluate(expression, line)
+        airflows = [session.simulations[index].airflow for index in outcome.origin.simulations]
+        outcome.releases = frozenset(airflow.release.name for airflow in airflows)
         outcome.value, outcome.is_boolean = show(value), isinstance(value, bool)
         outcome.holds = matches(words, value)
         outcome.zones = clock_zones(words, value)
@@ -57,29 +83,36 @@ def compare(page: Page, text: str, line: int) -> Outcome:
     return outcome
 
 
-def as_words(page: Page, outcome: Outcome, *, code: bool = False) -> marked:
-    """The words as the page shows them. Reports a comparison that could not be made."""
-    if outcome.problem:
-        page.fail(outcome.line, outcome.problem)
+def as_words(outcome: Outcome, *, code: bool = False) -> marked:
+    """The words as the page shows them."""
     words = spans(f"`{outcome.words}`" if code else outcome.words)
     node = marked("", "", *words, note="", zones=outcome.zones)
     node.line = outcome.line
     return node
 
 
-def record(page: Page, outcome: Outcome, target: str) -> None:
-    """Put a claim that holds on the ledger."""
+def record(page: Page, outcome: Outcome, target: str, runs: list[str]) -> Claim:
+    """Put a claim that holds in these runs on the ledger, with its value in the newest of them."""
+    rests_on = [
+        page.simulations.get(run, page.simulations[FIRST_RUN])[index]
+        for run in runs
+        for index in sorted(outcome.on(run).origin.simulations)
+    ]
+    shown = outcome.on(newest_of(runs))
     claim = Claim(
         page=page.name,
-        line=outcome.line,
+        line=shown.line,
         anchor=target,
-        words=outcome.words,
-        expression=outcome.expression,
-        value=outcome.value,
-        is_boolean=outcome.is_boolean,
-        basis=outcome.origin.basis,
+        words=shown.words,
+        expression=shown.expression,
+        value=shown.value,
+        is_boolean=shown.is_boolean,
+        basis=shown.origin.basis,
+        releases=tuple(in_order(simulation.release for simulation in rests_on)),
+        fingerprints=tuple(dict.fromkeys(simulation.fingerprint for simulation in rests_on)),
     )
-    page.add_claim(claim, outcome.origin.simulations)
+    page.report.claims.append(claim)
+    return claim
 
 
 @contextmanager
@@ -97,21 +130,20 @@ class ClaimRole(SphinxRole):
         mention = page.source.take(self.name, self.text, self.lineno)
         early: dict[Mention, Outcome] = self.env.temp_data["dagclock_footnotes"]
         outcome = early.get(mention) or compare(page, self.text, mention.line)
-        node = as_words(page, outcome, code=self.name == "claim-code")
+        node = as_words(outcome, code=self.name == "claim-code")
         if (trial := self.env.temp_data.get("dagclock_trial")) is not None:
             trial.append(outcome)
             return [node], []
         node["classes"].append("claim")
-        node["note"] = f"Checked: {outcome.expression} is {outcome.value}"
         name = f"claim-{self.env.new_serialno('claim') + 1}"
-        if outcome.holds:
-            record(page, outcome, name)
-        elif outcome.holds is False:
-            page.fail(
-                outcome.line,
-                f'false claim: the page says "{outcome.words}", '
-                f"but `{outcome.expression}` is {outcome.value}",
-            )
+
+        def accept(runs: list[str]) -> None:
+            claim = record(page, outcome, name, runs)
+            node["note"] = f"Checked: {claim.expression} is {claim.value}"
+            node["zones"], node["releases"] = outcome.on(newest_of(runs)).zones, claim.releases
+
+        check = Check("claim", node, outcome.line, lambda run: outcome.on(run).as_result(), accept)
+        page.checks.append(check)
         return [anchor(self.inliner.document, name), node], []
 
 

@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 
 from dagclock.book.report import Basis
@@ -67,7 +67,7 @@ class Dataflow:
 
     def origin(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> Origin:
         names = _free_names(code)
-        mentioned = names | {n.attr for n in ast.walk(code) if isinstance(n, ast.Attribute)}
+        mentioned = names | _attributes(code)
         own = Origin(
             computed=bool(mentioned & _FILE_READERS),
             uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS))
@@ -123,6 +123,13 @@ class Dataflow:
             self._set(name, replace(self._of_name(name), spoilt=True))
 
 
+# Each rerun of a page asks about the same nodes.
+@lru_cache(4096)
+def _attributes(code: ast.AST) -> set[str]:
+    return {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
+
+
+@lru_cache(4096)
 def _free_names(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Name):
         return {node.id} if isinstance(node.ctx, ast.Load) else set()
@@ -149,6 +156,7 @@ def _bindings(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield from _bindings(child)
 
 
+@lru_cache(4096)
 def _changed(statement: ast.stmt) -> set[str]:
     """The names whose values a statement changes in place."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):

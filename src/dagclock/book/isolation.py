@@ -18,13 +18,13 @@ class TookTooLong(BaseException):
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
+def time_limit(seconds: float, *, may_hang: bool = True) -> Iterator[None]:
     def stop(*_: object) -> None:
         raise TookTooLong(f"it was stopped after {seconds:g} s (`execute.timeout` in _config.yml)")
 
     previous = signal.signal(signal.SIGALRM, stop)
     signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # Repeats, in case it is caught anyway.
-    if seconds:
+    if seconds and may_hang:
         # Code that never returns to Python cannot be interrupted. This prints its line and exits.
         faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=_STDERR)
     try:

@@ -14,9 +14,10 @@ from sphinx.util.nodes import make_refnode
 
 from dagclock.book.elements import built_text, folded, spans
 from dagclock.book.page import book_report, current_page
+from dagclock.book.release_words import as_words
 from dagclock.book.report import Basis, Claim, Statement
 from dagclock.model.plurals import counted
-from dagclock.model.release import NEWEST
+from dagclock.model.release import RELEASES
 from dagclock.timetables.cron_versions import NEWEST_CHECKED
 
 RECORD = "replayed.json"
@@ -31,18 +32,22 @@ class Ledger:
     """The whole book's findings, as seen from the page that lists them."""
 
     def __init__(self, app: Sphinx, here: str, record: dict[str, Any]) -> None:
-        self._app, self._here, self._record = app, here, record
+        self._app, self._here = app, here
         self._report = book_report(app.env)
-        self._replayed = set(record.get("simulations", ()))
+        self._replays: dict[str, dict[str, Any]] = record.get("releases", {})
+        self._replayed = {
+            fingerprint for one in self._replays.values() for fingerprint in one["simulations"]
+        }
+        self._release_of = {one.fingerprint: one.release for one in self._report.simulations}
 
     def totals(self) -> list[nodes.Node]:
-        claims = Counter(map(self._standing, self._report.claims))
+        claims = Counter(self._standing(claim, brief=True) for claim in self._report.claims)
         simulations = {simulation.fingerprint for simulation in self._report.simulations}
         statements = Counter(statement.kind for statement in self._report.statements)
         counts = {
             "Claims, each checked by this build": claims.total(),
             **{f"… {standing}": count for standing, count in claims.most_common()},
-            "Distinct simulations": len(simulations),
+            "Distinct simulations, counted for each release": len(simulations),
             "… that real Airflow has reproduced": len(simulations & self._replayed),
             "Cited statements": statements["cite"],
             "Exceptions": statements["exception"],
@@ -50,13 +55,17 @@ class Ledger:
         return [_table(("What", "How many"), [(what, f"{n:,}") for what, n in counts.items()])]
 
     def versions(self) -> list[nodes.Node]:
-        releases = " and ".join(one.version for one in NEWEST.values())
         ours = f"{NEWEST_CHECKED}, simulated", version("pendulum"), version("tzdata")
-        rows = [("This build", f"{releases}, simulated", *ours)]
-        for used in filter(None, (self._record.get(str(major)) for major in NEWEST)):
-            found = (used.get(name, "unknown") for name in ("apache-airflow", *_LIBRARIES))
-            rows.append(("Replay", *found))
-        return [_table(("Where", "Airflow", *_LIBRARIES), rows)]
+        rows: list[Sequence[Cell]] = [("The simulator", "", "", *ours)]
+        for name, release in RELEASES.items():
+            claims = [c for c in self._report.claims if name in c.releases]
+            replayed = [
+                c for c in claims if c.basis is Basis.RUNS and name not in self._unreplayed(c)
+            ]
+            used = self._replays.get(name, {})
+            libraries = (used.get(library, "unknown") for library in _LIBRARIES)
+            rows.append((release.version, f"{len(claims):,}", f"{len(replayed):,}", *libraries))
+        return [_table(("Airflow", "Claims checked", "Replayed", *_LIBRARIES), rows)]
 
     def claims(self) -> list[nodes.Node]:
         return self._by_page(self._report.claims)
@@ -73,20 +82,32 @@ class Ledger:
     def exceptions(self) -> list[nodes.Node]:
         return self._statements("exception", "Reason", str)
 
-    def _standing(self, claim: Claim) -> str:
+    def _unreplayed(self, claim: Claim) -> set[str]:
+        """The releases that have not reproduced all that the claim rests on."""
+        return {self._release_of[one] for one in claim.fingerprints if one not in self._replayed}
+
+    def _standing(self, claim: Claim, *, brief: bool = False) -> str:
         if claim.basis in _OTHER_BASES:
             return _OTHER_BASES[claim.basis]
-        return REPLAYED if self._replayed.issuperset(claim.fingerprints) else NOT_REPLAYED
+        if not (missing := self._unreplayed(claim)):
+            return REPLAYED
+        if not (done := set(claim.releases) - missing):
+            return NOT_REPLAYED
+        return "replayed on some of its releases" if brief else f"replayed on {as_words(done)} only"
 
     def _by_page(self, claims: Iterable[Claim]) -> list[nodes.Node]:
         pages: dict[str, list[Sequence[Cell]]] = defaultdict(list)
         for claim in claims:
             code = nodes.literal("", claim.expression)
-            pages[claim.page].append((self._link(claim), code, claim.value, self._standing(claim)))
+            releases, standing = (
+                as_words(claim.releases) if claim.releases else "any",
+                self._standing(claim),
+            )
+            pages[claim.page].append((self._link(claim), code, claim.value, releases, standing))
         return [
             folded(
                 f"{self._title(page)} ({counted(len(rows), 'claim')})",
-                _table(("Words", "Expression", "Value", "Rests on"), rows),
+                _table(("Words", "Expression", "Value", "Releases", "Rests on"), rows),
                 kind="ledger-page",
             )
             for page, rows in pages.items()

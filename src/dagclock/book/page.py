@@ -2,55 +2,78 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import methodcaller
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
-from dagclock.book.report import Claim, Report, Simulation
+from dagclock.book.checks import Check
+from dagclock.book.report import Report, Simulation
+from dagclock.book.reruns import FIRST_RUN, Step, Worker
 from dagclock.book.session import Session
 from dagclock.book.source import Source
 
+if TYPE_CHECKING:
+    from dagclock.book.marks import Mark
+
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 # Priorities at `doctree-read`. Sphinx's own collectors, which copy the titles, are at 500.
-ARRANGE, INSPECT, CLOSE = 300, 400, 450
+ARRANGE, JUDGE, INSPECT, CLOSE = 300, 350, 400, 450
 
 
 class Page:
-    def __init__(self, env: BuildEnvironment, text: str) -> None:
+    def __init__(self, env: BuildEnvironment, text: str, worker: Worker) -> None:
         self.name = env.docname
         self.path = Path(env.doc2path(self.name))
         self.source = Source(text)
         self.report = Report(pages=[self.name])
         # Called with a cell's line, just before that cell runs.
         self.before_cell: list[Callable[[int], None]] = []
-        self._seconds = env.config.nb_execution_timeout
-        self._rests_on: list[tuple[Claim, frozenset[int]]] = []
+        self.checks: list[Check] = []
+        self.marks: list[Mark] = []
+        self.simulations: dict[str, list[Simulation]] = {}  # By run, after `end_runs`.
+        self._seconds = max(env.config.nb_execution_timeout or 0, 0)
+        self._worker = worker
+        self._awaited: list[dict[str, Any]] = []
 
     @cached_property
     def session(self) -> Session:
-        return Session(self.path, max(self._seconds or 0, 0))
+        return Session(self.path, self._seconds)
 
     def fail(self, line: int | None, message: str) -> None:
         logger.warning("%s", message, location=(self.name, line))
 
-    def add_claim(self, claim: Claim, simulations: frozenset[int]) -> None:
-        self.report.claims.append(claim)
-        self._rests_on.append((claim, simulations))
+    def rerun(self, job: Callable[[Session], T]) -> dict[str, T]:
+        """Have each rerun do this next. `end_runs` fills in the results, by the rerun's name."""
+        lines = frozenset(self.session.recorder.lines)
+        self._worker.send(Step(self.path, self._seconds, job, lines))
+        results: dict[str, T] = {}
+        self._awaited.append(results)
+        return results
+
+    def end_runs(self) -> None:
+        """Wait for the reruns, and gather the simulations of every run."""
+        elsewhere = self.rerun(methodcaller("finished", self.name))
+        first = self.session.finished(self.name)
+        answers = self._worker.end_page()
+        if answers is None:
+            self.fail(None, "the process that checks the older releases has died")
+        for run, results in (answers or {}).items():
+            for awaited, result in zip(self._awaited, results, strict=True):
+                awaited[run] = result
+        self.simulations = {FIRST_RUN: first} | elsewhere
+        known = {(one.line, one.fingerprint) for one in first}
+        others = {(one.line, one.fingerprint): one for run in elsewhere.values() for one in run}
+        self.report.simulations = first + [one for key, one in others.items() if key not in known]
 
     def close(self) -> Report:
-        """End the chapter. Only now is each simulation whole, and its fingerprint known."""
-        made = [
-            Simulation(self.name, line, simulation.fingerprint, simulation.as_json())
-            for simulation, line in zip(self.session.simulations, self.session.lines, strict=False)
-        ]
         self.session.close()
-        for claim, indexes in self._rests_on:
-            claim.fingerprints = tuple(made[index].fingerprint for index in sorted(indexes))
-        self.report.simulations = made
         self.report.claims.sort(key=lambda claim: claim.line)
         return self.report
 
@@ -74,8 +97,22 @@ def book_report(env: BuildEnvironment) -> Report:
     return whole
 
 
-def _open(app: Sphinx, docname: str, text: list[str]) -> None:
-    app.env.temp_data["dagclock_page"] = Page(app.env, text[0])
+class _Reading:
+    """The phase of a build in which pages are read, and the worker that serves it."""
+
+    _worker: Worker | None = None
+
+    def start(self, app: Sphinx, *_: object) -> None:
+        self._worker = Worker()
+
+    def open_page(self, app: Sphinx, docname: str, text: list[str]) -> None:
+        assert self._worker
+        app.env.temp_data["dagclock_page"] = Page(app.env, text[0], self._worker)
+
+    def stop(self, app: Sphinx, *_: object) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
 
 
 def _close(app: Sphinx, doctree: nodes.document) -> None:
@@ -87,6 +124,10 @@ def _forget(app: Sphinx, env: BuildEnvironment, docname: str) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("source-read", _open, priority=900)
+    reading = _Reading()
+    app.connect("env-before-read-docs", reading.start)
+    app.connect("source-read", reading.open_page, priority=900)
+    app.connect("env-updated", reading.stop)
+    app.connect("build-finished", reading.stop)
     app.connect("doctree-read", _close, priority=CLOSE)
     app.connect("env-purge-doc", _forget)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from string import ascii_uppercase
 from textwrap import dedent
@@ -11,6 +12,7 @@ from docutils.statemachine import StringList
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
+from dagclock.book.checks import Check, Problem, Result
 from dagclock.book.claims import Outcome, as_words, compare, on_trial, record
 from dagclock.book.elements import anchor, box, folded
 from dagclock.book.page import current_page
@@ -28,9 +30,8 @@ class Option:
     feedback: str
     outcomes: list[Outcome] = field(default_factory=list)
 
-    @property
-    def holds(self) -> bool:
-        return all(outcome.holds for outcome in self.outcomes)
+    def holds(self, run: str) -> bool:
+        return all(outcome.on(run).holds for outcome in self.outcomes)
 
     def verdict(self, letter: str) -> str:
         return f"{letter} is right." if self.is_key else f"Not {letter}."
@@ -74,7 +75,12 @@ class Quiz(SphinxDirective):
             answers.insert(0 if option.is_key else len(answers), answer)
         quiz += [choices, folded("Show the answer", *answers, kind="quiz-answer")]
         self._check_feedback(options)
-        self._check_key(options, name)
+
+        def accept(runs: list[str]) -> None:
+            for outcome in next(option for option in options if option.is_key).outcomes:
+                record(page, outcome, name, runs)
+
+        page.checks.append(Check("quiz", quiz, self.lineno, partial(self._result, options), accept))
         return [quiz]
 
     def _line(self, option: Option) -> int:
@@ -91,7 +97,7 @@ class Quiz(SphinxDirective):
         if not ROLE.search(text):
             shared = f" <{self.arguments[0]}>" if self.arguments and not split_role(text) else ""
             option.outcomes = [compare(page, text + shared, line)]
-            return [as_words(page, option.outcomes[0])]
+            return [as_words(option.outcomes[0])]
         with on_trial(self.env) as option.outcomes:
             content, _ = self.state.inline_text(text, line - 1)
         if not option.outcomes:
@@ -109,24 +115,25 @@ class Quiz(SphinxDirective):
                 )
             seen.add(feedback)
 
-    def _check_key(self, options: list[Option], name: str) -> None:
-        page = current_page(self.env)
-        outcomes = [outcome for option in options for outcome in option.outcomes]
+    def _result(self, options: list[Option], run: str) -> Result:
+        """Exactly one option must be true, and that one must be the key."""
+        outcomes = [outcome.on(run) for option in options for outcome in option.outcomes]
+        releases = frozenset(name for outcome in outcomes for name in outcome.releases)
         if any(outcome.holds is None for outcome in outcomes):
-            return
+            problems = [Problem(one.line, one.problem) for one in outcomes if one.problem]
+            return Result(problems, releases, spoilt=not problems)
         values = "; ".join(dict.fromkeys(f"`{o.expression}` is {o.value}" for o in outcomes))
-        true = [option for option in options if option.holds]
+        true = [option for option in options if option.holds(run)]
         keys = [option for option in options if option.is_key]
-        line = self._line(keys[0]) if keys else self.lineno
         if len(true) != 1:
             which = " and ".join(f'"{option.text}"' for option in true)
             count = f"{which} do" if true else "none does"
-            page.fail(line, f"exactly one option must match, but {count}: {values}")
+            message = f"exactly one option must match, but {count}: {values}"
         elif keys != true:
-            page.fail(line, f'only "{true[0].text}" is right, so mark it alone with [x]: {values}')
+            message = f'only "{true[0].text}" is right, so mark it alone with [x]: {values}'
         else:
-            for outcome in true[0].outcomes:
-                record(page, outcome, name)
+            return Result([], releases)
+        return Result([Problem(self._line(keys[0]) if keys else self.lineno, message)], releases)
 
 
 def setup(app: Sphinx) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dagclock.airflow import Airflow, observer
-from dagclock.model.release import Release, release_named
+from dagclock.model.release import NEWEST, Release, release_named
 
 
 @dataclass(eq=False)
@@ -46,14 +46,22 @@ class Recording:
 
 
 class Recorder:
-    """Keeps a `Recording` of each `Airflow`, in the order in which they are made."""
+    """Keeps a `Recording` of each `Airflow`, in the order in which they are made.
 
-    def __init__(self) -> None:
+    `lineup` gives the releases that `version=2` and `version=3` stand for.
+    """
+
+    def __init__(self, lineup: dict[int, Release] = NEWEST) -> None:
         self.recordings: list[Recording] = []
+        self.lines: set[int] = set()  # Those asked for as a whole, by `version=2` or `version=3`.
+        self._lineup = lineup
         self._of: dict[Airflow, Recording] = {}
 
     def release_for(self, version: int | str) -> Release:
-        return release_named(version)
+        release = release_named(version, self._lineup)
+        if str(version).strip() == str(release.major):
+            self.lines.add(release.major)
+        return release
 
     def stopped(self, airflow: Airflow) -> None:
         if airflow in self._of:
@@ -64,9 +72,9 @@ class Recorder:
 
 
 @contextmanager
-def recording() -> Iterator[list[Recording]]:
+def recording(recorder: Recorder | None = None) -> Iterator[list[Recording]]:
     """Yields a list that gains a `Recording` for each `Airflow` made inside the block."""
-    recorder = Recorder()
+    recorder = recorder or Recorder()
     token = observer.set(recorder)
     try:
         yield recorder.recordings

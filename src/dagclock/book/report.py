@@ -36,7 +36,8 @@ class Claim:
     value: str
     is_boolean: bool
     basis: Basis
-    fingerprints: tuple[str, ...] = ()
+    releases: tuple[str, ...] = ()  # Those that it was checked on, oldest first.
+    fingerprints: tuple[str, ...] = ()  # Of the simulations that it rests on, on all of them.
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,16 @@ class Statement:
 
 @dataclass(frozen=True)
 class Simulation:
+    """On one release. A page's `Airflow(version=3)` makes one for each 3.x."""
+
     page: str
     line: int
     fingerprint: str
     data: dict[str, Any]
+
+    @property
+    def release(self) -> str:
+        return str(self.data["scenario"]["airflow"])
 
 
 @dataclass(frozen=True)

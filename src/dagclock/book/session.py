@@ -7,8 +7,9 @@ import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from IPython.core.formatters import DisplayFormatter
@@ -17,7 +18,9 @@ from nbformat import NotebookNode
 
 from dagclock.book.dataflow import Dataflow, Origin
 from dagclock.book.isolation import Snapshot, TookTooLong, time_limit
-from dagclock.book.recording import Recording, recording
+from dagclock.book.recording import Recorder, Recording, recording
+from dagclock.book.report import Simulation
+from dagclock.model.release import NEWEST, Release
 
 _SILENCED = re.compile(r"^[^#\n]*;\s*(?:#.*\s*)*\Z", re.MULTILINE)  # As in IPython.
 
@@ -40,6 +43,7 @@ class CellRun:
     outputs: list[NotebookNode] = field(default_factory=list)
     simulations: list[Recording] = field(default_factory=list)
     failure: CodeFailed | None = None
+    spoilt: bool = False  # Some of it was left out, since it rests on a cell that failed.
 
 
 class _Stream(io.TextIOBase):
@@ -61,20 +65,58 @@ def _formatter() -> Any:
     return DisplayFormatter()
 
 
-class Session:
-    """A chapter's names and simulations. Call `close` when the chapter ends."""
+def _formatted(value: object, *, only_text: bool) -> dict[str, Any]:
+    # Without a shell, IPython prints the error of a `_repr_*_` method and carries on.
+    with redirect_stderr(io.StringIO()) as errors:
+        data, metadata = _formatter().format(value, include=["text/plain"] if only_text else None)
+    if "Traceback" in errors.getvalue():
+        raise RuntimeError(f"cannot show it: {errors.getvalue().splitlines()[-1]}")
+    return {"data": data, "metadata": metadata}
 
-    def __init__(self, page: Path, seconds: float) -> None:
+
+# Each rerun of a page meets the same code, so it is parsed and compiled once.
+@lru_cache(1024)
+def _parsed(source: str, line: int, mode: str) -> Any:
+    return ast.increment_lineno(ast.parse(source, mode=mode), line - 1)
+
+
+@lru_cache(4096)
+def _compiled(code: ast.stmt | ast.expr, file: str) -> CodeType:
+    if isinstance(code, ast.expr):
+        return compile(ast.Expression(code), file, "eval")
+    return compile(ast.Module([code], []), file, "exec")
+
+
+class Session:
+    """A chapter's names and simulations. Call `close` when the chapter ends.
+
+    `rerun_on` gives the releases that stand in for the newest. A rerun leaves what it displays
+    as plain text, until `dress` is called.
+    """
+
+    def __init__(
+        self, page: Path, seconds: float, rerun_on: dict[int, Release] | None = None
+    ) -> None:
         self._file, self._folder, self._seconds = str(page), page.parent, seconds
+        self._is_rerun = rerun_on is not None
         self._names: dict[str, object] = {"__name__": "__main__", "display": self._display}
         self._outputs: list[NotebookNode] = []
+        self._undressed: list[tuple[NotebookNode, object]] = []
         self._flow = Dataflow()
         self._snapshot = Snapshot()
         self._exits = ExitStack()
         self._exits.callback(self._names.clear)
         self._exits.callback(self._snapshot.restore)
-        self.simulations: list[Recording] = self._exits.enter_context(recording())
+        self.recorder = Recorder(rerun_on or NEWEST)
+        self.simulations = self.recorder.recordings
         self.lines: list[int] = []  # Where each simulation was made.
+
+    def finished(self, page: str) -> list[Simulation]:
+        """The simulations as they stand. Only at the chapter's end is each one whole."""
+        return [
+            Simulation(page, line, made.fingerprint, made.as_json())
+            for made, line in zip(self.simulations, self.lines, strict=True)
+        ]
 
     def close(self) -> None:
         self._exits.close()
@@ -82,9 +124,9 @@ class Session:
     def run(self, source: str, line: int, *, should_raise: bool = False) -> CellRun:
         """Run a cell whose code starts at this line of the chapter."""
         run = CellRun()
-        self._outputs = run.outputs
+        self._outputs, self._undressed = run.outputs, []
         try:
-            cell = ast.increment_lineno(ast.parse(source), line - 1)
+            cell = _parsed(source, line, "exec")
         except SyntaxError as error:
             run.failure = CodeFailed(f"SyntaxError: {error.msg}", line + (error.lineno or 1) - 1)
             return run
@@ -92,6 +134,7 @@ class Session:
         for statement in cell.body:
             origin = self._flow.origin(statement)
             if run.failure or origin.spoilt:
+                run.spoilt = True
                 self._flow.spoil(statement)
                 continue
             shown = statement is cell.body[-1] and not _SILENCED.search(source)
@@ -115,7 +158,7 @@ class Session:
     def evaluate(self, expression: str, line: int) -> tuple[object, Origin]:
         """An expression's value now. Raises `CodeFailed`, also if it could only be a constant."""
         try:
-            tree = ast.parse(f"({expression})", mode="eval")
+            tree = _parsed(f"({expression})", 1, "eval")
         except SyntaxError as error:
             raise CodeFailed(f"SyntaxError: {error.msg}") from None
         origin = self._flow.origin(tree)
@@ -123,7 +166,7 @@ class Session:
             raise Spoilt
         self._outputs = []
         with self._running(line) as made:
-            value = eval(compile(tree, "<claim>", "eval"), self._names)
+            value = eval(_compiled(tree.body, "<claim>"), self._names)
         if not self._flow.names_a_variable(tree):
             raise CodeFailed(
                 "it names no variable that a cell worked out, and a constant checks nothing"
@@ -132,9 +175,9 @@ class Session:
 
     def _execute(self, statement: ast.stmt, *, shown: bool) -> object:
         if not (shown and isinstance(statement, ast.Expr)):
-            exec(compile(ast.Module([statement], []), self._file, "exec"), self._names)
+            exec(_compiled(statement, self._file), self._names)
             return None
-        result = eval(compile(ast.Expression(statement.value), self._file, "eval"), self._names)
+        result = eval(_compiled(statement.value, self._file), self._names)
         if result is not None:
             self._show("execute_result", result, execution_count=None)
         return result
@@ -156,12 +199,14 @@ class Session:
             self._show("display_data", value)
 
     def _show(self, kind: str, value: object, **fields: object) -> None:
-        # Without a shell, IPython prints the error of a `_repr_*_` method and carries on.
-        with redirect_stderr(io.StringIO()) as errors:
-            data, metadata = _formatter().format(value)
-        if "Traceback" in errors.getvalue():
-            raise RuntimeError(f"cannot show it: {errors.getvalue().splitlines()[-1]}")
-        self._outputs.append(_output(kind, data=data, metadata=metadata, **fields))
+        output = _output(kind, **fields, **_formatted(value, only_text=self._is_rerun))
+        self._outputs.append(output)
+        self._undressed.append((output, value))
+
+    def dress(self) -> None:
+        """Give the last cell's outputs all their forms, such as HTML."""
+        for output, value in self._undressed:
+            output.update(_formatted(value, only_text=False))
 
     @contextmanager
     def _running(self, line: int) -> Iterator[list[int]]:
@@ -172,7 +217,8 @@ class Session:
                 chdir(self._folder),
                 redirect_stdout(_Stream("stdout", self._outputs)),
                 redirect_stderr(_Stream("stderr", self._outputs)),
-                time_limit(self._seconds),
+                recording(self.recorder),
+                time_limit(self._seconds, may_hang=not self._is_rerun),
             ):
                 yield made
         except (Exception, SystemExit, TookTooLong) as error:
