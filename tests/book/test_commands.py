@@ -46,9 +46,11 @@ def test_jupyter_book_fails_each_time_and_keeps_the_last_good_site(book, tmp_pat
     good = snapshot(book.site)
 
     # Nothing but the library changes, and nothing is cleaned.
-    versions = tmp_path / "library" / "dagclock" / "versions.py"
+    versions = tmp_path / "library" / "dagclock" / "model" / "release.py"
     sound = versions.read_text()
-    versions.write_text(sound.replace("cron_data_intervals=True", "cron_data_intervals=False"))
+    versions.write_text(
+        sound.replace("cron_data_intervals: bool = True", "cron_data_intervals: bool = False")
+    )
     for _ in range(2):
         assert_red('book/one.md:13: false claim: the page says "Jan 2"')
     versions.write_text(sound)

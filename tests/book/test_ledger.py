@@ -34,8 +34,12 @@ def test_a_claim_rests_on_the_simulations_that_flow_into_it(book):
         + "{claim}`two <len(airflow.runs)>`\n"
     ).check()
     assert report.failures == []
-    first, other, inline, last = (simulation.fingerprint for simulation in report.simulations)
-    assert [(claim.basis, claim.fingerprints) for claim in report.claims] == [
+    newest = [one.fingerprint for one in report.simulations if one.release in ("2.11", "3.4")]
+    first, other, inline, last = newest
+    assert [
+        (claim.basis, tuple(filter(newest.__contains__, claim.fingerprints)))
+        for claim in report.claims
+    ] == [
         (Basis.RUNS, (first,)),
         (Basis.RUNS, (other,)),
         (Basis.RUNS, (first, other)),
@@ -60,9 +64,21 @@ def test_the_ledger_says_replayed_only_of_that_very_simulation(book):
     not_yet, alone = "simulated, not yet replayed", "the simulator alone"
     assert standings(book) == [not_yet, not_yet, alone]
 
-    record = {"2": {"croniter": "1.2.3"}, "simulations": [book.check().simulations[0].fingerprint]}
-    book.write("book/replayed.json", json.dumps(record))
-    assert standings(book) == ["replayed on real Airflow", not_yet, alone]
+    made = book.check().simulations
+    replays = {
+        name: {
+            "croniter": "1.2.3",
+            "simulations": [one.fingerprint for one in made if one.release == name],
+        }
+        for name in ("2.10", "2.11", "3.4")
+    }
+    book.write("book/replayed.json", json.dumps({"releases": replays}))
+    assert standings(book) == [
+        "replayed on real Airflow",
+        "replayed on 2.10, 2.11 and 3.4 only",
+        alone,
+    ]
+    assert "<p>2.10 to 3.4</p>" in book.html("ledger")
     assert "1.2.3" in book.html("ledger")
 
     book.edit("book/one.md", '"2025-01-04"', '"2025-01-04 01:00"')
@@ -80,7 +96,7 @@ def test_the_ledger_links_to_each_entry_and_stays_out_of_the_search(book):
     assert links == [
         "one.html#claim-1",
         "one.html#cite-1",
-        "https://github.com/apache/airflow/blob/3.3.2/README.md",
+        "https://github.com/apache/airflow/blob/3.4.1/README.md",
         "one.html#exception-1",
     ]
     for name in ("claim-1", "cite-1", "exception-1"):

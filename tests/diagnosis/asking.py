@@ -17,7 +17,7 @@ from dagclock.views.finding_words import worded
 NOW = "2027-01-01T10:00:00+00:00"
 NEW_YORK, BERLIN = "America/New_York", "Europe/Berlin"
 # What `asked` asks about, and what the command line does.
-OLD, NEW = "2.11", "3.3"
+OLD, NEW = "2.11", "3.4"
 TWO, THREE = NEWEST[2].name, NEWEST[3].name
 # Where `source` puts each argument.
 LINES = {"dag": 8, "schedule": 10, "start_date": 11, "catchup": 12, "more": 13}

@@ -72,7 +72,7 @@ CASES = [
     Case(
         "warning one-version-only",
         "schedule",
-        "Airflow 3.3 fails to import",
+        "Airflow 3.4 fails to import",
         source().replace("schedule=", "schedule_interval="),
     ),
     Case(
@@ -135,7 +135,7 @@ CASES = [
     Case(
         "note large-backlog",
         "catchup",
-        "Airflow 2.11: Unpausing makes 730 runs. Airflow 3.3: Unpausing makes 731 runs.",
+        "Airflow 2.11: Unpausing makes 730 runs. Airflow 3.4: Unpausing makes 731 runs.",
         source(catchup=True),
         source(catchup=True, start=date("2026-12-20")),
     ),
@@ -196,7 +196,7 @@ CASES = [
     Case(
         "error schedule-in-default-args",
         "more",
-        "Airflow 2.11: The DAG runs every day. Airflow 3.3: The DAG runs only when triggered.",
+        "Airflow 2.11: The DAG runs every day. Airflow 3.4: The DAG runs only when triggered.",
         source(None, more='default_args={"schedule_interval": "@hourly"}'),
         source(more='default_args={"retries": 2}'),
     ),
@@ -313,27 +313,27 @@ CASES = [
     Case(
         "note manual-run-stalls",
         "catchup",
-        "Airflow 3.3: A manual run that takes the logical date",
+        "Airflow 3.4: A manual run that takes the logical date",
         source(on_intervals("0 6 * * *", "UTC"), start=date("2027-01-01"), catchup=True),
         source(on_intervals("0 6 * * *", "UTC")),
     ),
     Case(
         "warning upgrade-changes-runs",
         "dag",
-        "Airflow 2.11 then runs it every day, and 3.3 never",
+        "Airflow 2.11 then runs it every day, and 3.4 never",
         source(None),
         source("None"),
     ),
     Case(
         "note upgrade-changes-runs",
         "dag",
-        "730 runs in 2.11, and 1 run in 3.3",
+        "730 runs in 2.11, and 1 run in 3.4",
         source(catchup=None),
     ),
     Case(
         "note upgrade-changes-dates",
         "schedule",
-        "Sat 2027-01-02 06:00 UTC has the ds 2027-01-01 in 2.11, and 2027-01-02 in 3.3",
+        "Sat 2027-01-02 06:00 UTC has the ds 2027-01-01 in 2.11, and 2027-01-02 in 3.4",
         source(),
         source(on_intervals("0 6 * * *", "UTC")),
     ),

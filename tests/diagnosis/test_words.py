@@ -59,7 +59,7 @@ def test_a_cron_in_words(cron, words):
             'trigger.CronTriggerTimetable("0 1 * * *", timezone="UTC", interval=timedelta(2))',
             "At 01:00 every day, each run covering the 2 days before it",
         ),
-        (None, "Airflow 2.11: Every day. Airflow 3.3: Never by itself, only when it is triggered"),
+        (None, "Airflow 2.11: Every day. Airflow 3.4: Never by itself, only when it is triggered"),
         ('Variable.get("when")', "The schedule is unknown"),
     ],
 )

@@ -10,12 +10,13 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxRole
 
+from dagclock.airflow import Airflow
 from dagclock.book.checks import Check, Problem, Result
 from dagclock.book.dataflow import Origin
 from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.page import Page, current_page
 from dagclock.book.release_words import in_order
-from dagclock.book.report import Claim
+from dagclock.book.report import Basis, Claim
 from dagclock.book.reruns import FIRST_RUN, newest_of
 from dagclock.book.session import CodeFailed, Session, Spoilt
 from dagclock.book.source import Mention, split_role
@@ -69,6 +70,8 @@ def compare_in(session: Session, text: str, line: int) -> Outcome:
         airflows = [session.simulations[index].airflow for index in outcome.origin.simulations]
         outcome.releases = frozenset(airflow.release.name for airflow in airflows)
         outcome.value, outcome.is_boolean = show(value), isinstance(value, bool)
+        if outcome.origin.basis is not Basis.PREMISE:
+            _refuse_unmodelled(airflows)
         outcome.holds = matches(words, value)
         outcome.zones = clock_zones(words, value)
     except Spoilt:
@@ -81,6 +84,15 @@ def compare_in(session: Session, text: str, line: int) -> Outcome:
             f"which is {outcome.value}: {reason}"
         )
     return outcome
+
+
+def _refuse_unmodelled(airflows: list[Airflow]) -> None:
+    for airflow in airflows:
+        for dag_id, unmodelled in airflow.unmodelled:
+            raise CodeFailed(
+                f"it rests on a simulation of {dag_id}, which has {unmodelled.what} on line "
+                f"{unmodelled.line}, and the simulator does not play that"
+            )
 
 
 def as_words(outcome: Outcome, *, code: bool = False) -> marked:

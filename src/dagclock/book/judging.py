@@ -1,7 +1,7 @@
 """Holds each check to every release that its marks allow, and each mark to its checks."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -160,11 +160,15 @@ def _holds_citation_or_command(mark: Mark) -> bool:
     return cited or any(mark.node.findall(nodes.literal_block))
 
 
-def _section(mark: Mark) -> nodes.Node:
-    node = mark.node
-    while not isinstance(node, nodes.section | nodes.document):
-        node = node.parent
-    return node
+def _section(mark: Mark) -> nodes.section | None:
+    """The section under a `##` heading that holds the mark, or else the page."""
+    around = [node for node in _ancestors(mark.node) if isinstance(node, nodes.section)]
+    return around[-2:][0] if around else None
+
+
+def _ancestors(node: nodes.Node) -> Iterator[nodes.Node]:
+    while (node := node.parent) is not None:
+        yield node
 
 
 def _judge(app: Sphinx, doctree: nodes.document) -> None:

@@ -52,7 +52,7 @@ def _rerun(
     run = session.run(source, line, should_raise=should_raise)
     if usual is None or run.failure or _gist(run.outputs) == usual:
         return CellRerun(_result(run))
-    session.dress()
+    session.dress(run, line)
     return CellRerun(_result(run), run.outputs)
 
 

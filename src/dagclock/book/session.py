@@ -203,10 +203,14 @@ class Session:
         self._outputs.append(output)
         self._undressed.append((output, value))
 
-    def dress(self) -> None:
-        """Give the last cell's outputs all their forms, such as HTML."""
-        for output, value in self._undressed:
-            output.update(_formatted(value, only_text=False))
+    def dress(self, run: CellRun, line: int) -> None:
+        """Give the outputs of the cell that has just run all their forms, such as HTML."""
+        try:
+            with self._running(line):
+                for output, value in self._undressed:
+                    output.update(_formatted(value, only_text=False))
+        except CodeFailed as failure:
+            run.failure = failure
 
     @contextmanager
     def _running(self, line: int) -> Iterator[list[int]]:

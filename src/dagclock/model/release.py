@@ -230,7 +230,7 @@ RELEASES = {
     )
 }
 # What `2` and `3` mean in Python and on the command line.
-NEWEST = {2: AIRFLOW_2_11, 3: AIRFLOW_3_3}
+NEWEST = {2: AIRFLOW_2_11, 3: AIRFLOW_3_4}
 # What they mean for ever in scenario files and explorer links.
 STORED = {2: AIRFLOW_2_11, 3: AIRFLOW_3_3}
 
