@@ -154,9 +154,16 @@ class Airflow:
     def unpause(self, dag_id: str) -> None:
         self._do("unpause", dag_id=dag_id)
 
-    def trigger(self, dag_id: str, logical_date: When | None = None) -> None:
+    def drain(self, dag_id: str) -> None:
+        """From 3.4: make no new run, let the active ones finish, and then pause."""
+        self._do("drain", dag_id=dag_id)
+
+    def trigger(
+        self, dag_id: str, logical_date: When | None = None, *, partition_key: str | None = None
+    ) -> None:
         """A manual run. Without a date, Airflow 2 dates it now and Airflow 3 not at all."""
-        self._do("trigger", dag_id=dag_id, logical_date=logical_date and _text(logical_date))
+        date = logical_date and _text(logical_date)
+        self._do("trigger", dag_id=dag_id, logical_date=date, partition_key=partition_key)
 
     def clear(
         self,
@@ -187,9 +194,9 @@ class Airflow:
         """Airflow 3 only: make the missing runs with logical dates from `first` to `last`."""
         self._do("backfill", dag_id=dag_id, **{"from": _text(first), "to": _text(last)})
 
-    def asset_event(self, uri: str) -> None:
+    def asset_event(self, uri: str, *, partition_key: str | None = None) -> None:
         """Update an asset from outside Airflow."""
-        self._do("asset_event", uri=uri)
+        self._do("asset_event", uri=uri, partition_key=partition_key)
 
     def runs_take(
         self,
@@ -292,7 +299,9 @@ def _typed(event: JsonEvent, deployed: list[Dag]) -> events.Event:
         case "unpause":
             return events.Unpause(dag_id)
         case "trigger":
-            return events.Trigger(dag_id, date)
+            return events.Trigger(dag_id, date, event.get("partition_key"))
+        case "drain":
+            return events.Drain(dag_id)
         case "clear":
             return events.Clear(dag_id, date or event["run_id"], task_id)
         case "mark":
@@ -300,7 +309,7 @@ def _typed(event: JsonEvent, deployed: list[Dag]) -> events.Event:
         case "backfill":
             return events.Backfill(dag_id, instant(event["from"]), instant(event["to"]))
         case "asset_event":
-            return events.AssetEvent(event["uri"])
+            return events.AssetEvent(event["uri"], event.get("partition_key"))
         case "runs_take":
             return events.RunsTake(dag_id, duration, state)
         case "task_takes":

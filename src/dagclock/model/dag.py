@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from dagclock.model.assets import Asset, Condition
+from dagclock.model.mappers import Partitioning
 from dagclock.model.task import Task
 from dagclock.model.task_graph import TaskGraph
 from dagclock.model.timetable import TimeRestriction, Timetable
@@ -35,6 +36,9 @@ class Dag:
     catchup: bool
     condition: Condition | None = None
     batch_asset_events: bool | None = None  # As given to its timetable. None leaves the default.
+    partitioning: Partitioning | None = None  # If it makes a run for each key of those assets.
+    # AssetAndTimeSchedule: the condition makes no run, but holds back each that is due.
+    needs_assets_and_time: bool = False
     timezone: tzinfo = UTC
     start_date: datetime | None = None
     end_date: datetime | None = None

@@ -105,6 +105,13 @@ class Release:
     # Each update is a queued event, and makes its own run unless the DAG batches them.
     queues_each_asset_update: bool = False
 
+    # Partitions and draining
+    has_partitions: bool = False
+    partition_keys_are_local: bool = False  # A cron's keys are on its own clocks, not in UTC.
+    # A backfill's range picks partitions by their dates, not by when their runs were due.
+    backfill_range_is_of_partitions: bool = False
+    can_drain: bool = False
+
     # Tasks
     max_active_tasks_is_per_run: bool = False  # Or else one limit serves all runs of the DAG.
     # With depends_on_past, a task that no earlier run has is not held up by the run before.
@@ -186,6 +193,7 @@ AIRFLOW_3_1 = replace(
 AIRFLOW_3_2 = replace(
     AIRFLOW_3_1,
     version="3.2.2",
+    has_partitions=True,
     run_timeout_skips_unscheduled_tasks=True,
     deferred_external_sensor_times_out=True,
     deferred_task_counts_as_active=True,
@@ -200,6 +208,8 @@ AIRFLOW_3_2 = replace(
 AIRFLOW_3_3 = replace(
     AIRFLOW_3_2,
     version="3.3.2",
+    partition_keys_are_local=True,
+    backfill_range_is_of_partitions=True,
     triggered_run_type="operator_triggered",
     dag_rules=DAG_RULES_3_3,
     months_round_as_30_days=False,
@@ -211,6 +221,7 @@ AIRFLOW_3_3 = replace(
 AIRFLOW_3_4 = replace(
     AIRFLOW_3_3,
     version="3.4.1",
+    can_drain=True,
     hourly_cron_steps_by_clock_face=False,
     previous_tick_can_lie_ahead=False,
     queues_each_asset_update=True,

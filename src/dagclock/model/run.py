@@ -26,9 +26,9 @@ class Run:
     dag_id: str
     run_id: str
     run_type: RunType
-    logical_date: datetime | None
-    data_interval_start: datetime | None
-    data_interval_end: datetime | None
+    logical_date: datetime | None = None
+    data_interval_start: datetime | None = None
+    data_interval_end: datetime | None = None
     # When it was due. Airflow 2 does not store this; there it is the time that the timetable
     # asked for, or the logical date of a run that no timetable made.
     run_after: datetime
@@ -36,6 +36,7 @@ class Run:
     started_at: datetime | None = None
     ended_at: datetime | None = None
     state: RunState = "queued"
+    partition_key: str | None = None
     failed_by: RunFailure | None = None
     tasks: tuple[TaskInstance, ...] = ()
     # The URI of each asset update that this run answers.

@@ -20,10 +20,11 @@ ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "deploy": (("source",), ("broken",)),
     "pause": (("dag_id",), ()),
     "unpause": (("dag_id",), ()),
-    "trigger": (("dag_id",), ("logical_date",)),
+    "drain": (("dag_id",), ()),
+    "trigger": (("dag_id",), ("logical_date", "partition_key")),
     "clear": (("dag_id",), ("logical_date", "run_id", "task_id")),
     "mark": (("dag_id", "task_id"), ("logical_date", "run_id", "state")),
-    "asset_event": (("uri",), ()),
+    "asset_event": (("uri",), ("partition_key",)),
     "backfill": (("dag_id", "from", "to"), ()),
     "runs_take": (("dag_id", "seconds"), ("state",)),
     "task_takes": (("dag_id", "task_id", "seconds"), ("state",)),
@@ -42,7 +43,9 @@ _TEXT: _Rule = "text", lambda value: isinstance(value, str)
 _INSTANT: _Rule = 'text such as "2025-01-31T09:00:00Z"', _is_instant
 _FIELDS: dict[str, _Rule] = {
     **dict.fromkeys(("at", "until", "logical_date", "from", "to"), _INSTANT),
-    **dict.fromkeys(("source", "dag_id", "uri", "run_id", "task_id", "name"), _TEXT),
+    **dict.fromkeys(
+        ("source", "dag_id", "uri", "run_id", "task_id", "name", "partition_key"), _TEXT
+    ),
     "airflow": ("a release", lambda value: bool(release_named(value, STORED))),
     "config": ("an object", lambda value: isinstance(value, dict)),
     "events": ("a list", lambda value: isinstance(value, list)),

@@ -60,6 +60,11 @@ class DagRunInfo(NamedTuple):
         return self.data_interval.start
 
 
+class Partition(NamedTuple):
+    date: datetime
+    key: str
+
+
 class Skipped(NamedTuple):
     """A stretch of runs that were counted, not listed. If not `is_exact`, there may be more."""
 
@@ -125,6 +130,8 @@ class Timetable(ABC):
     periodic = True
     # A run is due whenever the one before has ended.
     is_always_due = False
+    # Its runs have a partition key, and no logical date or interval.
+    is_partitioned = False
     # It asks for runs at all.
     can_be_scheduled = True
     # Going on from a run can lead it back to that run, so that catchup gets stuck.
@@ -169,6 +176,14 @@ class Timetable(ABC):
     def restricted_date(self, due: datetime) -> datetime:
         """For the run due then, the date that `start_date` and `end_date` must admit."""
         return due
+
+    def partition(self, due: datetime, *, of_backfill: bool = False) -> Partition | None:
+        """What the run due then is for, if the timetable is partitioned."""
+        return None
+
+    def check_key(self, key: str) -> None:
+        """Raises `TimetableError` unless a run can be triggered for this partition key."""
+        raise TimetableError("it is not partitioned")
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         """The interval that a run triggered for `logical_date` is given."""

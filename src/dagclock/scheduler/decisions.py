@@ -8,9 +8,9 @@ from dagclock.model.dag import Dag
 from dagclock.model.run import Run
 from dagclock.timetables import DagRunInfo, DataInterval
 
-Blocker = Literal["scheduler-down", "paused", "max-active-runs"]
+Blocker = Literal["scheduler-down", "paused", "draining", "max-active-runs", "awaits-assets"]
 Hold = Literal["scheduler-down", "queued-paused", "queued-at-limit", "queued-future"]
-PauseCause = Literal["new", "by hand", "failures"]
+PauseCause = Literal["new", "by hand", "failures", "drained"]
 
 
 class Plan(NamedTuple):
@@ -54,7 +54,13 @@ class Note(NamedTuple):
         "producer-skipped",
         "update-during-pause",
         "update-merged",
+        "update-has-key",  # So a DAG that is not partitioned does not hear it.
+        "update-lacks-key",  # So a partitioned DAG does not.
+        "key-not-mapped",
+        "partition-incomplete",
         "database-decides",  # Whether a failure pauses the DAG: SQLite and Postgres disagree.
     ]
     asset: Asset | None = None
     producer: Run | None = None
+    key: str | None = None  # Of the update, or of the run that is incomplete.
+    missing: int = 0  # How many more keys of this asset that run waits for.

@@ -25,9 +25,17 @@ class Unpause:
 
 
 @dataclass(frozen=True)
+class Drain:
+    """Make no new run, let the active ones finish, and then pause."""
+
+    dag_id: str
+
+
+@dataclass(frozen=True)
 class Trigger:
     dag_id: str
     logical_date: datetime | None = None
+    partition_key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class AssetEvent:
     """An update from outside, through the API."""
 
     uri: str
+    partition_key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +107,7 @@ Event = (
     Deploy
     | Pause
     | Unpause
+    | Drain
     | Trigger
     | Clear
     | Mark

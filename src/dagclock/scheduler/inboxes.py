@@ -20,6 +20,7 @@ class Update(NamedTuple):
     at: datetime
     asset: Asset
     producer: Run | None  # None for an update through the API.
+    partition_key: str | None = None
     number: int = 0  # Its place among all updates. The board fills it in.
 
 
@@ -51,13 +52,13 @@ class Inbox(Protocol):
 
 def batches_updates(dag: Dag, release: Release) -> bool:
     """Whether one run of the DAG answers all the updates that are waiting."""
-    if not release.queues_each_asset_update:
+    if not release.queues_each_asset_update or dag.needs_assets_and_time:
         return True
     if dag.batch_asset_events is not None:
         return dag.batch_asset_events
-    return release.settings.batch_asset_events or bool(
-        dag.condition and dag.condition.needs_several
-    )
+    is_rollup = dag.partitioning and dag.partitioning.rollups
+    needs_several = dag.condition and dag.condition.needs_several
+    return bool(release.settings.batch_asset_events or is_rollup or needs_several)
 
 
 class MarkedAssets:

@@ -53,7 +53,8 @@ class FastForward:
             return False
         state.leapt_to = landing.run_after
         # One that has never run is being put off by a start_date that follows the clock.
-        state.last = state.last and landing.data_interval
+        if state.last:
+            state.go_on_from(landing)
         self._rests[dag_id] = 0
         self.leaps.append(Leap(dag_id, now, landing.run_after))
         return True
@@ -91,8 +92,9 @@ def _needed_in_full(states: Collection[DagState]) -> set[str]:
     for state in states:
         dag, condition = state.dag, state.dag.condition
         is_slow = state.work.duration or state.work.state != "success" or state.task_work
-        # An "and" or a slow consumer remembers past updates.
-        if condition and (is_slow or condition.needs_several) and dag.dag_id not in needed:
+        # An "and", a partition or a slow consumer remembers past updates.
+        remembers = is_slow or dag.partitioning or (condition and condition.needs_several)
+        if condition and (remembers or dag.needs_assets_and_time) and dag.dag_id not in needed:
             needed.update(feeder.dag_id for feeder in with_producers(dag, producers_of))
         users["DAG", dag.dag_id].add(dag.dag_id)
         for task in dag.tasks:

@@ -23,7 +23,7 @@ def plan(state: DagState, now: datetime) -> Plan:
     taken: dict[DagRunInfo, Run] = {}
     try:
         while info := dag.timetable.next_run(last, dag.restriction, now):
-            in_the_way = state.by_logical_date.get(info.logical_date)
+            in_the_way = state.holder_of(info)
             if not in_the_way or info.run_after > now:
                 break
             if info in taken:

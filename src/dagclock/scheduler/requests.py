@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from dagclock.errors import Refused, TimetableError
 from dagclock.model.instants import MOMENT, spell
+from dagclock.model.release import Release
 from dagclock.model.run import Run, RunType
 from dagclock.scheduler.decisions import Note
 from dagclock.scheduler.guards import check_run_count
@@ -17,6 +18,18 @@ FAILED_BACKFILL_LINGERS = timedelta(minutes=2)
 
 
 def timetabled_run(state: DagState, info: DagRunInfo, run_type: RunType, now: datetime) -> Run:
+    if partition := state.dag.timetable.partition(
+        info.run_after, of_backfill=run_type == "backfill"
+    ):
+        return Run(
+            number=len(state.rows),
+            dag_id=state.dag.dag_id,
+            run_id=f"{run_type}__{info.run_after.isoformat()}__{partition.key}__…",
+            run_type=run_type,
+            run_after=info.run_after,
+            created_at=now,
+            partition_key=partition.key,
+        )
     # A scheduled run's dates pass through the database, and so into UTC, before it is named.
     date = info.logical_date if state.release.scheduled_id_has_logical_date else info.run_after
     if run_type == "backfill":
@@ -34,17 +47,33 @@ def timetabled_run(state: DagState, info: DagRunInfo, run_type: RunType, now: da
     )
 
 
-def trigger(state: DagState, logical_date: datetime | None, now: datetime) -> Run:
-    """A manual run, not yet stored."""
-    release, named_for = state.release, now
+def trigger(
+    state: DagState, logical_date: datetime | None, now: datetime, key: str | None = None
+) -> Run:
+    """A manual run, not yet stored. `key` is its partition's."""
+    release, dag, named_for = state.release, state.dag, now
+    check_has_partitions(release, key)
+    if key is not None and not dag.partitioning:
+        try:
+            dag.timetable.check_key(key)
+        except TimetableError as problem:
+            raise Refused(f"{dag.dag_id} takes no such partition key: {problem}") from None
     if release.every_run_has_logical_date:
         named_for = logical_date = logical_date or now
-    is_random = not logical_date and release.undated_manual_id_ends_at_random
-    run_id = manual_id(named_for) + ("_…" if is_random else "")
+    run_id = manual_id(named_for)
+    if dag.timetable.is_partitioned:
+        run_id += "__…"
+    elif not logical_date and release.undated_manual_id_ends_at_random:
+        run_id += "_…"
     run = _manual_run(state, run_id, logical_date, logical_date, now)
     if run.data_interval_end and release.manual_run_due_when_interval_ends:
         return replace(run, run_after=run.data_interval_end)
-    return replace(run, run_after=named_for)
+    return replace(run, run_after=named_for, partition_key=key)
+
+
+def check_has_partitions(release: Release, key: str | None) -> None:
+    if key is not None and not release.has_partitions:
+        raise Refused(f"{release} has no partitions")
 
 
 def trigger_from_task(state: DagState, logical_date: datetime | None, now: datetime) -> Run:
@@ -105,7 +134,7 @@ def backfill(state: DagState, first: datetime, last: datetime, now: datetime) ->
     """The runs that a backfill with default options asks for."""
     _check_backfill(state, first, last, now)
     ended = _ended_runs(state.dag.timetable, first, last, now)
-    missing = [info for info in ended if info.logical_date not in state.by_logical_date]
+    missing = _missing(state, ended)
     if not missing:
         state.notes.append(Note(now, "backfill-empty"))
     if not ended and state.release.empty_backfill != "accepted":
@@ -119,6 +148,16 @@ def backfill(state: DagState, first: datetime, last: datetime, now: datetime) ->
     return missing
 
 
+def _missing(state: DagState, infos: list[DagRunInfo]) -> list[DagRunInfo]:
+    keys, missing = {row.run.partition_key for row in state.rows}, []
+    for info in infos:
+        partition = state.dag.timetable.partition(info.run_after, of_backfill=True)
+        if not (partition.key in keys if partition else state.holder_of(info)):
+            missing.append(info)
+            keys.add(partition and partition.key)
+    return missing
+
+
 def _check_backfill(state: DagState, first: datetime, last: datetime, now: datetime) -> None:
     dag, release = state.dag, state.release
     if not release.scheduler_runs_backfills:
@@ -128,6 +167,8 @@ def _check_backfill(state: DagState, first: datetime, last: datetime, now: datet
         raise Refused(f"{dag.dag_id} has no repeating schedule, so there is no range to fill")
     if state.backfill_is_open or now <= (state.backfills_barred_until or now - MOMENT):
         raise Refused(f"another backfill of {dag.dag_id} has not finished")
+    if any(task.depends_on_past for task in dag.tasks):
+        raise Refused("with depends_on_past, a backfill must be told to run old dates again")
     if first > last and release.empty_backfill == "refused":
         raise Refused("the range ends before it begins")
     if min(first, last) >= now:
@@ -144,7 +185,7 @@ def _ended_runs(
             check_run_count(ticks.count(ticks.round_up(first), min(last, now)))
         # A @continuous interval ends at the present, so it has never ended.
         for info in () if timetable.is_always_due else timetable.runs_between(first, last):
-            if info.data_interval.end >= now:
+            if info.data_interval.end >= now and not timetable.is_partitioned:
                 break
             ended.append(info)
             check_run_count(len(ended))

@@ -103,7 +103,6 @@ class RunRow(Sleeper):
         "failed_by",
         "graph",
         "has_begun",
-        "is_first_of_backfill",
         "run",
         "skipped_by_latest_only",
         "started_at",
@@ -123,7 +122,6 @@ class RunRow(Sleeper):
         self.ended_at: datetime | None = None
         self.work = NO_WORK  # For its tasks that have no upstream.
         self.has_begun = False  # The scheduler has looked at its tasks since it started.
-        self.is_first_of_backfill = False
         self.skipped_by_latest_only = NO_TASKS
         self.tasks: dict[str, TaskRow] = {}
         self.unfinished = 0

@@ -1,6 +1,7 @@
 """Makes, starts and ends runs: Airflow's pass over each DAG for which something has changed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from heapq import heappop
 
 from dagclock.model.assets import Asset
@@ -51,6 +52,8 @@ class RunMaker:
                 is_chained = run.run_type == "asset_triggered"
                 changed.append(self.store(state, run, state.chain if is_chained else UNCHAINED))
             changed += self._start_runs(state)
+            if state.is_draining and not state.active_runs:
+                state.pause("drained")
         return changed
 
     def store(self, state: DagState, run: Run, chain: Chain = UNCHAINED) -> RunRow:
@@ -68,7 +71,7 @@ class RunMaker:
         del state.lane_of(row.run).running[row]
         # A run that times out or deadlocks counts in a streak, but does not set off the count.
         if failed_by == "tasks" and state.has_failed_too_often(self._clock.now):
-            state.paused = state.paused or "failures"
+            state.pause("failures")
         self.notice(state)
 
     def reopen(self, row: RunRow) -> None:
@@ -93,9 +96,9 @@ class RunMaker:
 
     def update(self, assets: Iterable[Asset], producer: RunRow) -> None:
         for asset in assets:
-            now = self._clock.now
+            now, run = self._clock.now, producer.run
             chain = guards.lengthened(producer, now, len(self.states))
-            self._unannounced.append((Update(now, asset, producer.run), chain))
+            self._unannounced.append((Update(now, asset, run, run.partition_key), chain))
 
     def withhold(self, assets: Iterable[Asset], producer: RunRow, task_state: str) -> None:
         for asset in assets:
@@ -147,7 +150,7 @@ class RunMaker:
         awaited, now = state.decisions[-1], self._clock.now
         info = awaited.plan.run
         if info and info.run_after == now and not awaited.blocker:
-            if info.logical_date in state.by_logical_date:
+            if state.holder_of(info):
                 return plan(state, now)
             if plan(state, now - MOMENT).run == info:
                 return Plan(info)
@@ -161,20 +164,30 @@ class RunMaker:
             return "scheduler-down"
         if state.paused:
             return "paused"
-        return "max-active-runs" if state.own_lane.active >= state.dag.max_active_runs else None
+        dag = state.dag
+        if state.is_draining:
+            return "draining"
+        if state.own_lane.active >= dag.max_active_runs:
+            return "max-active-runs"
+        return "awaits-assets" if dag.needs_assets_and_time and not _is_met(state) else None
 
     def _new_run(self, state: DagState) -> Run | None:
-        if self._blocker(state):
-            return None
         dag, planned, now = state.dag, self._plans[state].run, self._clock.now
-        ready = state.updated and dag.condition and dag.condition.met_by(state.updated)
-        # Only here do the runs of a backfill count towards max_active_runs.
-        if ready and state.active_runs < dag.max_active_runs:
+        blocker = self._blocker(state)
+        # A partition's run is made whatever max_active_runs says, and then waits in the queue.
+        if state.pending.ready and blocker in (None, "max-active-runs"):
             return self.board.make_run(state, now)
-        if planned and planned.run_after <= now:
-            guards.check_takes_time(state)
-            return requests.timetabled_run(state, planned, "scheduled", now)
-        return None
+        if blocker:
+            return None
+        # Only here do the runs of a backfill count towards max_active_runs.
+        has_room = state.active_runs < dag.max_active_runs
+        if has_room and not dag.needs_assets_and_time and _is_met(state):
+            return self.board.make_run(state, now)
+        if not planned or planned.run_after > now:
+            return None
+        guards.check_takes_time(state)
+        run = requests.timetabled_run(state, planned, "scheduled", now)
+        return replace(run, updates=self.board.use_up(state)) if dag.needs_assets_and_time else run
 
     def _hold(self, state: DagState, lane: Lane) -> Hold | None:
         """What keeps the first run of a queue from starting."""
@@ -197,3 +210,8 @@ class RunMaker:
                 lane.running[row] = None
                 started.append(row)
         return started
+
+
+def _is_met(state: DagState) -> bool:
+    condition = state.dag.condition
+    return bool(state.updated and condition and condition.met_by(state.updated))

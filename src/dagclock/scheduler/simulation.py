@@ -197,7 +197,7 @@ class Simulation:
             case events.Deploy(dags):
                 for dag in dags:
                     state = runs.states.setdefault(dag.dag_id, DagState(dag, runs.release))
-                    state.dag = dag
+                    state.redeploy(dag)
                     runs.board.register(state, now)
                 return [runs.states[dag.dag_id] for dag in dags]
             case events.SchedulerDown():
@@ -208,11 +208,12 @@ class Simulation:
                 for state in runs.states.values():
                     runs.outrun_pausing(state)
                 return list(runs.states.values())
-            case events.AssetEvent(uri):
+            case events.AssetEvent(uri, key):
+                requests.check_has_partitions(runs.release, key)
                 asset = next((asset for asset in runs.board.history if asset.uri == uri), None)
                 if not asset:
                     raise Refused(f"no deployed DAG names the asset {uri!r}")
-                runs.announce(Update(now, asset, None))
+                runs.announce(Update(now, asset, None, key))
                 return []
             case events.Pool(name, slots):
                 self._slots.pools[name] = inf if slots < 0 else slots
@@ -225,9 +226,13 @@ class Simulation:
         runs, now = self._runs, self.now
         match event:
             case events.Pause():
-                state.paused = state.paused or "by hand"
+                state.pause("by hand")
             case events.Unpause():
-                state.paused = None
+                state.paused, state.is_draining = None, False
+            case events.Drain():
+                if not runs.release.can_drain:
+                    raise Refused(f"{runs.release} cannot drain a DAG")
+                state.paused, state.is_draining = None, True
             case events.RunsTake(_, duration, ending):
                 state.work = Work(self._events, duration, ending)
             case events.TaskTakes(_, task_id, duration, ending):
@@ -235,13 +240,12 @@ class Simulation:
                     known = ", ".join(list(state.dag.graph.tasks)[:10]) or "none"
                     raise DagclockError(f"{event.dag_id} has no task {task_id!r}; it has: {known}")
                 state.task_work[task_id] = Work(self._events, duration, ending)
-            case events.Trigger(_, logical_date):
-                row = runs.store(state, requests.trigger(state, logical_date, now))
+            case events.Trigger(_, logical_date, key):
+                row = runs.store(state, requests.trigger(state, logical_date, now, key))
                 self._tasks.started_or_made(row)
             case events.Backfill(_, first, last):
-                for index, info in enumerate(requests.backfill(state, first, last, now)):
+                for info in requests.backfill(state, first, last, now):
                     row = runs.store(state, requests.timetabled_run(state, info, "backfill", now))
-                    row.is_first_of_backfill = index == 0
                     self._tasks.started_or_made(row)
             case events.Clear(_, run, only):
                 by_hand.clear(runs, self._tasks, requests.find(state, run), only)

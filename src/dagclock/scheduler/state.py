@@ -12,9 +12,10 @@ from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
 from dagclock.model.run import Run
-from dagclock.model.timetable import DataInterval
+from dagclock.model.timetable import DagRunInfo, DataInterval
 from dagclock.scheduler.clock import Sleeper
 from dagclock.scheduler.decisions import Decision, Note, PauseCause
+from dagclock.scheduler.partitions import PendingRuns
 from dagclock.scheduler.results import RunList
 from dagclock.scheduler.rows import NO_WORK, Chain, RunRow, TaskRow, Work
 from dagclock.scheduler.streak import Streak
@@ -44,6 +45,7 @@ class DagState(Sleeper):
         self.dag = dag
         self.release = release
         self.paused: PauseCause | None = "new" if dag.is_paused_upon_creation else None
+        self.is_draining = False  # It makes no new run, and is paused once it has none active.
         self.work = NO_WORK  # For the first tasks of the runs that start from now on.
         self.task_work: dict[str, Work] = {}
         self.date_of = attrgetter(release.dated_by)
@@ -54,20 +56,35 @@ class DagState(Sleeper):
         self.by_logical_date: dict[datetime, RunRow] = {}
         self._logical_dates: list[datetime] = []  # Sorted.
         self.manual_run_ids: set[str] = set()
-        # The interval of the scheduled or backfill run with the latest logical date.
-        self.last: DataInterval | None = None
+        # The interval of the scheduled or backfill run with the latest date. Partitioned runs are
+        # kept apart, as a partitioned timetable goes on from those alone.
+        self._latest: dict[bool, tuple[datetime, DataInterval]] = {}
 
         self.own_lane, self.backfill_lane = Lane(), Lane()
         self.backfill_is_open = False
         self.backfills_barred_until: datetime | None = None
 
         self.updated: dict[Asset, datetime] = {}
+        self.pending = PendingRuns()
         self.chain = Chain()  # Of the latest update that it heard.
 
         self.leapt_to: datetime | None = None  # Its timetable is not asked about earlier times.
         self.times_put_off = 0
         self.decisions: list[Decision] = []
         self.notes: list[Note] = []
+
+    @property
+    def last(self) -> DataInterval | None:
+        """What the timetable goes on from."""
+        latest = self._latest.get(self.dag.timetable.is_partitioned)
+        return latest and latest[1]
+
+    def go_on_from(self, info: DagRunInfo, *, of_backfill: bool = False) -> None:
+        """Take note of a scheduled or backfill run."""
+        partition = self.dag.timetable.partition(info.run_after, of_backfill=of_backfill)
+        date = partition.date if partition else info.logical_date
+        if (latest := self._latest.get(bool(partition))) is None or date > latest[0]:
+            self._latest[bool(partition)] = date, info.data_interval
 
     @property
     def running(self) -> list[RunRow]:
@@ -77,6 +94,16 @@ class DagState(Sleeper):
     def active_runs(self) -> int:
         return self.own_lane.active + self.backfill_lane.active
 
+    def redeploy(self, dag: Dag) -> None:
+        # Airflow forgets the keys that have come if the windows that they were for have changed.
+        old, new = (each.partitioning and each.partitioning.rollups for each in (self.dag, dag))
+        if old != new:
+            self.pending = PendingRuns()
+        self.dag = dag
+
+    def pause(self, cause: PauseCause) -> None:
+        self.paused, self.is_draining = self.paused or cause, False
+
     def add(self, row: RunRow) -> None:
         """Store a new run, and put it in the queue."""
         run = row.run
@@ -85,11 +112,17 @@ class DagState(Sleeper):
         if run.logical_date:
             self.by_logical_date[run.logical_date] = row
             insort(self._logical_dates, run.logical_date)
-            if run.run_type in ("scheduled", "backfill") and (
-                not self.last or run.logical_date > self.last.start
-            ):
-                self.last = run.data_interval
+        if run.run_type in ("scheduled", "backfill"):
+            interval = run.data_interval or DataInterval.exact(run.run_after)
+            info = DagRunInfo(run.run_after, interval)
+            self.go_on_from(info, of_backfill=run.run_type == "backfill")
         self.enqueue(row)
+
+    def holder_of(self, info: DagRunInfo) -> RunRow | None:
+        """The run that already has the logical date which this one would get."""
+        if self.dag.timetable.is_partitioned:
+            return None
+        return self.by_logical_date.get(info.logical_date)
 
     def rows_before(self, date: datetime) -> Iterator[RunRow]:
         """The runs with an earlier logical date, the latest first."""

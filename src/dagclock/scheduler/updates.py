@@ -51,13 +51,22 @@ class UpdateBoard:
         self.history[asset].append(update)
         for state in self._listeners[asset]:
             inbox = self._inboxes[state.dag.dag_id]
-            if state.paused:
+            dag, batches = state.dag, batches_updates(state.dag, state.release)
+            if state.paused or state.is_draining:
                 state.notes.append(Note(at, "update-during-pause", asset, producer))
                 inbox.miss(update)
-                continue
-            if asset in inbox.updated and batches_updates(state.dag, state.release):
-                state.notes.append(Note(at, "update-merged", asset, producer))
-            inbox.hear(update)
+            elif dag.partitioning and dag.condition:
+                heard = state.pending.hear(update, dag.partitioning, dag.condition, batches=batches)
+                state.notes += heard
+            elif update.partition_key is not None:
+                state.notes.append(
+                    Note(at, "update-has-key", asset, producer, update.partition_key)
+                )
+                inbox.miss(update)
+            else:
+                if asset in inbox.updated and batches:
+                    state.notes.append(Note(at, "update-merged", asset, producer))
+                inbox.hear(update)
         return self._listeners[asset]
 
     def withhold(self, note: Note) -> None:
@@ -65,10 +74,18 @@ class UpdateBoard:
         for state in self._listeners.get(note.asset, ()) if note.asset else ():
             state.notes.append(note)
 
+    def use_up(self, state: DagState) -> tuple[str, ...]:
+        """The URI of each update that the DAG has waiting, for a scheduled run that needed them."""
+        return _uris(self._inboxes[state.dag.dag_id].take(state.dag).updates)
+
     def make_run(self, state: DagState, now: datetime) -> Run:
         """The next run that answers what `state` has heard, and so uses that up."""
-        release, dated = state.release, state.release.asset_runs_have_dates
-        date, updates = self._inboxes[state.dag.dag_id].take(state.dag)
+        release, dated, key = state.release, state.release.asset_runs_have_dates, None
+        if state.pending.ready:
+            pending = state.pending.take()
+            date, updates, key = now, pending.updates, pending.key
+        else:
+            date, updates = self._inboxes[state.dag.dag_id].take(state.dag)
         covered = [
             (update.producer and update.producer.data_interval) or DataInterval.exact(update.at)
             for update in updates
@@ -84,5 +101,10 @@ class UpdateBoard:
             data_interval_end=max(part.end for part in covered) if dated else None,
             run_after=date,
             created_at=now,
-            updates=tuple(sorted(update.asset.uri for update in updates)),
+            partition_key=key,
+            updates=_uris(updates),
         )
+
+
+def _uris(updates: list[Update]) -> tuple[str, ...]:
+    return tuple(sorted(update.asset.uri for update in updates))

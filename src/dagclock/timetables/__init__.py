@@ -14,6 +14,7 @@ from dagclock.timetables.custom import AirflowTimetable, CustomTimetable
 from dagclock.timetables.delta import Delta
 from dagclock.timetables.events import EventsTimetable
 from dagclock.timetables.interval import IntervalTimetable
+from dagclock.timetables.partition import CronPartitionTimetable
 from dagclock.timetables.shorthand import timetable_for
 from dagclock.timetables.simple import ContinuousTimetable, NullTimetable, OnceTimetable
 from dagclock.timetables.trigger import MultipleCronTriggerTimetable, TriggerTimetable
@@ -22,6 +23,7 @@ __all__ = [
     "AirflowTimetable",
     "ContinuousTimetable",
     "Cron",
+    "CronPartitionTimetable",
     "CroniterDifference",
     "CustomTimetable",
     "DagRunInfo",

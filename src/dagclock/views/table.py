@@ -23,6 +23,7 @@ HEADINGS = {
     "logical_date": "Logical date",
     "data_interval": "Data interval",
     "ds": "ds",
+    "partition_key": "Partition",
     "state": "State",
     "has_tasks": "Has tasks",
     "updates": "Updates",
@@ -128,7 +129,8 @@ class Runs(list[Run]):
             "started_at": True,
             "ended_at": any(run.ended_at and run.ended_at != run.started_at for run in self),
             "data_interval": any(run.data_interval_start != run.data_interval_end for run in self),
-            "ds": True,
+            "ds": not all(run.partition_key and not run.ds for run in self),
+            "partition_key": any(run.partition_key for run in self),
             "state": any(run.state != "success" for run in self),
             "has_tasks": not all(run.has_tasks for run in self),
         }

@@ -12,6 +12,11 @@ KINDS = frozenset(
     AssetOrTimeSchedule DatasetOrTimeSchedule AssetTriggeredTimetable CronDataIntervalTimetable
     DeltaDataIntervalTimetable CronTriggerTimetable DeltaTriggerTimetable EventsTimetable
     MultipleCronTriggerTimetable ContinuousTimetable NullTimetable OnceTimetable
+    AssetAndTimeSchedule CronPartitionTimetable PartitionedAssetTimetable
+    IdentityMapper AllowedKeyMapper FixedKeyMapper ChainMapper ProductMapper RollupMapper
+    FanOutMapper StartOfHourMapper StartOfDayMapper StartOfWeekMapper StartOfMonthMapper
+    StartOfQuarterMapper StartOfYearMapper HourWindow DayWindow WeekWindow MonthWindow
+    QuarterWindow YearWindow SegmentWindow WaitForAll MinimumCount
     """.split()  # noqa: SIM905
 )
 

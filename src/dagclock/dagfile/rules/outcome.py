@@ -96,6 +96,8 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         max_active_runs=most_active if isinstance(most_active, int) else 0,
         max_consecutive_failed_dag_runs=most_failed if isinstance(most_failed, int) else 0,
         is_paused_upon_creation=paused is None or bool(paused),
+        partitioning=schedule and schedule.partitioning,
+        needs_assets_and_time=bool(schedule and schedule.needs_assets_and_time),
         batch_asset_events=schedule and schedule.batch_asset_events,
         unmodelled=tuple(sorted(set(notes.unmodelled))),
         misplaced=dag.misplaced,

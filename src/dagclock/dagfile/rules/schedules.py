@@ -11,15 +11,18 @@ from dateutil.relativedelta import relativedelta
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.rules.conditions import condition_from, is_condition
+from dagclock.dagfile.rules.mappers import mapper_from
 from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.interpreter.libraries.zones import DateutilZone
 from dagclock.interpreter.machine.values import Dict, List, Value
 from dagclock.model.assets import Condition
 from dagclock.model.instants import YEARS, to_utc, zone
+from dagclock.model.mappers import KEY_FORMAT, Partitioning
 from dagclock.timetables import (
     ContinuousTimetable,
     Cron,
+    CronPartitionTimetable,
     CustomTimetable,
     Delta,
     EventsTimetable,
@@ -35,12 +38,15 @@ from dagclock.timetables import (
 
 T = TypeVar("T")
 NO_TIME = timedelta()
+MAX_RUN_OFFSET = 1_000
 
 
 class Schedule(NamedTuple):
     timetable: Timetable
     condition: Condition | None = None
     batch_asset_events: bool | None = None
+    partitioning: Partitioning | None = None
+    needs_assets_and_time: bool = False
 
 
 def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedule:
@@ -110,7 +116,8 @@ class _Classes:
             args = self._as_core(args, named)
         if "run_immediately" in named and not self.notes.rules.has_run_immediately:
             raise InvalidSchedule(f"Airflow {self.release.major} has no run_immediately")
-        method = getattr(self, made.kind)
+        if not (method := getattr(self, made.kind, None)):
+            raise InvalidSchedule(f"a {made.kind} is not a schedule")
         try:
             signature(method).bind(*args, **named)
         except TypeError as problem:
@@ -127,7 +134,10 @@ class _Classes:
             )
         if self.made.kind.startswith("Cron") and "expression" in named:
             return [named.pop("expression"), *args]
-        if self.made.kind.startswith("Cron") and "cron" in named:
+        if (
+            self.made.kind in ("CronTriggerTimetable", "CronDataIntervalTimetable")
+            and "cron" in named
+        ):
             raise InvalidSchedule(f"airflow.sdk's {self.made.kind} has no argument 'cron'")
         if self.made.kind == "CronTriggerTimetable" and len(args) == 2:
             named["timezone"] = args.pop()
@@ -192,6 +202,29 @@ class _Classes:
             ticks, self.release, interval=_span(interval), run_immediately=run_immediately
         )
 
+    def CronPartitionTimetable(
+        self,
+        cron: Value,
+        *,
+        timezone: Value,
+        run_offset: Value = None,
+        run_immediately: Value = False,
+        key_format: Value = KEY_FORMAT,
+    ) -> Timetable:
+        if not isinstance(run_offset, int | None):
+            raise InvalidSchedule(f"run_offset must be a whole number, not {spelled(run_offset)}")
+        if abs(run_offset or 0) > MAX_RUN_OFFSET:
+            raise Unknowable(f"run_offset is over the limit of {MAX_RUN_OFFSET:,}")
+        if not (isinstance(run_immediately, bool | timedelta) and isinstance(key_format, str)):
+            raise Unknowable("its run_immediately or key_format is of an unusual kind")
+        return CronPartitionTimetable(
+            self._cron(cron, timezone),
+            self.release,
+            run_offset=run_offset or 0,
+            run_immediately=run_immediately,
+            key_format=key_format,
+        )
+
     def DeltaTriggerTimetable(self, delta: Value, *, interval: Value = NO_TIME) -> Timetable:
         return _validated(
             lambda: TriggerTimetable(
@@ -237,12 +270,45 @@ class _Classes:
     def AssetOrTimeSchedule(
         self, *, timetable: Value, assets: Value, batch_asset_events: Value = None
     ) -> Schedule:
+        return self._batching(assets, self._inner(timetable), batch_asset_events)
+
+    def AssetAndTimeSchedule(self, *, timetable: Value, assets: Value) -> Schedule:
+        schedule = _waiting_for(assets, self._inner(timetable), self.notes, self.made.line)
+        return schedule._replace(needs_assets_and_time=True)
+
+    def _inner(self, timetable: Value) -> Timetable:
         if not isinstance(timetable, Constructed) or timetable.is_asset:
             raise InvalidSchedule(f"{self.made.kind} needs a timetable, not {spelled(timetable)}")
         inner = _Classes(self.notes, timetable).build()
         if inner.condition:
             raise Invalid(f"{self.made.kind} cannot hold another")
-        return self._batching(assets, inner.timetable, batch_asset_events)
+        if inner.timetable.is_partitioned:
+            raise Unknowable(f"its {self.made.kind} holds a partitioned timetable")
+        return inner.timetable
+
+    def PartitionedAssetTimetable(
+        self,
+        assets: Value,
+        partition_mapper_config: Value = None,
+        default_partition_mapper: Value = None,
+        *,
+        batch_asset_events: Value = None,
+    ) -> Schedule:
+        line, config = self.made.line, partition_mapper_config or Dict()
+        if not isinstance(config, Dict) or known(config.rest, line):
+            raise Unknowable(f"its partition_mapper_config is {spelled(config)}")
+        by_asset = tuple(
+            (asset, mapper_from(mapper, line))
+            for key, mapper in config.items()
+            for asset in condition_from(key, self.notes.rules, line).assets
+        )
+        partitioning = Partitioning(by_asset=by_asset)
+        if default_partition_mapper is not None:
+            partitioning = Partitioning(mapper_from(default_partition_mapper, line), by_asset)
+        schedule = self.AssetTriggeredTimetable(assets, batch_asset_events=batch_asset_events)
+        if partitioning.rollups and schedule.batch_asset_events is False:
+            raise Invalid("a RollupMapper needs batch_asset_events=True")
+        return schedule._replace(partitioning=partitioning)
 
     def AssetTriggeredTimetable(
         self, assets: Value, *, batch_asset_events: Value = None

@@ -53,7 +53,7 @@ def wait_for_past(ti: TaskRow, state: DagState) -> Wait | None:
     """The task of the previous run that has yet to succeed or be skipped, if there is one."""
     task, row, catchup = ti.task, ti.row, state.dag.catchup
     date = row.run.logical_date
-    if not (task.depends_on_past and date) or row.is_first_of_backfill:
+    if not (task.depends_on_past and date):
         return None
     # With catchup on, Airflow looks past manual runs.
     earlier = (r for r in state.rows_before(date) if not (catchup and r.run.run_type == "manual"))
