@@ -20,7 +20,7 @@ NEW_YORK, BERLIN = "America/New_York", "Europe/Berlin"
 OLD, NEW = "2.11", "3.4"
 TWO, THREE = NEWEST[2].name, NEWEST[3].name
 # Where `source` puts each argument.
-LINES = {"dag": 8, "schedule": 10, "start_date": 11, "catchup": 12, "more": 13}
+LINES = {"dag": 8, "schedule": 10, "start_date": 11, "catchup": 12, "more": 13, "task": 15}
 
 
 def seeded(examples):

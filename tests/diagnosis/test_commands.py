@@ -219,6 +219,31 @@ def test_a_folder_has_each_dags_next_run_and_then_the_findings_with_the_most_ser
     assert "warning large-backlog" in explain("dags/more/b.py", "--brief").stdout
 
 
+def test_a_folded_upgrade_note_singles_out_the_dags_that_use_their_dates():
+    for name in "abcd":
+        write(f"dags/{name}.py", source(dag_id=name))
+    write("dags/e.py", source(dag_id="e").replace('"true"', '"load {{ ds }}"'))
+    text = explain("dags", "--airflow", 2, "--airflow", 3.3).stdout
+    assert re.findall(r"note upgrade-changes-dates \((.)\)", text) == ["e"]
+    assert "5 notes. In those above, a task uses its dates." in text
+
+
+def test_what_is_not_simulated_is_named_in_each_answer_that_it_could_change():
+    branch = "BranchPythonOperator(task_id='pick', python_callable=print) >> BashOperator("
+    head = "from airflow.operators.python import BranchPythonOperator; "
+    producer = source(outlets='Dataset("a")', more="default_args={'pool': 'db'}")
+    write("dags/a.py", head + producer.replace("BashOperator(", branch))
+    write("dags/b.py", source('[Dataset("a")]', dag_id="b", outlets='Dataset("b")'))
+    write("dags/c.py", source('[Dataset("b")]', dag_id="c"))
+    write("dags/d.py", source('[Dataset("other")]', dag_id="d"))
+    *reached, apart = as_json("dags", "--airflow", 2)["dags"]
+    for dag in reached:
+        assert [(each["file"], each["line"]) for each in dag["unmodelled"]] == [("dags/a.py", 15)]
+        assert "Not simulated" in dag["assumptions"][-1]
+    assert "Each pool (db) exists, and has room." in reached[0]["assumptions"]
+    assert apart["unmodelled"] == []
+
+
 def test_a_finding_that_many_dags_share_is_worded_once():
     for name in "ab":
         write(f"dags/{name}.py", source('"0 0 30 2 *"', dag_id=name))

@@ -49,6 +49,28 @@ def waiting(uri):
     return source(f"[Dataset({uri!r})]", dag_id="consumer")
 
 
+def working(command, *schedule, **more):
+    return source(*schedule, **more).replace('"true"', repr(command))
+
+
+def sensing(schedule, arguments="", other="upstream"):
+    sensor = f"ExternalTaskSensor(task_id='wait', external_dag_id={other!r}, {arguments})"
+    head = "from airflow.sensors.external_task import ExternalTaskSensor; "
+    return head + source(schedule).replace("BashOperator(", f"{sensor}; BashOperator(")
+
+
+def retrying(minutes, retries):
+    given = f"'retries': {retries}, 'retry_delay': timedelta(minutes={minutes})"
+    return source(more=f"dagrun_timeout=timedelta(hours=1), default_args={{{given}}}")
+
+
+def upstream(schedule='"0 5 * * *"', **more):
+    return source(schedule, dag_id="upstream", **more)
+
+
+BOTH_ENDS = "load {{ data_interval_start }} {{ data_interval_end }}"
+AN_HOUR = "execution_delta=timedelta(hours=1)"
+SIX, DAYS_AGO = '"0 6 * * *"', "pendulum.today('UTC').subtract(days=1)"
 PRODUCER = source(outlets='Dataset("s3://lake/sales")')
 WEEKDAY_HOURS = "0 * * * 1-5"
 CASES = [
@@ -286,14 +308,14 @@ CASES = [
         "warning ds-other-day",
         "schedule",
         "The run dated Sat 2027-01-02 00:00 CET has the ds 2027-01-01.",
-        source('"@daily"', tz=BERLIN),
+        working("{{ ds }}", '"@daily"', tz=BERLIN),
         source(tz=BERLIN),
     ),
     Case(
         "warning ds-other-day",
         "schedule",
         "Mon 2027-03-29 00:30 BST has the ds 2027-03-28",
-        source('"30 0 * * *"', tz="Europe/London"),
+        working("{{ ds }}", '"30 0 * * *"', tz="Europe/London"),
         source('"30 0 * * *"', tz="Europe/London", more=f"end_date={date('2027-03-01')}"),
     ),
     Case(
@@ -346,9 +368,141 @@ CASES = [
         [PRODUCER, waiting("s3://lake/sales")],
     ),
     Case(
+        "warning asset-not-produced",
+        "schedule",
+        "job has sales among its outlets as a string",
+        [source(outlets='"sales"'), waiting("sales")],
+    ),
+    Case(
         "note asset-not-produced",
         "schedule",
-        "with watchers",
+        "job updates assets through an alias",
+        [
+            "from airflow.datasets import DatasetAlias; " + source(outlets='DatasetAlias("any")'),
+            waiting("sales"),
+        ],
+    ),
+    Case(
+        "warning outlet-not-asset",
+        "task",
+        "The outlet 'sales' is a string",
+        [source(outlets='"sales"'), waiting("sales")],
+        PRODUCER,
+    ),
+    Case("note outlet-not-asset", "task", "is a string", source(outlets='"sales"')),
+    Case(
+        "warning asset-uri-refused",
+        "task",
+        "Where the postgres provider is installed, Airflow 3.3 fails",
+        source(outlets='Dataset("postgres://db/shop.public.orders")'),
+        source(outlets='Dataset("postgres://db/shop/public/orders")'),
+    ),
+    Case(
+        "warning empty-interval",
+        "task",
+        "Airflow 3.3: The task uses both",
+        working(BOTH_ENDS),
+        [
+            working(BOTH_ENDS, on_intervals("0 6 * * *", "UTC")),
+            working("load {{ data_interval_end }}"),
+        ],
+    ),
+    Case(
+        "warning removed-variable",
+        "task",
+        "Airflow 3.3: The task's context has no dag_run.execution_date or next_ds",
+        working("load {{ next_ds }} {{ dag_run.execution_date }}"),
+        [
+            working("load {{ ds }} {{ dag_run.conf }} {{ params.next_ds }}"),
+            working("load {{ next_ds }}", more="user_defined_macros={'next_ds': 1}"),
+        ],
+    ),
+    Case(
+        "warning removed-variable",
+        "task",
+        "Airflow 2.11: The task's context has no dag_run.run_after",
+        working("load {{ dag_run.run_after }}"),
+    ),
+    Case("note removed-variable", "task", "its default", working("{{ next_ds | default(1) }}")),
+    Case(
+        "warning no-logical-date",
+        "task",
+        "Airflow 3.3: A run that an asset starts has no logical date, so it has no ds",
+        working("load {{ ds }}", '[Dataset("a")]'),
+        [working("load {{ ds }}"), working("load {{ run_id }}", '[Dataset("a")]')],
+    ),
+    Case("note no-logical-date", "task", "triggered without", working("load {{ ds }}", "None")),
+    Case(
+        "warning sensor-never-matches",
+        "task",
+        "The sensor's dates never meet those of upstream.",
+        [upstream(), sensing(SIX)],
+        [upstream(), sensing(SIX, AN_HOUR), sensing(SIX, other="elsewhere")],
+    ),
+    Case(
+        "warning sensor-never-matches",
+        "task",
+        "waits for a run dated Sat 2027-01-02 05:00 UTC",
+        [upstream('"0 5 * * 1-5"'), sensing(SIX, AN_HOUR)],
+        [upstream(), sensing('"0 6 * * 1-5"', "execution_date_fn=lambda date: choose(date)")],
+    ),
+    Case(
+        "warning sensor-never-matches",
+        "task",
+        "The run dated Sun 2027-03-28 06:00 UTC waits",
+        [upstream('"0 6 * * *"', tz=BERLIN), sensing(SIX, AN_HOUR)],
+    ),
+    Case(
+        "warning sensor-never-matches",
+        "task",
+        "the task 'load', which upstream does not have",
+        [upstream(SIX), sensing(SIX, "external_task_id='load'")],
+        [upstream(SIX), sensing(SIX, "external_task_id='work'")],
+    ),
+    Case(
+        "warning sensor-never-matches",
+        "task",
+        "Airflow 3.3: Assets start the runs of upstream",
+        [upstream('[Dataset("a")]'), sensing(SIX)],
+        [upstream("None"), sensing(SIX)],
+    ),
+    Case(
+        "warning sensor-stale-run",
+        "task",
+        "Airflow 2.11: The sensor passes on an old run.",
+        [upstream('"@hourly"'), sensing(SIX)],
+        [upstream(), sensing(SIX, AN_HOUR), sensing(SIX, "execution_delta=timedelta(1)", "job")],
+    ),
+    Case(
+        "warning timeout-before-retry", "more", "before any retry", retrying(60, 1), retrying(59, 1)
+    ),
+    Case(
+        "warning timeout-before-retry", "more", "after 2 of them", retrying(25, 3), retrying(90, 0)
+    ),
+    Case(
+        "warning start-date-moves",
+        "start_date",
+        "Airflow 2.11: It passes a run before that is due, so the DAG loses one every Monday.",
+        source('"0 11 * * 1-6"', start=DAYS_AGO),
+    ),
+    Case(
+        "note upgrade-changes-dates",
+        "schedule",
+        "A task uses ds, at line 15.",
+        working("load {{ ds }}"),
+        working("load {{ ds }}", "None"),
+    ),
+    Case(
+        "note upgrade-changes-dates",
+        "schedule",
+        "No task is seen",
+        working("{{ run_id }}"),
+        source("None"),
+    ),
+    Case(
+        "note asset-not-produced",
+        "schedule",
+        "on a triggerer that is running",
         source('[Asset("queue", watchers=[AssetWatcher("new", trigger)])]').replace(
             "from airflow import DAG, Dataset", "from airflow.sdk import DAG, Asset, AssetWatcher"
         ),
@@ -420,6 +574,24 @@ def test_a_sound_dag_gets_no_warning(text, now):
 def test_a_finding_is_an_error_only_if_it_is_one_on_every_version_asked_about(releases, severity):
     finding = findings(explained(source(start="datetime.now()"), releases=releases))[0]
     assert (finding.code, finding.severity) == ("start-date-moves", severity)
+
+
+def test_the_delta_that_a_remedy_gives_is_each_releases_own_and_works(tmp_path):
+    def sensor_findings(name, arguments):
+        files = [upstream('"20 */4 * * *"'), sensing('"0 1,9,17 * * *"', arguments)]
+        return [f for f in findings_in(tmp_path / name, files) if f.code.startswith("sensor")]
+
+    (found,) = sensor_findings("none", "")
+    deltas = dict(re.findall(r"Airflow ([\d.]+): .*? (execution_delta=.*?\))", found.remedy))
+    assert deltas[NEW] == "execution_delta=timedelta(minutes=40)"
+    for release, delta in deltas.items():
+        assert all(f"Airflow {release}:" not in f.message for f in sensor_findings(release, delta))
+
+
+def test_the_run_that_a_moving_start_is_said_to_lose_is_not_made():
+    dag = explained(source('"0 11 * * 1-6"', start=DAYS_AGO), releases=[OLD])
+    assert "due at Mon 2027-01-04 11:00" in findings(dag)[0].message
+    assert [run.run_after.day for run in dag.runs[OLD][:4]] == [1, 2, 5, 6]
 
 
 def test_findings_do_not_depend_on_how_many_runs_are_listed():

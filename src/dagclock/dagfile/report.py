@@ -74,7 +74,7 @@ def _arguments(dag: DagObject) -> Iterator[tuple[str, Argument]]:
     given, defaults = dag.arguments, dag.first_defaults
     if name := dag.schedule_name:
         yield "schedule", _argument(dag, given, name)
-    for name in OPTIONS:
+    for name in (*OPTIONS, "dagrun_timeout"):
         if name in given.origins:
             yield name, _argument(dag, given, name)
     for name in ("start_date", "end_date"):

@@ -128,7 +128,7 @@ class FoundDag:
     # By the release's name, for every release asked for.
     by_release: Mapping[str, ParsedDag]
     # By Airflow 3's name: schedule, start_date, end_date, catchup, max_active_runs,
-    # max_consecutive_failed_dag_runs, is_paused_upon_creation. One left at its default is absent.
+    # max_consecutive_failed_dag_runs, is_paused_upon_creation, dagrun_timeout. Only those given.
     arguments: Mapping[str, Argument] = field(default_factory=dict)
     # The schedule's value if that is text, valid or not, wherever the file got it from.
     schedule_text: str | None = None

@@ -11,6 +11,7 @@ from dagclock.diagnosis.clock_changes import cross
 from dagclock.diagnosis.forecast import Forecast
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.timetable_kinds import on_both_timetables
+from dagclock.diagnosis.unmodelled import NotSimulated
 from dagclock.errors import TimetableError, Unknowable
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
@@ -72,6 +73,15 @@ class DeployedDag:
         read = {unknown for parsed in self._newest_first for unknown in parsed.unknowns}
         read.update(self.found.side_unknowns)
         return sorted(read | {u for u in self._outcomes.values() if isinstance(u, Unknown)})
+
+    @cached_property
+    def unmodelled(self) -> list[NotSimulated]:
+        """What could change its runs and is not simulated: its own, and the first few of others."""
+        own = sorted({each for f in self.forecasts.values() for each in f.dag.unmodelled})
+        found = [NotSimulated(self.file, u.line, u.what) for u in own if u.reach != "assets"]
+        for forecast in self.forecasts.values() if self.awaited else ():
+            found += self.deployment.unmodelled(forecast.release).reaching(forecast.dag)
+        return list(dict.fromkeys(found))
 
     @cached_property
     def timetable(self) -> Timetable | None:

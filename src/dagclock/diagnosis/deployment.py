@@ -23,6 +23,7 @@ from dagclock.diagnosis.asset_graph import AssetGraph
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.ignoring import WHOLE_FILE, ignored_in
 from dagclock.diagnosis.question import Question
+from dagclock.diagnosis.unmodelled import UnmodelledUpdates
 from dagclock.errors import DagclockError, InvalidSchedule, Unknowable
 from dagclock.model.dag import Dag
 from dagclock.model.limits import read_limited
@@ -58,6 +59,7 @@ class Deployment:
         self.by_id: dict[str, list[DeployedDag]] = {}
         self._ignored: dict[str | None, set[tuple[int, str]]] = {}  # By file.
         self._graphs: dict[str, AssetGraph] = {}
+        self._unmodelled: dict[str, UnmodelledUpdates] = {}
 
     def add_schedule(self, schedule: str, zone: tzinfo = UTC) -> None:
         """A cron or preset, as the schedule of a DAG that starts now, with catchup off."""
@@ -122,6 +124,13 @@ class Deployment:
             self._graphs[release.name] = AssetGraph(dags, release, self.question)
         return self._graphs[release.name]
 
+    def unmodelled(self, release: Release) -> UnmodelledUpdates:
+        if release.name not in self._unmodelled:
+            self._unmodelled[release.name] = UnmodelledUpdates(
+                self.dags, self.graph(release), release
+            )
+        return self._unmodelled[release.name]
+
     def refuse(self, path: Path | str, cause: str) -> None:
         self.refused.append(RefusedFile(str(path), cause))
         self.has_gaps = True
@@ -130,6 +139,20 @@ class Deployment:
     def file_unknowns(self) -> list[tuple[str | None, Unknown]]:
         """The places where a file may make more DAGs, each with the file's name."""
         return [(file.name, unknown) for file in self.files for unknown in file.content.unknowns]
+
+    @cached_property
+    def awaited_names(self) -> set[str]:
+        """The name and the URI of each asset that some DAG waits for."""
+        return {name for dag in self.dags for each in dag.awaited for name in (each.name, each.uri)}
+
+    @cached_property
+    def text_outlets(self) -> dict[str | None, DeployedDag]:
+        """By the text, a DAG that has it among its outlets where an asset should be."""
+        return {outlet.name: dag for dag in self.dags for outlet in dag.found.uses.text_outlets}
+
+    @cached_property
+    def with_alias_outlets(self) -> list[DeployedDag]:
+        return [dag for dag in self.dags if dag.found.uses.alias_outlets]
 
     def produced_like(self, uri: str) -> str | None:
         """A URI that some task updates and that `uri` may be a misspelling of."""

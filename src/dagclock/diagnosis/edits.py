@@ -12,7 +12,7 @@ from dagclock.diagnosis.changes import HORIZON
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.deployment import Deployment
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
-from dagclock.diagnosis.simulation import advance, installed, plan_work
+from dagclock.diagnosis.simulation import advance, plan_work, since_their_start
 from dagclock.errors import DagclockError, Unknowable
 from dagclock.model.dag import Dag, with_producers
 from dagclock.model.instants import zone_name
@@ -25,7 +25,6 @@ from dagclock.timetables import crons_of
 MOST_COMPARED = 500  # Coming runs, on each side.
 # A run near the end of what is compared may have its match just past that end.
 MARGIN = timedelta(days=2)
-LONG_BEFORE = timedelta(days=365)
 
 EditKind = Literal["added", "removed", "changed"]
 
@@ -152,8 +151,7 @@ def _changes(edit: Edit, release: Release) -> RunChanges | None:
     question, dag_id = edit.dag.question, (new or old)[0].dag_id
     now = question.now
     most = question.count + MOST_COMPARED + (MOST_PRODUCER_RUNS if old or new[1:] else 0)
-    starts = [(None if d.reparse else d.restriction.earliest) or now - LONG_BEFORE for d in old]
-    kept = installed(old, release, min([now, *starts]) - timedelta(seconds=1), max_runs=most)
+    kept = since_their_start(old, release, now, most)
     kept.fast_forward(now, SchedulerUp())
     if kept.has_stopped:
         raise Unknowable(f"where it stands, as its past has over {MOST_PRODUCER_RUNS:,} runs")

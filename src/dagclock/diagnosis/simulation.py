@@ -19,6 +19,7 @@ from dagclock.timetables import Timetable
 MOST_PUT_OFF = 13
 # A timetable that fails is asked again each time that its answer may have changed.
 MOST_RETRIES = 3_000
+LONG_BEFORE = timedelta(days=365)
 ENDLESS = timedelta(days=365 * 900)
 
 
@@ -58,6 +59,14 @@ def installed(
     for dag in dags:
         simulation.apply(Unpause(dag.dag_id))
     return simulation
+
+
+def since_their_start(
+    dags: Sequence[Dag], release: Release, now: datetime, max_runs: int | None = None
+) -> Simulation:
+    """The same, just before the first start_date; for a DAG with no fixed one, a year ago."""
+    starts = [(None if d.reparse else d.restriction.earliest) or now - LONG_BEFORE for d in dags]
+    return installed(dags, release, min([now, *starts]) - timedelta(seconds=1), max_runs=max_runs)
 
 
 def advance(simulation: Simulation, until: Callable[[], object]) -> None:

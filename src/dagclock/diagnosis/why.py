@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from dagclock.dagfile import Rejection, Unknown
 from dagclock.diagnosis.deployed_dag import DeployedDag
@@ -12,7 +12,7 @@ from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS
 from dagclock.diagnosis.reasons import FailedImport, Reason, reason_at
 from dagclock.diagnosis.reasons.blind_spots import with_blind_spots
 from dagclock.diagnosis.reasons.reason import BlindSpot, Certainty, cause
-from dagclock.diagnosis.simulation import installed, run_to_next
+from dagclock.diagnosis.simulation import run_to_next, since_their_start
 from dagclock.errors import LimitExceeded
 from dagclock.model.dag import Dag, with_producers
 from dagclock.model.instants import spell
@@ -21,7 +21,6 @@ from dagclock.scheduler import Simulation
 from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import crons_of
 
-LONG_BEFORE = timedelta(days=365)
 HELD_UP_BY = ("paused", "scheduler-down", "import-error", "runs-in-the-way")
 
 
@@ -138,8 +137,7 @@ def _left_alone(deployed: DeployedDag, release: Release, answers: Answers) -> Re
     dags = with_producers(dag, producers)
     if unknown:
         return _unknown(deployed.dag_id, release, at, tuple(dict.fromkeys(unknown)))
-    starts = [(None if d.reparse else d.restriction.earliest) or at - LONG_BEFORE for d in dags]
-    simulation = installed(dags, release, min(at, *starts) - timedelta(seconds=1))
+    simulation = since_their_start(dags, release, at)
     simulation.apply(SchedulerUp())
     (reason,) = look_around(simulation, [dag.dag_id], answers)
     if dag.condition:

@@ -13,6 +13,14 @@ TRIGGER_RULES = _words(
     """all_success all_failed all_done all_done_setup_success all_skipped one_success one_failed
     one_done none_failed none_failed_min_one_success none_skipped always"""
 )
+CONTEXT_OF_2 = _words(
+    """conf execution_date next_ds next_ds_nodash next_execution_date prev_ds prev_ds_nodash
+    prev_execution_date prev_execution_date_success tomorrow_ds tomorrow_ds_nodash yesterday_ds
+    yesterday_ds_nodash triggering_dataset_events dag_run.execution_date dag_run.external_trigger
+    ti.execution_date task_instance.execution_date"""
+)
+CONTEXT_SINCE_3_0 = _words("triggering_asset_events task_reschedule_count dag_run.run_after")
+CONTEXT_SINCE_3_3 = _words("partition_key partition_date task_state_store asset_state_store")
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,10 @@ class DagRules:
     has_execution_date: bool = True  # The old name of the logical date.
     # Safe mode passes over a file that lacks the word "airflow", or all of these.
     safe_mode_words: tuple[str, ...] = ("dag",)
+    # What another release has in a task's context, and this one has not.
+    missing_context: frozenset[str] = CONTEXT_SINCE_3_0 | CONTEXT_SINCE_3_3
+    # An asset's URI that an installed provider objects to is an import error, and not a warning.
+    providers_refuse_uris: bool = False
 
 
 POSITIONAL = (
@@ -114,7 +126,14 @@ DAG_RULES_3_0 = DagRules(
     triggers_without_date=True,
     has_execution_date=False,
     safe_mode_words=("dag", "asset"),
+    missing_context=CONTEXT_OF_2 | CONTEXT_SINCE_3_3,
+    providers_refuse_uris=True,
 )
 DAG_RULES_3_1 = replace(DAG_RULES_3_0, trigger_rules=TRIGGER_RULES | {"all_done_min_one_success"})
 DAG_RULES_3_2 = replace(DAG_RULES_3_1, backoff_is_a_factor=True)
-DAG_RULES_3_3 = replace(DAG_RULES_3_2, dateutil_names_zones=True, deferred_poll_interval=None)
+DAG_RULES_3_3 = replace(
+    DAG_RULES_3_2,
+    dateutil_names_zones=True,
+    missing_context=CONTEXT_OF_2,
+    deferred_poll_interval=None,
+)

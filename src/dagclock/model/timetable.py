@@ -149,6 +149,11 @@ class Timetable(ABC):
         return type(self).__name__
 
     @property
+    def has_empty_intervals(self) -> bool:
+        """Whether it makes runs whose data interval ends where it starts."""
+        return False
+
+    @property
     def summary(self) -> str:
         """Within one zone, equal for two timetables that follow the same ticks in the same way."""
         return f"{self.name}({', '.join(map(str, self.ticks))})"

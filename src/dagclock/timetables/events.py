@@ -19,6 +19,10 @@ class EventsTimetable(Timetable):
         self._written = dict(reversed(dates))  # Of two at one instant, the first counts.
         self.restrict_to_events = restrict_to_events
 
+    @property
+    def has_empty_intervals(self) -> bool:
+        return True
+
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
     ) -> DagRunInfo | None:

@@ -28,6 +28,10 @@ class _FromStartDate(Timetable):
 class OnceTimetable(_FromStartDate):
     """One run, dated `start_date`, whatever `catchup` says."""
 
+    @property
+    def has_empty_intervals(self) -> bool:
+        return True
+
     def next_run(
         self, last: DataInterval | None, restriction: TimeRestriction, now: datetime
     ) -> DagRunInfo | None:

@@ -40,6 +40,10 @@ class TriggerTimetable(Timetable):
         return f"{type(self.ticks[0]).__name__}TriggerTimetable"
 
     @property
+    def has_empty_intervals(self) -> bool:
+        return not self.interval
+
+    @property
     def summary(self) -> str:
         return f"{super().summary} covering {self.interval!r}"
 
@@ -88,6 +92,10 @@ class MultipleCronTriggerTimetable(Timetable):
     def __init__(self, *parts: TriggerTimetable) -> None:
         self.parts = parts
         self.ticks = tuple(part.ticks[0] for part in parts)
+
+    @property
+    def has_empty_intervals(self) -> bool:
+        return self.parts[0].has_empty_intervals
 
     @property
     def summary(self) -> str:

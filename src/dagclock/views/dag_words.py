@@ -1,14 +1,24 @@
 """What `explain` says of one DAG, on a terminal, in JSON and in the explorer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from dagclock.diagnosis import DeployedDag, Question
 from dagclock.diagnosis.changes import ClockChange, Crossing, reading
 from dagclock.diagnosis.forecast import Forecast
+from dagclock.diagnosis.unmodelled import MOST_NAMED
 from dagclock.model.instants import spell, zone_name
 from dagclock.model.release import RELEASES
+from dagclock.model.task import DEFAULT_POOL, Sensor, Task
 from dagclock.views.cron_words import CronField, fields_of
-from dagclock.views.phrases import alike, by_release, capital, length, listed, release_names
+from dagclock.views.phrases import (
+    alike,
+    by_release,
+    capital,
+    length,
+    listed,
+    release_names,
+    some_of,
+)
 from dagclock.views.schedule_words import describe
 from dagclock.views.sentences import filled, phrase
 
@@ -133,7 +143,23 @@ def assumptions(dag: DeployedDag) -> list[str]:
     said.append(_duration(dag))
     if dag.awaited:
         said.append("Only the DAGs explained here update assets.")
+    said += _about_tasks([task for each in dag.forecasts.values() for task in each.dag.tasks])
+    if dag.unmodelled:
+        spots = [
+            f"{what} (line {line}{f' of {file}' if file != dag.file else ''})"
+            for file, line, what in dag.unmodelled
+        ]
+        said.append(f"Not simulated, and able to change this: {some_of(spots, MOST_NAMED)}.")
     return said
+
+
+def _about_tasks(tasks: list[Task]) -> Iterator[str]:
+    if any(isinstance(task.operator, Sensor) for task in tasks):
+        yield "A sensor for a time waits until then; any other passes at once."
+    if others := sorted({task.other_dag_id for task in tasks if task.other_dag_id}):
+        yield f"What its tasks wait for in {some_of(others)} succeeds."
+    if pools := sorted({task.pool for task in tasks} - {DEFAULT_POOL}):
+        yield f"Each pool ({some_of(pools)}) exists, and has room."
 
 
 def _duration(dag: DeployedDag) -> str:

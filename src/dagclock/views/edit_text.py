@@ -9,7 +9,7 @@ from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
 from dagclock.model.run import Run
 from dagclock.views import dag_words, wording
-from dagclock.views.explain_json import Asked, Json, by_version, runs_json, unknown_json
+from dagclock.views.explain_json import Asked, Json, by_version, run_json, runs_json, unknown_json
 from dagclock.views.finding_text import place, show_unknown
 from dagclock.views.phrases import alike, sentence, some_of
 from dagclock.views.sentences import rejection_words
@@ -20,7 +20,7 @@ CHAPTER = 12
 
 def edit_json(edit: Edit, asked: Asked) -> Json:
     def pairs_json(pairs: Sequence[RunPair]) -> list[Json]:
-        return [{"old": old.as_json(), "new": new.as_json()} for old, new in pairs]
+        return [{"old": run_json(old), "new": run_json(new)} for old, new in pairs]
 
     changes = edit.changes
     return {

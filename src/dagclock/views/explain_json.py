@@ -27,8 +27,13 @@ def by_version(asked: Asked, values: Mapping[str, T | None], as_json: Callable[[
     return {key: None if value is None else as_json(value) for key, value in found.items()}
 
 
+def run_json(run: Run) -> Json:
+    """Without its tasks, which nothing was asked about."""
+    return {key: value for key, value in run.as_json().items() if key != "tasks"}
+
+
 def runs_json(runs: Iterable[Run]) -> list[Json]:
-    return [run.as_json() for run in runs]
+    return [run_json(run) for run in runs]
 
 
 def asked_json(question: Question, asked: Asked) -> Json:
@@ -66,6 +71,7 @@ def dag_json(dag: DeployedDag, findings: Iterable[Finding], asked: Asked) -> Jso
         },
         "findings": [_finding(finding) for finding in findings],
         "unknown": [unknown_json(unknown) for unknown in dag.unknowns],
+        "unmodelled": [each._asdict() for each in dag.unmodelled],
         "assumptions": dag_words.assumptions(dag),
     }
 

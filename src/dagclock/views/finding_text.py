@@ -11,15 +11,19 @@ def place(file: str | None, line: int | None) -> str:
     return f"{file}:{line}" if file and line else file or ""
 
 
+def show_place(terminal: Terminal, finding: WordedFinding) -> None:
+    terminal.line(
+        (f"  {place(finding.file, finding.line)}: " if finding.file else "  ", ""),
+        (finding.severity, COLOURS[finding.severity]),
+        (f" {finding.code}", "bold"),
+        (f" ({finding.dag_id})" if finding.dag_id else "", "dim"),
+    )
+
+
 def show_finding(terminal: Terminal, *places: WordedFinding) -> None:
     """Each place where one finding comes, and then its words."""
     for finding in places:
-        terminal.line(
-            (f"  {place(finding.file, finding.line)}: " if finding.file else "  ", ""),
-            (finding.severity, COLOURS[finding.severity]),
-            (f" {finding.code}", "bold"),
-            (f" ({finding.dag_id})" if finding.dag_id else "", "dim"),
-        )
+        show_place(terminal, finding)
     terminal.paragraph(finding.message, indent=4)
     terminal.paragraph(finding.remedy, indent=4, label=("Remedy: ", "green"))
     terminal.paragraph(chapter(finding.chapter), indent=4, style="dim")

@@ -13,7 +13,7 @@ from dagclock.model.instants import zone_name
 from dagclock.model.plurals import counted
 from dagclock.model.release import Release
 from dagclock.views import dag_words, wording
-from dagclock.views.finding_text import show_finding, show_unknown
+from dagclock.views.finding_text import show_finding, show_place, show_unknown
 from dagclock.views.finding_words import WordedFinding, worded
 from dagclock.views.phrases import alike, release_names
 from dagclock.views.terminal import Terminal, plain
@@ -85,8 +85,13 @@ def _show_findings(terminal: Terminal, findings: list[WordedFinding]) -> None:
     for index, (code, count) in enumerate(folded.items()):
         if index or same:
             terminal.line()
-        terminal.line(("  note", "cyan"), (f" {code}", "bold"))
-        about = f"{counted(count, 'DAG')}; explain one file to read it."
+        singled_out = [each for each in findings if each.code == code and each.uses_dates]
+        for each in singled_out:
+            show_place(terminal, each)
+        if not singled_out:
+            terminal.line(("  note", "cyan"), (f" {code}", "bold"))
+        which = ". In those above, a task uses its dates" if singled_out else ""
+        about = f"{counted(count, 'note')}{which}. Explain one file to read it."
         terminal.paragraph(f"{about} {wording.chapter(CHAPTER_OF[code])}", indent=4, style="dim")
 
 

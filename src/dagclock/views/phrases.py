@@ -26,14 +26,14 @@ def listed(items: Iterable[object], joint: str = "and") -> str:
     return f"{', '.join(others)} {joint} {last}" if others else last
 
 
-def some_of(items: Sequence[object]) -> str:
+def some_of(items: Sequence[object], most: int = MOST_LISTED) -> str:
     """
     >>> some_of(range(10))
     '0, 1 and 8 more'
     """
-    if len(items) <= MOST_LISTED:
+    if len(items) <= most:
         return listed(items)
-    return listed([*items[: MOST_LISTED - 1], f"{len(items) - MOST_LISTED + 1:,} more"])
+    return listed([*items[: most - 1], f"{len(items) - most + 1:,} more"])
 
 
 def ordinal(number: int) -> str:
@@ -110,6 +110,8 @@ def by_release(texts: Mapping[str, str], is_everywhere: bool = True) -> str:
     >>> by_release({"2.11": "It moves. It runs.", "3.1": "It moves. It stops."})
     'It moves. Airflow 2.11: It runs. Airflow 3.1: It stops.'
     """
+    if is_everywhere and len(different := set(texts.values())) == 1:
+        return different.pop()
     parts = {who: re.split(r"(?<=\.) ", text) for who, text in alike(texts).items()}
     same = takewhile(lambda row: len(set(row)) == 1, zip(*parts.values(), strict=False))
     shared = [row[0] for row in same] if is_everywhere else []

@@ -19,7 +19,13 @@ from dagclock.model.instants import WEEKDAYS, spell, zone_name
 from dagclock.model.plurals import counted
 from dagclock.model.run import Run
 from dagclock.views.cause_words import template_for
-from dagclock.views.cron_words import MONTHS, describe_cron, what_is_wrong
+from dagclock.views.code_words import as_code, instead_of
+from dagclock.views.cron_words import (
+    MONTHS,
+    describe_cron,
+    what_is_wrong,
+)
+from dagclock.views.cron_words import WEEKDAYS as WEEKDAY_NAMES
 from dagclock.views.phrases import (
     capital,
     length,
@@ -97,7 +103,11 @@ STYLES: dict[str, Callable[[Any], str]] = {
     "all": listed,
     "located": _located,
     "spots": lambda spots: "; ".join(map(_spot, spots)),
+    "any": lambda items: listed(items, "or"),
     "capital": capital,
+    "code": as_code,
+    "instead": instead_of,
+    "weekday": WEEKDAY_NAMES.__getitem__,
     "cron": describe_cron,
     "fails": _failing,
     "months": lambda numbers: listed(MONTHS[number - 1] for number in numbers),

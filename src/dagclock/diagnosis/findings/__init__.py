@@ -9,11 +9,13 @@ from dagclock.diagnosis.findings import (
     arguments,
     assets,
     clocks,
+    context,
     cron,
     dates,
     ds,
     hazards,
     imports,
+    tasks,
     upgrade,
 )
 from dagclock.diagnosis.findings.finding import SEVERITIES, Finding, Severity
@@ -26,7 +28,7 @@ __all__ = [
     "findings_about_files",
 ]
 
-FAMILIES = (imports, cron, dates, arguments, clocks, ds, hazards, upgrade, assets)
+FAMILIES = (imports, cron, dates, arguments, clocks, context, tasks, ds, hazards, upgrade, assets)
 
 
 def findings_about(dag: DeployedDag) -> list[Finding]:

@@ -1,14 +1,20 @@
 """What `start_date`, `end_date` and `catchup` do to the runs."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import islice, pairwise
 
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.findings.cron import never_fires
 from dagclock.diagnosis.findings.finding import Finding, Severity, finding, on_each_release
 from dagclock.diagnosis.forecast import Forecast
+from dagclock.errors import TimetableError
+from dagclock.model.instants import MOMENT
+from dagclock.timetables import DagRunInfo, crons_of
 
 LARGE_BACKLOG = 30
+MOST_RUNS_AHEAD = 200
 # A start this near is most likely meant.
 SOON = timedelta(days=3)
 
@@ -45,10 +51,41 @@ def _moving_start(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
         return
     if not forecast.dag.timetable.can_be_scheduled:
         yield finding("start-date-moves", "warning", line, "no-schedule", start=start)
+    elif forecast.runs and (lost := _overtaken(forecast)):
+        is_weekly = len(lost) > 1 and all((b - a).days in (6, 7) for a, b in pairwise(lost))
+        weekday = lost[0].astimezone(forecast.zone).weekday() if is_weekly else None
+        case = "weekly" if is_weekly else "loses"
+        yield finding(
+            "start-date-moves", "warning", line, case, start=start, due=lost[0], day=weekday
+        )
     elif forecast.runs:
         yield finding("start-date-moves", "warning", line, "pause", start=start)
     else:
         yield finding("start-date-moves", "error", line, "never", start=start)
+
+
+def _overtaken(forecast: Forecast) -> list[datetime]:
+    """When the first few runs were due that the moving start_date passes before they are made."""
+    if not crons_of((dag := forecast.dag).timetable):
+        return []
+    pairs = list(pairwise(islice(forecast.runs_from(forecast.now), MOST_RUNS_AHEAD)))
+
+    def gap(pair: tuple[DagRunInfo, DagRunInfo]) -> timedelta:
+        return pair[1].run_after - pair[0].run_after
+
+    # Parsing the file again is slow, and the run after the longest gap is the first to go.
+    longest = max(map(gap, pairs), default=timedelta()) - timedelta(hours=1)
+    lost = []
+    for before, run in islice((pair for pair in pairs if gap(pair) >= longest), 3):
+        then = run.run_after - MOMENT
+        with suppress(TimetableError):
+            asked = dag.timetable.next_run(
+                before.data_interval, dag.parsed_at(then).restriction, then
+            )
+            if not asked or asked.run_after <= run.run_after:
+                break
+            lost.append(run.run_after)
+    return lost
 
 
 @on_each_release

@@ -7,6 +7,7 @@ from itertools import islice
 
 from dagclock.diagnosis.changes import changes_ahead
 from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.findings.context import date_used
 from dagclock.diagnosis.findings.finding import Finding, Severity, finding, on_each_release
 from dagclock.diagnosis.forecast import Forecast
 from dagclock.errors import TimetableError
@@ -24,10 +25,12 @@ def ds_on_another_day(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]
         return
     # Of several runs a day, some are bound to fall on the far side of midnight in UTC.
     is_daily = bool(timetable.event_dates) or any(len(c.wall_clock.times) == 1 for c in dag.crons)
+    # In an audit, it matters only where a task is seen to use the date.
+    matters = is_daily and (not dag.deployment.is_folder or date_used(dag))
     with suppress(TimetableError, OverflowError):
         for date in (run.logical_date for run in _runs_near_midnight(forecast)):
             if date.date() != date.astimezone(zone).date():
-                severity: Severity = "warning" if is_daily else "note"
+                severity: Severity = "warning" if matters else "note"
                 line = dag.line_of("schedule")
                 yield finding("ds-other-day", severity, line, date=date, ds=str(date.date()))
                 return

@@ -62,12 +62,13 @@ def merged(dag: DeployedDag, found: Mapping[str, Iterable[Finding]]) -> Iterator
     for name, findings in found.items():
         for each in findings:
             alike.setdefault((each.code, each.line), {}).setdefault(name, each)
+    importing = {release.name for release in dag.importing}
     for same in alike.values():
         worst = min(same.values(), key=lambda each: SEVERITIES.index(each.severity))
-        if 0 < sum(each.severity == "error" for each in same.values()) < len(dag.importing):
+        if 0 < sum(each.severity == "error" for each in same.values()) < len(importing):
             worst = replace(worst, severity="warning")
         by_release = {name: each.facts for name, each in same.items()}
-        yield replace(worst, by_release=by_release, is_everywhere=len(same) == len(dag.importing))
+        yield replace(worst, by_release=by_release, is_everywhere=same.keys() == importing)
 
 
 def _in_zone(found: Finding, forecast: Forecast) -> Finding:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.findings.arguments import SCHEDULE_NAMES
+from dagclock.diagnosis.findings.context import date_used
 from dagclock.diagnosis.findings.finding import Finding, finding
 from dagclock.diagnosis.forecast import Forecast
 from dagclock.errors import TimetableError
@@ -27,12 +28,18 @@ def upgrade(dag: DeployedDag) -> Iterator[Finding]:
     if old.dag.catchup != new.dag.catchup and old.backlog != new.backlog:
         backlogs = {"before": old.backlog_facts, "after": new.backlog_facts}
         yield finding("upgrade-changes-runs", "note", dag.line, "catchup", **both, **backlogs)
+    use = date_used(dag)
+    used = {
+        "used": use and use.name,
+        "at": use and use.line,
+        "is_unused": bool(dag.line and not use),
+    }
     if old.dag.timetable.name != new.dag.timetable.name and old.runs and new.runs:
         case, dates = _other_dates(old, new)
         kept = {"timetable": old.dag.timetable.name, "zone": old.zone}
-        yield finding("upgrade-changes-dates", "note", line, case, **both, **dates, **kept)
+        yield finding("upgrade-changes-dates", "note", line, case, **both, **dates, **kept, **used)
     elif old.dag.condition:
-        yield finding("upgrade-changes-dates", "note", line, "asset", **both)
+        yield finding("upgrade-changes-dates", "note", line, "asset", **both, **used)
 
 
 def _once_respelled(dag: DeployedDag, release: Release) -> Forecast | None:
