@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cached_property
 
 from dagclock.dagfile.declared.graph import TaskGraph, gather
 from dagclock.dagfile.declared.record import record
@@ -65,9 +64,8 @@ class DagObject(Model):
     bare_decorator: bool = False
     label = "a DAG"
 
-    @cached_property
-    def graph(self) -> TaskGraph:
-        return TaskGraph(self)
+    def __post_init__(self) -> None:
+        self.graph = TaskGraph(self)
 
     @property
     def schedule_name(self) -> str | None:
@@ -152,8 +150,10 @@ class DagObject(Model):
 
 
 def open_dag(state: State) -> DagObject | None:
-    opened = reversed(record(state).opened)
-    return next((each for each in opened if isinstance(each, DagObject)), None)
+    for each in reversed(record(state).opened):
+        if isinstance(each, DagObject):
+            return each
+    return None
 
 
 def make_dag(state: State, call: Call) -> DagObject:

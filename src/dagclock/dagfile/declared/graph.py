@@ -18,12 +18,13 @@ from dagclock.interpreter.machine.values import (
     changeable,
 )
 from dagclock.model.dag import Unmodelled
+from dagclock.model.task import Task
 
 SUFFIX = re.compile(r"__(\d{1,9})$")
 # Airflow narrows or copies these as it makes a task, so to set one later is not the same.
 FIXED_AT_CREATION = ("task_id", "start_date", "end_date", "outlets", "wait_for_downstream")
 EDGES_A_STEP = 32
-HOLDERS = (List, Dict, tuple, Opaque, Model)
+HOLDERS = (List, Dict, tuple, Opaque)
 
 
 @dataclass(eq=False)
@@ -135,6 +136,8 @@ class TaskObject(Node):
     graph: TaskGraph | None = None
     group: "Group | None" = None
     upstream: dict["TaskObject", None] = field(default_factory=dict)
+    # What it comes to on every release that gives it these dates and defaults, once worked out.
+    plain: tuple[object, Task] | None = None
     label = "a task"
 
     @property
@@ -159,7 +162,7 @@ class TaskObject(Node):
     def take_inputs(self, state: State, values: Iterable[Value]) -> None:
         """A task runs after those whose results are among its arguments, however deep."""
         for value in values:
-            for found in _outputs_in(state, value) if isinstance(value, HOLDERS) else ():
+            for found in _outputs_in(state, value) if isinstance(value, (HOLDERS, Output)) else ():
                 if isinstance(found, Opaque):
                     unknown_edge(state, found, [self, found])
                 else:
@@ -217,7 +220,9 @@ def _outputs_in(state: State, value: Value) -> list["Output | Opaque"]:
                 state.spend(len(each) // EDGES_A_STEP)
                 inner = [*each.values()] if isinstance(each, Dict) else [*each]
                 inner.append(getattr(each, "rest", None))
-                waiting += ((item, unknown) for item in inner if isinstance(item, HOLDERS))
+                waiting += (
+                    (item, unknown) for item in inner if isinstance(item, (HOLDERS, Output))
+                )
     if not found:
         state.effects.examined.update(
             c.serial for c in seen.values() if isinstance(c, (List, Dict))

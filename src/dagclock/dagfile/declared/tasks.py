@@ -25,12 +25,16 @@ class Place:
         dag, group = keywords.get("dag"), keywords.get(group_argument)
         if isinstance(group, StandsFor):
             group = group.made
-        held = (each for each in changeable([dag]) if isinstance(each, DagObject))
-        self.dag = open_dag(state) if dag is None else next(held, None)
+        if dag is None:
+            self.dag = open_dag(state)
+        else:
+            self.dag = next((d for d in changeable([dag]) if isinstance(d, DagObject)), None)
         self.group = group if isinstance(group, Group) else self._open_group(state)
         if self.group and self.group.graph and isinstance(self.group.graph.dag, DagObject):
             self.dag = self.dag or self.group.graph.dag
-        self.unknown = next((each for each in (dag, group) if isinstance(each, Opaque)), None)
+        self.unknown = (
+            dag if isinstance(dag, Opaque) else group if isinstance(group, Opaque) else None
+        )
         self.is_certain = (
             state.path.is_certain
             and not (self.unknown or state.path.caught)
@@ -38,9 +42,10 @@ class Place:
         )
 
     def _open_group(self, state: State) -> Group | None:
-        groups = (each for each in reversed(record(state).opened) if isinstance(each, Group))
-        group = next(groups, None)
-        return group if group and (not self.dag or group.graph is self.dag.graph) else None
+        for each in reversed(record(state).opened):
+            if isinstance(each, Group):
+                return each if not self.dag or each.graph is self.dag.graph else None
+        return None
 
     @property
     def graph(self) -> TaskGraph | None:

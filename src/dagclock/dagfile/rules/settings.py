@@ -100,7 +100,14 @@ class TaskArguments:
     """One task's arguments. Each that is unknown, or cannot be played, is noted as it is read."""
 
     def __init__(self, task: TaskObject, notes: Notes) -> None:
-        self.task, self.notes, self.given = task, notes, task.arguments
+        self.task, self._notes, self.given = task, notes, task.arguments
+        # Nothing that has been read so far differs by release, or has left a note.
+        self.is_plain = True
+
+    @property
+    def notes(self) -> Notes:
+        self.is_plain = False
+        return self._notes
 
     def read(self, name: str, convert: Callable[[Value], T], default: T) -> T:
         if (value := self.given.get(name)) is None:
@@ -128,14 +135,11 @@ class TaskArguments:
             self.notes.fatal.append(Rejection(self.task.line_of(name), reason))
 
 
-def task_settings(arguments: TaskArguments) -> dict[str, Any]:
+def task_settings(arguments: TaskArguments, defaults: dict[str, Any]) -> dict[str, Any]:
     """Keywords for `Task`."""
-    given, rules = arguments.given, arguments.notes.rules
-    settings = dict(_configured(arguments.notes.release.settings))
-    for name, convert in PLAIN.items():
-        if name not in given:
-            continue
-        if (value := arguments.read(name, convert, None)) is not None:
+    given, settings = arguments.given, dict(defaults)
+    for name in filter(given.__contains__, PLAIN):
+        if (value := arguments.read(name, PLAIN[name], None)) is not None:
             settings[name] = value
         elif given[name] is None and name in WHEN_NONE:
             settings[name] = WHEN_NONE[name]
@@ -147,7 +151,7 @@ def task_settings(arguments: TaskArguments) -> dict[str, Any]:
         settings["max_active_tis_per_dag"] = arguments.read("task_concurrency", whole, None)
     name = "retry_exponential_backoff"
     if backoff := arguments.read(name, lambda value: _within(value, 0), 0.0):
-        if backoff is not True and not rules.backoff_is_a_factor:
+        if backoff is not True and not arguments.notes.rules.backoff_is_a_factor:
             arguments.refuse(name, f"{name} is {backoff}, not True or False")
         settings["retry_backoff"] = 2 if backoff is True else backoff
     if "trigger_rule" in given:
@@ -169,7 +173,7 @@ def _trigger_rule(arguments: TaskArguments) -> str:
 
 
 @lru_cache(maxsize=16)
-def _configured(settings: Settings) -> dict[str, Any]:
+def task_defaults(settings: Settings) -> dict[str, Any]:
     return {
         "retries": settings.default_task_retries,
         "retry_delay": timedelta(seconds=settings.default_task_retry_delay),

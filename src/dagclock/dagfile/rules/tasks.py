@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import DagObject
@@ -12,7 +13,7 @@ from dagclock.dagfile.rules.conditions import condition_from
 from dagclock.dagfile.rules.notes import Notes, NotKnown
 from dagclock.dagfile.rules.operators import operator_of
 from dagclock.dagfile.rules.periods import Period
-from dagclock.dagfile.rules.settings import TaskArguments, task_settings
+from dagclock.dagfile.rules.settings import TaskArguments, task_defaults, task_settings
 from dagclock.interpreter.machine.values import List, Opaque, Value
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Unmodelled
@@ -25,8 +26,9 @@ KEY_ADVICE = "use up to 250 letters, digits, dashes, dots and underscores"
 def tasks_of(dag: DagObject, periods: list[Period], notes: Notes) -> tuple[Task, ...]:
     """`periods` are those of `task_periods`. Only what the tasks update can be unknown."""
     by_id: dict[str, Task] = {}
+    defaults = task_defaults(notes.release.settings)
     for declared, period in zip(dag.graph.tasks, periods, strict=False):
-        task = _task(declared, period, notes)
+        task = _task(declared, period, defaults, notes)
         if first := by_id.get(task.task_id):
             upstream = tuple(dict.fromkeys(first.upstream + task.upstream))
             task = replace(first, upstream=upstream, outlets=first.outlets + task.outlets)
@@ -42,25 +44,31 @@ def tasks_of(dag: DagObject, periods: list[Period], notes: Notes) -> tuple[Task,
     return _without_cycles(dag, by_id, notes)
 
 
-def _task(task: TaskObject, period: Period, notes: Notes) -> Task:
+def _task(task: TaskObject, period: Period, defaults: dict[str, Any], notes: Notes) -> Task:
+    setting = period.start, period.end, defaults
+    if task.plain and task.plain[0] == setting:
+        return task.plain[1]
     arguments = TaskArguments(task, notes)
     if task.is_certain and not KEY.fullmatch(task.id):
         reason = f"{task.id!r:.80} is not a task_id: {KEY_ADVICE}"
-        notes.fatal.append(Rejection(task.line, reason))
+        arguments.notes.fatal.append(Rejection(task.line, reason))
     for what in task.unmodelled:
         arguments.not_played(what)
     if rest := task.arguments.rest or task.more_arguments:
         arguments.not_played(f"task arguments that hang on {rest.what}", rest.line)
-    return Task(
+    made = Task(
         task_id=task.id,
         upstream=tuple(dict.fromkeys(t.id for t in task.upstream if t.graph is task.graph)),
         start_date=period.start,
         end_date=period.end,
-        outlets=_outlets(task, notes),
+        outlets=_outlets(arguments),
         operator=operator_of(arguments),
         line=task.line,
-        **task_settings(arguments),
+        **task_settings(arguments, defaults),
     )
+    if arguments.is_plain:
+        task.plain = setting, made
+    return made
 
 
 def _without_cycles(dag: DagObject, by_id: dict[str, Task], notes: Notes) -> tuple[Task, ...]:
@@ -84,14 +92,16 @@ def _without_cycles(dag: DagObject, by_id: dict[str, Task], notes: Notes) -> tup
 
 
 def outlets_given(task: TaskObject) -> list[Value]:
-    given = task.arguments.find("outlets")
+    if (given := task.arguments.find("outlets")) is None:
+        return []
     outlets = [*given, given.rest] if isinstance(given, List) else [given]
     return [outlet for outlet in outlets if outlet is not None]
 
 
-def _outlets(task: TaskObject, notes: Notes) -> tuple[Asset, ...]:
+def _outlets(arguments: TaskArguments) -> tuple[Asset, ...]:
     assets: list[Asset] = []
-    for outlet in outlets_given(task):
+    for outlet in outlets_given(task := arguments.task):
+        notes = arguments.notes
         with notes.about("what a task updates", task.line):
             if isinstance(outlet, Opaque):
                 raise NotKnown(outlet)

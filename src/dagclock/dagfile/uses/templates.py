@@ -4,7 +4,6 @@ import ast
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -96,7 +95,7 @@ class Templates:
     def uses(self, task: TaskObject) -> Iterator[ContextUse]:
         for table in (task.arguments, *(call.keywords for call in task.inputs)):
             for name, value in table.items():
-                if name not in NEVER_RENDERED:
+                if name not in NEVER_RENDERED and self._texts(value):
                     yield from self._in(task, value, table.origins.get(name), name in NAME_FILES)
         for call in task.inputs:
             for value, origin in zip(call.args, call.origins, strict=True):
@@ -105,7 +104,6 @@ class Templates:
     def _in(
         self, task: TaskObject, value: Value, origin: Origin | None, names_files: bool
     ) -> Iterator[ContextUse]:
-        line = origin.line if origin else task.line
         texts = self._texts(value)
         if None in texts and origin:
             # Of a value that is unknown, the parts that are written out.
@@ -115,12 +113,11 @@ class Templates:
             files = [text] if names_files and text.endswith(EXTENSIONS) else []
             if "{" in text:
                 files += (parsed := parse_template(text)).includes
-                for use in self._uses(task, parsed, line):
-                    yield replace(use, line=self._line_of(use.name, origin) or line, file_line=None)
+                yield from self._uses(task, parsed, origin)
             for name in files:  # Grows as it goes.
                 if found := self._file(name):
                     path, parsed = found
-                    yield from self._uses(task, parsed, line, str(path))
+                    yield from self._uses(task, parsed, origin, str(path))
                     files += sorted(set(parsed.includes).difference(files))
 
     def _texts(self, value: Value, depth: int = 0) -> list[str | None]:
@@ -138,8 +135,9 @@ class Templates:
         return self._within[id(value)]
 
     def _uses(
-        self, task: TaskObject, parsed: Parsed, line: int, file: str | None = None
+        self, task: TaskObject, parsed: Parsed, origin: Origin | None, file: str | None = None
     ) -> Iterator[ContextUse]:
+        line = origin.line if origin else task.line
         for each in parsed.variables:
             if each.name not in self.own_names:
                 yield ContextUse(
@@ -148,9 +146,9 @@ class Templates:
                     task_id=task.id,
                     via="template",
                     has_fallback=each.has_fallback,
-                    line=line,
+                    line=line if file else self._line_of(each.name, origin) or line,
                     file=file,
-                    file_line=each.line,
+                    file_line=each.line if file else None,
                 )
 
     def _line_of(self, name: str, origin: Origin | None) -> int | None:

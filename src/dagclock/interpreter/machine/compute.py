@@ -55,12 +55,14 @@ ARITHMETIC: dict[type[ast.AST], Callable[..., Value]] = {
 
 def first_unknown(state: State, value: Value) -> Opaque | None:
     """What keeps `value` from being plain data. Its size is charged to the budget."""
+    if type(value) is int and value.bit_length() < 64:
+        return None
     if isinstance(value, Scalar):
         state.spend(_weight(value))
         return None
     if isinstance(value, Opaque):
         return value
-    if not isinstance(value, tuple | List | Dict) or isinstance(value, Set | Stream):
+    if not isinstance(value, (tuple, List, Dict)) or isinstance(value, (Set, Stream)):
         return state.unknown(value.label if isinstance(value, Model) else "a set or an iterator")
     state.spend(len(value))
     for item in (*value, *value.values()) if isinstance(value, Dict) else value:
@@ -70,7 +72,7 @@ def first_unknown(state: State, value: Value) -> Opaque | None:
 
 
 def _weight(value: Value) -> int:
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         return len(value) // CHARACTERS_A_STEP
     if isinstance(value, range):
         # Sliced first, because a range can be too long for len().
@@ -101,7 +103,7 @@ def compute(
     if type(result) is list:
         state.spend(len(result))
         return List(result)
-    return result if isinstance(result, Scalar | tuple | List | Dict) else state.unknown("a value")
+    return result if isinstance(result, (Scalar, tuple, List, Dict)) else state.unknown("a value")
 
 
 def apply(state: State, function: Callable[..., object], call: Call) -> Value:

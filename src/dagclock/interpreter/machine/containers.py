@@ -196,7 +196,12 @@ def update(state: State, table: Dict, other: Value) -> None:
 def merged(state: State, *tables: Value) -> Dict:
     made = Dict()
     for table in tables:
-        update(state, made, table)
+        if type(table) is Dict and not (made or table.rest):
+            state.spend(len(table) // 4)
+            made.update(table)
+            made.origins.update(table.origins)
+        else:
+            update(state, made, table)
     return made
 
 

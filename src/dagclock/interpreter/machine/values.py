@@ -11,7 +11,7 @@ from datetime import date, time, timedelta, tzinfo
 from itertools import count
 from pathlib import PurePath
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from dateutil.relativedelta import relativedelta, weekday
 
@@ -61,7 +61,8 @@ class Imported(Opaque):
     behaviour: Behaviour | None = None
 
 
-class Origin(NamedTuple):
+@dataclass(slots=True)
+class Origin:
     """Where an argument is written. `line` is in the main file, even if `source` is a neighbour."""
 
     node: ast.expr
@@ -95,11 +96,12 @@ class Dict(dict["Value", "Value"]):
     """If `rest` is set, there may be more keys than these."""
 
     rest: Opaque | None = None
+    views: tuple[List, ...] = ()  # What `keys()` and its like have returned.
 
     def __init__(self, items: Mapping[Any, Value] | Iterable[tuple[Value, Value]] = ()) -> None:
-        super().__init__(items)
+        if items:
+            super().__init__(items)
         self.origins: dict[Value, Origin] = {}
-        self.views: tuple[List, ...] = ()  # What `keys()` and its like have returned.
         self.serial = next(SERIAL)
 
     def find(self, key: Value, default: Value = None) -> Value:
@@ -153,7 +155,7 @@ class Call:
 
     def result(self, *, harmless: bool = True) -> Opaque:
         """What the call returns, where the reader cannot work that out."""
-        node, source, line = self.origin
+        node, source, line = self.origin.node, self.origin.source, self.origin.line
         code = source.segment(node) if node.lineno == node.end_lineno else ""
         what = code if 0 < len(code) <= 70 else f"{self.callee}(...)"
         return Opaque(line, what, changeable(self.values), harmless)
