@@ -160,7 +160,7 @@ def test_arguments_are_given_as_written(read):
 
 def test_a_start_date_from_the_clock_moves_with_it():
     now, week = instant(NOW), timedelta(weeks=1)
-    (found,) = read_source(PRELUDE + start("datetime.now()"), [AIRFLOW_3_3], now).dags
+    (found,) = read_source(PRELUDE + start("datetime.now()"), [NEWEST[3]], now).dags
     assert found.moving == ("start_date",)
     assert found.by_release[NEWEST[3].name].dag.reparse(now + week).start_date == now + week
 
