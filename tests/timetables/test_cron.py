@@ -71,6 +71,29 @@ def test_clock_changes(expression, zone_name, ticks):
     assert ticks_after(expression, zone_name, first, len(others)) == others
 
 
+@pytest.mark.parametrize(
+    ("expression", "zone_name", "ticks"),
+    [
+        ("0 * * * 1-5", "America/New_York", "03-07T23:00-05:00 03-10T00:00-04:00"),
+        ("0 * * * 1-5", "America/New_York", "10-31T23:00-04:00 11-03T00:00-05:00"),
+        ("30 * * * *", "America/New_York", "11-02T01:30-04:00 11-02T01:30-05:00 11-02T02:30-05:00"),
+        ("0 * * * *", "Australia/Lord_Howe", "10-05T01:00+10:30 10-05T03:00+11:00"),
+    ],
+)
+def test_from_3_4_an_hourly_cron_ticks_when_the_clocks_show_a_match(expression, zone_name, ticks):
+    first, *others = (f"2025-{tick}" for tick in ticks.split())
+    assert ticks_after(expression, zone_name, first, len(others), AIRFLOW_3_4) == others
+    cron = Cron(expression, zone(zone_name), AIRFLOW_3_4)
+    assert cron.before(instant(others[0])) == instant(first)
+
+
+def test_in_a_repeated_hour_3_4_needs_a_tick_on_both_sides():
+    cron = Cron("0 * * * * 0 2026", zone("America/New_York"), AIRFLOW_3_4)
+    assert cron.after(instant("2025-11-02T00:30-04:00")) == instant("2026-01-01T00:00-05:00")
+    with pytest.raises(TimetableError, match="has no previous date"):
+        cron.after(instant("2025-11-02T01:30-04:00"))
+
+
 def test_a_sixth_field_is_seconds_and_a_seventh_is_years():
     cron = Cron("0 0 1 1 * 30 2030", UTC, AIRFLOW_3_3)
     assert cron.after(instant("2025-01-01T00:00Z")) == instant("2030-01-01T00:00:30Z")

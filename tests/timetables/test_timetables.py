@@ -166,3 +166,11 @@ def test_a_custom_timetable_gets_pendulum_dates_and_the_simulated_clock():
 def test_what_a_custom_timetable_raises_is_named():
     with pytest.raises(TimetableError, match="AtOnce raised NotImplementedError"):
         CustomTimetable(AtOnce()).manual_interval(at("01-01"))
+
+
+@pytest.mark.parametrize(
+    ("version", "following"), [(AIRFLOW_2_11, "03-12..03-10"), (AIRFLOW_3_3, "01-01..01-02")]
+)
+def test_continuous_after_an_interval_that_has_not_ended(version, following):
+    timetable = timetable_for("@continuous", UTC, version)
+    assert ask(timetable, "03-10", start="01-01", last="03-11..03-12") == interval(following)

@@ -10,10 +10,10 @@ from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import DagRunInfo
+from dagclock.timetables.cron import LONGEST_REPEAT
 
 SECOND = timedelta(seconds=1)
 SECONDS_SEARCHED = [2**power for power in range(32)]  # Up to 68 years.
-LONGEST_REPEAT = timedelta(hours=2)  # No zone's clocks go back further.
 
 
 def plan(state: DagState, now: datetime) -> Plan:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from heapq import heappop
 
 from dagclock.model.assets import Asset
@@ -179,8 +180,9 @@ class RunMaker:
             return self.board.make_run(state, now)
         if blocker:
             return None
-        # Only here do the runs of a backfill count towards max_active_runs.
-        has_room = state.active_runs < dag.max_active_runs
+        # Only here do the runs of a backfill count towards max_active_runs, and only for the
+        # first of the runs that queued events make together.
+        has_room = state.active_runs < dag.max_active_runs or _is_taking_events(state, now)
         if has_room and not dag.needs_assets_and_time and _is_met(state):
             return self.board.make_run(state, now)
         if not planned or planned.run_after > now:
@@ -210,6 +212,11 @@ class RunMaker:
                 lane.running[row] = None
                 started.append(row)
         return started
+
+
+def _is_taking_events(state: DagState, now: datetime) -> bool:
+    latest = state.rows[-1].run if state.rows else None
+    return bool(latest and latest.run_type == "asset_triggered" and latest.created_at == now)
 
 
 def _is_met(state: DagState) -> bool:

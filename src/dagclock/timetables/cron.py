@@ -12,6 +12,7 @@ from dagclock.timetables import wall_clock
 
 LONGEST_LEAP = timedelta(days=365)  # So that the search for clock changes stays short.
 MARGIN = timedelta(hours=2)  # No zone's clocks move further.
+LONGEST_REPEAT = timedelta(hours=2)  # No zone's clocks go back further.
 ZERO, HOUR, DAY = timedelta(), timedelta(hours=1), timedelta(days=1)
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 
@@ -40,7 +41,11 @@ class Cron(Ticks):
         if self._release.hourly_cron_steps_by_clock_face:
             reading = self.reading(at)
             return at + (self.wall_clock.after(reading) - reading)
-        return self._first_match_from(at + MOMENT)
+        tick = self._first_match_from(at + MOMENT)
+        if self.wall_clock.has_years and (self._is_repeated(at) or self._is_repeated(tick)):
+            # Airflow looks the other way too, and raises if the cron's years have no match there.
+            self.wall_clock.before(self.reading(at) - LONGEST_REPEAT)
+        return tick
 
     def before(self, at: datetime) -> datetime:
         if not self.wall_clock.every_hour:
@@ -51,12 +56,19 @@ class Cron(Ticks):
         if self._release.hourly_cron_steps_by_clock_face:
             reading = self.reading(at)
             return at + (self.wall_clock.before(reading) - reading)
-        return self._last_match_until(at - MOMENT)
+        tick = self._last_match_until(at - MOMENT)
+        if self.wall_clock.has_years and (self._is_repeated(at) or self._is_repeated(tick)):
+            self.wall_clock.after(self.reading(at) + LONGEST_REPEAT)
+        return tick
 
     def reading(self, at: datetime) -> datetime:
         """What the zone's clocks show at `at`."""
         local = at.astimezone(self.timezone)
         return datetime.combine(local, local.time())
+
+    def _is_repeated(self, at: datetime) -> bool:
+        reading, offset_of = self.reading(at), self.timezone.utcoffset
+        return offset_of(reading) != offset_of(reading.replace(fold=1))
 
     def _instant_of(self, reading: datetime) -> datetime:
         """A missing time falls after the gap, and a repeated one in its second pass."""

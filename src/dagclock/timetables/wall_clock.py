@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from dagclock.errors import TimetableError
 from dagclock.timetables.cron_days import days_of, midnights
-from dagclock.timetables.cron_syntax import read_fields
+from dagclock.timetables.cron_syntax import YEAR, read_fields
 
 YEARS_SEARCHED = 50  # Where croniter gives up.
 
@@ -26,7 +26,8 @@ class WallClock:
         minutes, hours, *_ = values = parsed.expanded
         seconds = values[5] if len(values) > 5 else [0]
         self.every_hour = hours == ["*"]
-        self.hours_are_alike = len(values) < 7 and all(field == ["*"] for field in values[1:5])
+        self.has_years = len(values) > YEAR
+        self.hours_are_alike = not self.has_years and all(field == ["*"] for field in values[1:5])
         self._days = days_of(parsed)
         self.either_day = self._days.either_day
         self.times = [

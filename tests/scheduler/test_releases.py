@@ -1,0 +1,70 @@
+"""Each change in how a release makes runs."""
+
+from dataclasses import replace
+
+import pytest
+
+from dagclock import Airflow
+from dagclock.model.release import RELEASES
+from tests.scheduler.release_examples import (
+    EXAMPLES,
+    HOUR,
+    INTERVALS,
+    JAN_1,
+    ON_ORDERS,
+    ORDERS,
+    deploy,
+    until,
+)
+
+UNBATCHED = (
+    f"AssetOrTimeSchedule(timetable={INTERVALS}, assets={ON_ORDERS}, batch_asset_events=False)"
+)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=str)
+def test_the_release_before_and_the_release_after(example):
+    assert example.seen_on(example.previous) == example.before
+    assert example.seen_on(example.changed_in) == example.after
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=str)
+def test_the_named_rule_makes_the_difference(example, monkeypatch):
+    old = getattr(RELEASES[example.previous], example.rule)
+    undone = replace(RELEASES[example.changed_in], **{example.rule: old})
+    monkeypatch.setitem(RELEASES, example.changed_in, undone)
+    assert example.seen_on(example.changed_in) != example.after
+
+
+@pytest.mark.parametrize(("release", "says_so"), [("3.1", True), ("3.2", False)])
+def test_a_pause_that_hangs_on_the_database_is_noted(release, says_so):
+    airflow = Airflow(release, "2025-01-01T09:00")
+    deploy(airflow, "'@daily'", f"{JAN_1}, max_consecutive_failed_dag_runs=1")
+    until(airflow, "01-01T10:00")
+    airflow.runs_take("job", HOUR, state="failed")
+    airflow.trigger("job")
+    until(airflow, "01-01T12:00")
+    codes = [note.code for note in airflow.simulation.record("job").notes]
+    assert ("database-decides" in codes) is says_so
+    assert airflow.is_paused("job") is not says_so
+
+
+@pytest.mark.parametrize(
+    ("schedule", "batched", "runs"),
+    [
+        (ON_ORDERS, False, 2),
+        (ON_ORDERS, True, 1),
+        (f"Asset({ORDERS!r}) | Asset('b')", False, 2),
+        (f"Asset({ORDERS!r}) | (Asset('b') & Asset('c'))", False, 1),
+        (UNBATCHED, True, 2),
+    ],
+)
+def test_what_batches_updates_in_3_4(schedule, batched, runs):
+    airflow = Airflow("3.4", "2025-01-01T09:00", config={"batch_asset_events": batched})
+    deploy(airflow, schedule)
+    airflow.scheduler_down()
+    for time in ("10:00", "11:00"):
+        airflow.asset_event(ORDERS)
+        until(airflow, f"01-01T{time}")
+    airflow.scheduler_up()
+    assert [run.run_type for run in airflow.runs].count("asset_triggered") == runs
