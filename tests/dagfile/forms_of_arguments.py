@@ -20,7 +20,11 @@ BERLIN = starts("2024-12-31T23:00", "Europe/Berlin")
 NEVER = first()
 TRIGGER = "from airflow.timetables.trigger import CronTriggerTimetable"
 EVENTS = "from airflow.timetables.events import EventsTimetable"
-DATASET = "from airflow import Dataset"
+DATASET = """
+try:
+    from airflow import Dataset
+except ImportError:
+    from airflow.sdk import Asset as Dataset"""
 NO_ZONE = Rejected("without a pendulum zone")
 NO_SDK = Rejected("Airflow 2 has no airflow.sdk")
 
@@ -232,7 +236,10 @@ DEFAULT_ARGS = {
         Unread("a later change"),
     ),
     "unknown, beside a start_date": Form(
-        job('schedule="@daily", start_date=JAN, default_args=json.loads("{}")', "import json"),
+        job(
+            'schedule="@daily", start_date=JAN, default_args=json.loads(os.fspath("{}"))',
+            "import json",
+        ),
         Unread("depends on json.loads"),
     ),
     "a date without a time, beside a start_date": Form(
@@ -391,7 +398,7 @@ OPTIONS = {
         {"catchup": False, "max_active_runs": 2},
     ),
     "unknown kwargs": Form(
-        job('schedule=None, **json.loads("{}")', "import json"), Unread("json.loads")
+        job('schedule=None, **json.loads(os.fspath("{}"))', "import json"), Unread("json.loads")
     ),
     "catchup as text": Form(job('schedule=None, catchup="False"'), Rejected("catchup cannot be")),
     "catchup=None": Form(

@@ -50,7 +50,13 @@ def command(
         if not os.path.lexists(path):
             raise DagclockError(plain(f"{path}: no such file or folder"))
     airflow, zone = installation(new, **options), reader_zone(tz)
-    question = Question(present(now, zone), airflow.releases, zone, MAX_COUNT if as_json else 1)
+    question = Question(
+        present(now, zone),
+        airflow.releases,
+        zone,
+        MAX_COUNT if as_json else 1,
+        outside=airflow.outside,
+    )
     before, after = (targets.deploy([path], question) for path in (old, new))
     changed = changed_dags(before, after)
     edits = [compared(e, before, after) for e in with_progress(changed, len(changed), "Simulating")]

@@ -88,7 +88,9 @@ def command(
     with located("--ignore"):
         ignored = known_codes([*airflow.ignored, *ignore])
     count = 1 if brief and not as_json else count
-    question = Question(present(now, zone), airflow.releases, zone, count, ignored=ignored)
+    question = Question(
+        present(now, zone), airflow.releases, zone, count, ignored=ignored, outside=airflow.outside
+    )
     deployment = targets.deploy(whats, question, zone if tz else UTC, is_named=not brief)
     about_files = list(findings_about_files(deployment))
     if as_json:

@@ -10,6 +10,7 @@ from pendulum.tz.local_timezone import get_local_timezone
 
 from dagclock.cli.project import project_table
 from dagclock.cli.settings import pairs, settings_from
+from dagclock.dagfile import Outside
 from dagclock.model.instants import zone, zone_names
 from dagclock.model.release import NEWEST, RELEASES, Release, release_named
 from dagclock.model.scenario_format import located
@@ -54,6 +55,10 @@ class Installation:
     environment: dict[str, str]
     ignored: tuple[str, ...]  # Finding codes.
     is_strict: bool
+
+    @property
+    def outside(self) -> Outside:
+        return Outside(self.variables, self.environment)
 
     @property
     def releases(self) -> tuple[Release, ...]:

@@ -10,21 +10,11 @@ from typing import Any
 
 from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
-from dagclock.model.release import Settings
+from dagclock.model.release import BOOLEANS, SECTIONS, Settings
 from dagclock.model.scenario_format import located
 
 DEFAULTS = vars(Settings())
-# Airflow ignores a setting that stands in another section.
-SECTIONS = dict.fromkeys(DEFAULTS, "core") | {
-    "batch_asset_events": "scheduler",
-    "catchup_by_default": "scheduler",
-    "create_cron_data_intervals": "scheduler",
-    "create_delta_data_intervals": "scheduler",
-    "default_deferrable": "operators",
-    "default_timeout": "sensors",
-}
 VARIABLES = {f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()}
-BOOLEANS = dict.fromkeys(("t", "true", "1"), True) | dict.fromkeys(("f", "false", "0"), False)
 
 
 def pairs(given: Iterable[str]) -> dict[str, str]:

@@ -76,7 +76,7 @@ def command(
 
 
 def _deploy(path: str, airflow: Installation, at: datetime) -> Deployment:
-    return targets.deploy([path], Question(at, airflow.releases))
+    return targets.deploy([path], Question(at, airflow.releases, outside=airflow.outside))
 
 
 def _ask_files(

@@ -4,6 +4,7 @@ A file passes through, in order:
 
     host         tells `dagclock.interpreter`, as it follows the file, what Airflow's names mean
       importable   which names each release has, and where
+      outside      the Variables, environment and settings that the caller gives
       declared/    stand-ins that record the DAGs, tasks, timetables and assets that the file makes
     dagbag       which of the declared DAGs Airflow would find
     rules/       what one release makes of each: a `Dag`, a rejection, or unknowns
@@ -22,6 +23,7 @@ from pathlib import Path
 
 from dagclock.dagfile.dagbag import Job
 from dagclock.dagfile.folders import word_missing
+from dagclock.dagfile.outside import Outside
 from dagclock.dagfile.report import read
 from dagclock.dagfile.results import (
     Argument,
@@ -37,6 +39,7 @@ from dagclock.dagfile.results import (
 )
 from dagclock.dagfile.rewrite import with_arguments
 from dagclock.errors import Unknowable
+from dagclock.interpreter.machine.values import Need
 from dagclock.interpreter.source import NotPython, parse, parse_file
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
@@ -48,6 +51,8 @@ __all__ = [
     "FoundDag",
     "ImportFailed",
     "Mention",
+    "Need",
+    "Outside",
     "ParsedDag",
     "Rejection",
     "Unknown",
@@ -66,14 +71,20 @@ WRITTEN_ID = re.compile(
 
 
 def read_file(
-    path: Path, releases: Sequence[Release], now: datetime, root: Path | None = None
+    path: Path,
+    releases: Sequence[Release],
+    now: datetime,
+    root: Path | None = None,
+    outside: Outside | None = None,
 ) -> DagFile:
     """Imports are looked for beside the file and in its parents up to `root`, the DAGs folder.
 
     Raises `DagclockError` on a file that is missing, binary, not Python or too costly.
     """
     source = parse_file(path)
-    found = read(Job(source, root=root and root.absolute()), releases, now)
+    found = read(
+        Job(source, root=root and root.absolute(), outside=outside or Outside()), releases, now
+    )
     missing = [word_missing(source.text.encode(), release) for release in releases]
     if not all(missing):
         return found
@@ -81,9 +92,11 @@ def read_file(
     return DagFile(unseen=tuple(Rejection(dag.line, reason) for dag in found.dags))
 
 
-def read_source(source: str, releases: Iterable[Release], now: datetime) -> DagFile:
+def read_source(
+    source: str, releases: Iterable[Release], now: datetime, outside: Outside | None = None
+) -> DagFile:
     """Like `read_file`, for text. No file is opened, whatever the text imports."""
-    return read(Job(parse(source)), releases, now)
+    return read(Job(parse(source), outside=outside or Outside()), releases, now)
 
 
 def load_dags(

@@ -11,6 +11,7 @@ from dagclock.dagfile.declared.dags import DagObject
 from dagclock.dagfile.declared.record import record
 from dagclock.dagfile.declared.run_dates import follow_run_dates
 from dagclock.dagfile.host import AirflowHost
+from dagclock.dagfile.outside import Outside
 from dagclock.dagfile.results import Rejection
 from dagclock.dagfile.rules.notes import Notes
 from dagclock.dagfile.rules.outcome import Outcome, apply_rules
@@ -46,6 +47,7 @@ class Job:
     source: Source
     plugins: Mapping[str, type] = field(default_factory=dict)
     root: Path | None = None  # The folder that is being read whole, as an absolute path.
+    outside: Outside = field(default_factory=Outside)
     # The latest walks that are good for every release.
     _shared: dict[datetime, "Walk"] = field(default_factory=dict)
 
@@ -87,11 +89,11 @@ class Bag:
 
 
 def _walk(job: Job, release: Release, now: datetime) -> Walk:
-    host = AirflowHost(release, job.plugins)
+    host = AirflowHost(release, job.plugins, job.outside)
     state = State(job.source, host, Clock(now), Modules(job.folders))
     scope = run(state)
     dags = [each for each in state.made if isinstance(each, DagObject)]
-    later = State(job.source, AirflowHost(release, {}), Clock(now))
+    later = State(job.source, AirflowHost(release, {}, job.outside), Clock(now))
     for task in (task for dag in dags for task in dag.graph.tasks):
         follow_run_dates(later, task)
     host.depends_on_release |= record(later).depends_on_release

@@ -19,6 +19,7 @@ from dagclock.dagfile.declared.decorators import (
 from dagclock.dagfile.declared.edges import EDGE_FUNCTIONS, link
 from dagclock.dagfile.declared.graph import Group, Node
 from dagclock.dagfile.declared.operators import task_from
+from dagclock.dagfile.declared.outside import environment, reader_of
 from dagclock.dagfile.declared.record import Record
 from dagclock.dagfile.declared.run_dates import MovedDate
 from dagclock.dagfile.declared.tasks import StandsFor, make_group, unknown_group
@@ -74,7 +75,11 @@ class AirflowHost(Record):
 
     def look_up(self, state: State, name: str) -> Value:
         is_airflows = name.partition(".")[0] == self.package
+        if name == "os.environ":
+            return environment(state)
         key, behaviour = _entry(name) if is_airflows else (name, None)
+        if reader := reader_of(key, name):
+            return imported(state, name, key, reader, harmless=True)
         if not behaviour and (last := name.rpartition(".")[2]) in self.plugins:
             behaviour = partial(construct, last, "")
         elif not is_airflows:

@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Literal
 
 from dagclock.errors import InvalidCron, InvalidSchedule
+from dagclock.interpreter.machine.values import Need
 from dagclock.model.assets import Asset, Condition
 from dagclock.model.dag import Dag
 from dagclock.timetables import Timetable
@@ -21,6 +22,7 @@ class Unknown:
     line: int
     what: str
     source: str = field(default="", compare=False, repr=False)  # What `what` says it depends on.
+    needs: tuple[Need, ...] = ()  # The outside values that go into it.
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,9 @@ class Deployment:
 
     def add_source(self, source: str) -> None:
         """The text of a DAG file. Raises `DagclockError` if it cannot be read."""
-        content = read_source(source, self.question.releases, self.question.now)
+        content = read_source(
+            source, self.question.releases, self.question.now, self.question.outside
+        )
         self._add(DeployedFile(None, content), source)
 
     def add_file(self, path: Path, folder: Path | None = None, *, is_named: bool = False) -> None:
@@ -103,7 +105,7 @@ class Deployment:
         releases, raw = self.question.releases, None
         try:
             raw = read_limited(path)
-            content = read_file(path, releases, self.question.now, root)
+            content = read_file(path, releases, self.question.now, root, self.question.outside)
         except DagclockError as problem:
             # Safe mode hides a binary or UTF-16 file too, but that is likely a DAG that is lost.
             is_skipped = raw and b"\0" not in raw and all(word_missing(raw, r) for r in releases)

@@ -1,8 +1,9 @@
 """What is asked about a DAG."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from dagclock.dagfile import Outside
 from dagclock.errors import LimitExceeded
 from dagclock.model.release import NEWEST, Release
 
@@ -19,6 +20,7 @@ class Question:
     count: int = 8  # How many runs to list.
     runs_take: timedelta = timedelta()
     ignored: frozenset[str] = frozenset()  # The codes of findings to leave out.
+    outside: Outside = field(default_factory=Outside)
 
     def __post_init__(self) -> None:
         if not 0 <= self.count <= MAX_COUNT:

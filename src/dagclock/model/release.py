@@ -43,6 +43,18 @@ class Settings:
     dag_discovery_safe_mode: bool = True
 
 
+# Airflow ignores a setting that stands in another section.
+SECTIONS = dict.fromkeys(vars(Settings()), "core") | {
+    "batch_asset_events": "scheduler",
+    "catchup_by_default": "scheduler",
+    "create_cron_data_intervals": "scheduler",
+    "create_delta_data_intervals": "scheduler",
+    "default_deferrable": "operators",
+    "default_timeout": "sensors",
+}
+BOOLEANS = dict.fromkeys(("t", "true", "1"), True) | dict.fromkeys(("f", "false", "0"), False)
+
+
 @dataclass(frozen=True)
 class Release:
     """One release of Airflow, as the rules that set it apart. The defaults are those of 2.10."""

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import cast
 
+from dagclock.dagfile.outside import Outside
 from dagclock.dagfile.results import Cause, Rejection, Unknown
 from dagclock.interpreter.machine.state import Host, Raised, State
-from dagclock.interpreter.machine.values import Model, Opaque
+from dagclock.interpreter.machine.values import Dict, Model, Opaque
 from dagclock.model.release import Release
 
 
@@ -17,6 +18,8 @@ class Record(Host):
 
     _release: Release
     plugins: Mapping[str, type]
+    outside: Outside = field(default_factory=Outside)
+    environment: Dict = field(default_factory=Dict)  # What the file puts in `os.environ`.
     depends_on_release: bool = False
     # The DAGs and task groups whose `with` blocks the present code is in, outermost first.
     opened: list[Model] = field(default_factory=list)
@@ -49,7 +52,7 @@ def record(state: State) -> Record:
 
 
 def decides(cause: Opaque, subject: str) -> Unknown:
-    return Unknown(cause.line, f"{subject} depends on {cause.what}", cause.what)
+    return Unknown(cause.line, f"{subject} depends on {cause.what}", cause.what, cause.needs)
 
 
 def reject(state: State, kind: type[Exception], by_release: Mapping[str, Rejection]) -> None:

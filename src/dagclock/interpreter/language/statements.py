@@ -201,7 +201,7 @@ def _for(state: State, scope: Scope, node: ast.For) -> Exits:
                 rest = Opaque(line, "a list that the loop changes").derive(*items, *live)
                 break
         if rest:
-            cause = Opaque(line, f"a loop over {rest.what}")
+            cause = Opaque(line, f"a loop over {rest.what}", needs=rest.needs)
             yield partial(_unknown_rounds, state, cause, partial(one_round, rest))
 
     line, looped = state.line, evaluate(state, scope, node.iter)

@@ -16,6 +16,7 @@ from dagclock.interpreter.machine.values import (
     Scalar,
     Value,
     changeable,
+    needs_of,
 )
 
 Container = Dict | List
@@ -94,7 +95,7 @@ def agree(values: Sequence[Value], cause: Opaque) -> Value:
     """The value that every path gives, or else an unknown one."""
     if all(same(values[0], value) for value in values):
         return values[0]
-    return Opaque(cause.line, cause.what, changeable(values))
+    return Opaque(cause.line, cause.what, changeable(values), needs=needs_of([cause, *values]))
 
 
 def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> None:
@@ -120,6 +121,6 @@ def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> 
             is_variable = type(container) is Names and key not in vars(builtins)
             likely = first_is_likely and key in ends[0].entries
             if not (is_variable and (likely or isinstance(value, Model | Imported))):
-                value = Perhaps(cause.line, cause.what, changeable(values))
+                value = Perhaps(cause.line, cause.what, changeable(values), needs=cause.needs)
         merged[key] = value
     Snapshot(container, rest, entries=merged).restore()

@@ -87,7 +87,7 @@ def compute(
 ) -> Value:
     """`function` must be one of the reader's own choosing, and change none of its arguments."""
     if unknown := first_unknown(state, (*args, *named.values())):
-        return unknown.derive(*args)
+        return unknown.derive(*args, *(each for each in named.values() if isinstance(each, Opaque)))
     try:
         result = function(*args, **named)
     except Unknowable as problem:

@@ -113,7 +113,7 @@ def forget(state: State, container: Dict | List, cause: Opaque) -> None:
     container.rest = cause.derive()
     for key, value in container.items():
         if not (isinstance(container, Names) and isinstance(value, Model | Imported)):
-            container[key] = Perhaps(cause.line, cause.what, changeable([value]))
+            container[key] = Perhaps(cause.line, cause.what, changeable([value]), needs=cause.needs)
 
 
 def _unknown_key(state: State, key: Value) -> Opaque | None:
@@ -163,7 +163,7 @@ def set_item(state: State, container: Value, key: Value, value: Value) -> None:
     elif isinstance(container, List) and type(key) is int and 0 <= key < len(container):
         state.touch(container)
         container[key] = value if container.rest is None else container.rest
-    else:
+    elif not (isinstance(container, Model) and container.set_item(state, key, value)):
         blur(state, (container, value), state.unknown("a later change to an item"))
 
 
@@ -219,6 +219,8 @@ def contains(state: State, container: Value, item: Value) -> Value:
         if item not in container:
             return container.rest or False
         return _sure(container[item]) if isinstance(container[item], Perhaps) else True
+    if isinstance(container, Model):
+        return container.contains(state, item)
     if isinstance(container, List):
         container = listed(items := items_of(state, container), items.rest)
     return compute(state, operator.contains, container, item)

@@ -73,5 +73,5 @@ def maybe(state: State, cause: Opaque, path: Callable[[], T]) -> T | None:
 def branch_on(condition: Opaque, line: int) -> Opaque:
     """The cause to give for whatever a branch on `condition` decides."""
     if condition.what.startswith(("a branch on ", "whether ")):
-        return Opaque(condition.line, condition.what)
-    return Opaque(line, f"a branch on {condition.what}")
+        return Opaque(condition.line, condition.what, needs=condition.needs)
+    return Opaque(line, f"a branch on {condition.what}", needs=condition.needs)

@@ -29,6 +29,14 @@ Value: TypeAlias = "Scalar | Changeable | Opaque"
 Behaviour = Callable[["State", "Call"], "Value"]
 # Numbers lists and dicts in the order in which they are made.
 SERIAL = count()
+MOST_NEEDS = 10
+
+
+class Need(NamedTuple):
+    """A value from outside the file, which the host would know if it were told."""
+
+    kind: str
+    name: str
 
 
 @dataclass(eq=False)
@@ -41,11 +49,13 @@ class Opaque:
     holds: tuple[Changeable, ...] = ()
     # It comes from a package whose functions are known to change none of their arguments.
     harmless: bool = False
+    needs: tuple[Need, ...] = field(default=(), kw_only=True)  # What it is worked out from.
 
     def derive(self, *sources: Value) -> "Opaque":
         """The result of an operation on this value and on `sources`."""
         holds = changeable((self, *sources)) if sources else self.holds
-        return Opaque(self.line, self.what, holds, self.harmless)
+        needs = needs_of((self, *sources)) if sources else self.needs
+        return Opaque(self.line, self.what, holds, self.harmless, needs=needs)
 
 
 class Perhaps(Opaque):
@@ -188,6 +198,13 @@ class Model:
     def item(self, state: "State", key: Value) -> Value:
         return Opaque(state.line, self.label, changeable([self, key]))
 
+    def set_item(self, state: "State", key: Value, value: Value) -> bool:
+        """Whether it has taken the item in."""
+        return False
+
+    def contains(self, state: "State", key: Value) -> bool | Opaque:
+        return Opaque(state.line, self.label)
+
     def items(self, state: "State") -> List:
         """What a loop over this object sees."""
         unknown = List()
@@ -231,6 +248,11 @@ class Scope:
     def inner(self, *, is_class: bool = False) -> "Scope":
         names = Attributes() if is_class else Names()
         return Scope(self.source, self.parent if self.is_class else self, is_class, names=names)
+
+
+def needs_of(values: Iterable[Value]) -> tuple[Need, ...]:
+    needs = [need for value in values if isinstance(value, Opaque) for need in value.needs]
+    return tuple(dict.fromkeys(needs))[:MOST_NEEDS] if needs else ()
 
 
 def changeable(values: Iterable[Value]) -> tuple[Changeable, ...]:

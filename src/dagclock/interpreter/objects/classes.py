@@ -112,7 +112,7 @@ class Class(Model):
             return Partial(value, [instance], Dict())
         if instance and isinstance(value, Opaque) and (wrapped := _functions_in(value)):
             bound = [Partial(function, [instance], Dict()) for function in wrapped]
-            return Opaque(value.line, value.what, tuple(bound))
+            return Opaque(value.line, value.what, tuple(bound), needs=value.needs)
         if instance and isinstance(value, Descriptor) and value.kind == "cached_property":
             cause = state.unknown(f"the cached property {name}")
             return cause.derive(
