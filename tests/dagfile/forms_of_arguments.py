@@ -20,11 +20,10 @@ BERLIN = starts("2024-12-31T23:00", "Europe/Berlin")
 NEVER = first()
 TRIGGER = "from airflow.timetables.trigger import CronTriggerTimetable"
 EVENTS = "from airflow.timetables.events import EventsTimetable"
-DATASET = """
-try:
-    from airflow import Dataset
-except ImportError:
-    from airflow.sdk import Asset as Dataset"""
+# No one import gives a dataset on every release. This one is on a line, to be indented freely.
+DATASET = (
+    "import airflow; Dataset = airflow.Dataset if airflow.__version__ < '3' else airflow.sdk.Asset"
+)
 NO_ZONE = Rejected("without a pendulum zone")
 NO_SDK = Rejected("Airflow 2 has no airflow.sdk")
 

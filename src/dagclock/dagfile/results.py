@@ -22,7 +22,7 @@ class Unknown:
     line: int
     what: str
     source: str = field(default="", compare=False, repr=False)  # What `what` says it depends on.
-    needs: tuple[Need, ...] = ()  # The outside values that go into it.
+    needs: tuple[Need, ...] = field(default=(), compare=False)  # Outside values that go into it.
 
 
 @dataclass(frozen=True)
