@@ -11,7 +11,7 @@ from datetime import date, time, timedelta, tzinfo
 from itertools import count
 from pathlib import PurePath
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from dateutil.relativedelta import relativedelta, weekday
 
