@@ -102,6 +102,11 @@ def zone_name(tz: tzinfo) -> str:
     return str(getattr(tz, "key", None) or tz.tzname(None))
 
 
+def earliest(one: datetime | None, other: datetime | None) -> datetime | None:
+    """Of those that are given."""
+    return min(one, other) if one and other else one or other
+
+
 def to_utc(value: datetime) -> datetime:
     """The same instant as a plain `datetime` in UTC. `value` must carry a zone."""
     return datetime.combine(value.date(), value.time(), UTC) - (value.utcoffset() or timedelta())

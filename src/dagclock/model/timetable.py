@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -75,6 +76,9 @@ class Skipped(NamedTuple):
 
 class Ticks(ABC):
     """The instants at which a repeating schedule strikes."""
+
+    # The same instants, wherever one counts from, and no clock change to upset them.
+    are_fixed = False
 
     @abstractmethod
     def after(self, at: datetime) -> datetime:
@@ -166,6 +170,11 @@ class Timetable(ABC):
 
         Raises `TimetableError` where Airflow's own class raises.
         """
+
+    @cached_property
+    def keeps_its_word(self) -> bool:
+        """Whether a run that it has planned for later is sure to be planned until it is due."""
+        return bool(self.ticks) and all(ticks.are_fixed for ticks in self.ticks)
 
     def may_take_back(self, last: DataInterval | None) -> bool:
         """Whether, with catchup off, time alone can bring a run before the one that it planned.

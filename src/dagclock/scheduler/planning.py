@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from heapq import merge
 
 from dagclock.errors import TimetableError
+from dagclock.model.instants import earliest
 from dagclock.model.run import Run
 from dagclock.scheduler.decisions import Plan
 from dagclock.scheduler.state import DagState
@@ -43,9 +44,11 @@ def next_look(state: DagState, planned: Plan, now: datetime) -> datetime | None:
         return look
     # With catchup off the clock alone moves the plan on, and so ends a stall.
     if planned.taken or planned.error:
-        look = min(filter(None, [look, _first_other_plan(state, planned, now)]), default=None)
+        look = earliest(look, _first_other_plan(state, planned, now))
     if look and dag.timetable.may_take_back(state.last):
         look = _first_due_plan(state, now, look) or look
+    if dag.timetable.keeps_its_word:
+        return look
     return _first_sooner_plan(state, planned, now, look or now + LONGEST_REPEAT) or look
 
 

@@ -69,7 +69,7 @@ class TaskRow(Sleeper):
         self.wake = None
         self.task, self.row = task, row
         self.state: TaskState | None = None
-        self.steps: list[Step] = []
+        self.steps: list[Step] | tuple[Step, ...] = ()  # A tuple, which is smaller, at rest.
         self.started_at: datetime | None = None
         self.ended_at: datetime | None = None
         self.tries = self.tries_before_clear = 0
@@ -80,11 +80,12 @@ class TaskRow(Sleeper):
 
     def note(self, now: datetime, wait: Wait | None = None) -> None:
         """Keep the last step of each instant, unless it only repeats the one before."""
-        steps = self.steps
+        steps = self.steps if isinstance(self.steps, list) else list(self.steps)
         if steps and steps[-1].since == now:
             steps.pop()
         if (steps[-1][1:] if steps else (None, None)) != (self.state, wait):
             steps.append(Step(now, self.state, wait))
+        self.steps = tuple(steps) if self.state in FINISHED else steps
 
     def result(self) -> TaskInstance:
         ended_at = self.ended_at if self.state in ("success", "failed") else None
@@ -165,7 +166,7 @@ class RunRow(Sleeper):
         return [self.tasks[task_id] for task_id in task_ids if task_id in self.tasks]
 
     def result(self) -> Run:
-        return replace(
+        self.run = replace(  # Only one copy is kept, as a simulation may have 500,000.
             self.run,
             state=self.state,
             failed_by=self.failed_by,
@@ -173,3 +174,4 @@ class RunRow(Sleeper):
             ended_at=self.ended_at,
             tasks=tuple([ti.result() for ti in self.tasks.values()]),
         )
+        return self.run

@@ -6,7 +6,7 @@ from datetime import datetime
 from heapq import heappop
 
 from dagclock.model.assets import Asset
-from dagclock.model.instants import MOMENT
+from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunFailure
 from dagclock.model.task_instance import FAILURES
@@ -44,15 +44,19 @@ class RunMaker:
         state.dag = state.dag.parsed_at(now - MOMENT if on_time else now)
         self._plans[state] = self._plan_on_time(state) if on_time else plan(state, now)
 
-    def attend(self) -> list[RunRow]:
+    def attend(self) -> Iterable[RunRow]:
         """One pass: at most one new run for each DAG. Returns the runs that it made or started."""
-        states, self.to_attend, changed = self.to_attend, {}, []
+        states, self.to_attend, changed = self.to_attend, {}, dict[RunRow, None]()
         for state in states:
-            self._leap(state)
+            if self.fast_forward:
+                self._leap(state)
             if run := self._new_run(state):
                 is_chained = run.run_type == "asset_triggered"
-                changed.append(self.store(state, run, state.chain if is_chained else UNCHAINED))
-            changed += self._start_runs(state)
+                changed[self.store(state, run, state.chain if is_chained else UNCHAINED)] = None
+            for row in self._start_runs(state):
+                changed[row] = None
+            if not self._may_have_more(state):
+                self.to_attend.pop(state, None)
             if state.is_draining and not state.active_runs:
                 state.pause("drained")
         return changed
@@ -73,7 +77,8 @@ class RunMaker:
         # A run that times out or deadlocks counts in a streak, but does not set off the count.
         if failed_by == "tasks" and state.has_failed_too_often(self._clock.now):
             state.pause("failures")
-        self.notice(state)
+        if self.fast_forward or self._waits_for_an_end(state):
+            self.notice(state)
 
     def reopen(self, row: RunRow) -> None:
         """Call when some tasks of a run have been cleared."""
@@ -131,12 +136,27 @@ class RunMaker:
             )
             look = None if blocker else next_look(state, planned, now)
             first_queued = state.own_lane.queue[0].at if state.own_lane.queue else None
-            times = [at for at in (look, first_queued) if at and at > now]
-            self._clock.set(state, min(times) if times and self.is_up else None)
+            wake = earliest(_if_after(look, now), _if_after(first_queued, now))
+            self._clock.set(state, wake if self.is_up else None)
             if not state.backfill_lane.active and self.is_up:
                 state.backfill_is_open = False
         self._plans.clear()
         self.to_attend.clear()
+
+    def _waits_for_an_end(self, state: DagState) -> bool:
+        """Whether the end of a run can change anything for its DAG. Mostly it cannot."""
+        has_queue = state.own_lane.queue or state.backfill_lane.queue
+        if has_queue or state.backfill_is_open or state.paused or state.is_draining:
+            return True
+        if state in self._plans:
+            return self._may_have_more(state)
+        last = state.decisions[-1]
+        return bool(last.blocker or last.plan.taken or state.updated or state.dag.reparse)
+
+    def _may_have_more(self, state: DagState) -> bool:
+        planned = self._plans[state].run
+        is_due = planned and planned.run_after <= self._clock.now
+        return bool(is_due or state.updated or state.pending.ready)
 
     def _leap(self, state: DagState) -> None:
         planned, now = self._plans[state].run, self._clock.now
@@ -153,7 +173,8 @@ class RunMaker:
         if info and info.run_after == now and not awaited.blocker:
             if state.holder_of(info):
                 return plan(state, now)
-            if plan(state, now - MOMENT).run == info:
+            is_sure = state.dag.timetable.keeps_its_word and not state.dag.reparse
+            if (is_sure and not awaited.plan.taken) or plan(state, now - MOMENT).run == info:
                 return Plan(info)
             state.notes.append(Note(now, "plan-lost"))
             state.times_put_off += 1
@@ -217,6 +238,10 @@ class RunMaker:
 def _is_taking_events(state: DagState, now: datetime) -> bool:
     latest = state.rows[-1].run if state.rows else None
     return bool(latest and latest.run_type == "asset_triggered" and latest.created_at == now)
+
+
+def _if_after(at: datetime | None, now: datetime) -> datetime | None:
+    return at if at and at > now else None
 
 
 def _is_met(state: DagState) -> bool:

@@ -176,10 +176,11 @@ class Simulation:
     def _pass(self) -> None:
         tasks = self._tasks
         tasks.examine()
-        for row in self._runs.attend():
-            tasks.started_or_made(row)
-        tasks.examine()
-        for ti in self._slots.hand_out():
+        if self._runs.to_attend:
+            for row in self._runs.attend():
+                tasks.started_or_made(row)
+            tasks.examine()
+        for ti in self._slots.hand_out() if self._slots.is_busy else ():
             self._workers.start(ti)
 
     def _check_size(self, until: datetime) -> None:

@@ -113,8 +113,7 @@ class DagState(Sleeper):
             self.by_logical_date[run.logical_date] = row
             insort(self._logical_dates, run.logical_date)
         if run.run_type in ("scheduled", "backfill"):
-            interval = run.data_interval or DataInterval.exact(run.run_after)
-            info = DagRunInfo(run.run_after, interval)
+            info = DagRunInfo(run.run_after, run.data_interval or DataInterval.exact(run.run_after))
             self.go_on_from(info, of_backfill=run.run_type == "backfill")
         self.enqueue(row)
 

@@ -32,13 +32,22 @@ class Cron(Ticks):
         self.timezone = timezone
         self._release = release
         self.wall_clock = wall_clock.parse(expression)
-        # A timetable rounds the same start_date up on every step.
+        self.are_fixed = timezone.utcoffset(None) is not None
+        # Without clock changes, both ways of stepping give the same ticks.
+        self._steps_by_clock_face = self.are_fixed or release.hourly_cron_steps_by_clock_face
+        # Each parse steps on from the same run, and rounds the same start_date up.
+        self._stepped: tuple[datetime, datetime] | None = None
         self._rounded_up: tuple[datetime, datetime] | None = None
 
     def after(self, at: datetime) -> datetime:
+        if not self._stepped or self._stepped[0] != at:
+            self._stepped = at, self._step_on(at)
+        return self._stepped[1]
+
+    def _step_on(self, at: datetime) -> datetime:
         if not self.wall_clock.every_hour:
             return self._instant_of(self.wall_clock.after(self.reading(at)))
-        if self._release.hourly_cron_steps_by_clock_face:
+        if self._steps_by_clock_face:
             reading = self.reading(at)
             return at + (self.wall_clock.after(reading) - reading)
         tick = self._first_match_from(at + MOMENT)
@@ -53,7 +62,7 @@ class Cron(Ticks):
             while not self._release.previous_tick_can_lie_ahead and self._instant_of(found) >= at:
                 found = self.wall_clock.before(found)
             return self._instant_of(found)
-        if self._release.hourly_cron_steps_by_clock_face:
+        if self._steps_by_clock_face:
             reading = self.reading(at)
             return at + (self.wall_clock.before(reading) - reading)
         tick = self._last_match_until(at - MOMENT)
@@ -115,7 +124,7 @@ class Cron(Ticks):
 
         Empty if no clock change bears on that stretch.
         """
-        if self.timezone.utcoffset(None) is not None:
+        if self.are_fixed:
             return
         with suppress(TimetableError):
             reach = self.before(self.before(since)) - DAY
@@ -153,7 +162,7 @@ class Cron(Ticks):
 
     def _calm_until(self, since: datetime, limit: datetime) -> datetime:
         """A change disturbs the ticks that are no further from it than the clocks move."""
-        if self.timezone.utcoffset(None) is not None:
+        if self.are_fixed:
             return limit
         limit = min(limit, since + LONGEST_LEAP)
         for change, moved in self._disturbances(since - DAY, limit + DAY):

@@ -83,7 +83,8 @@ class TriggerTimetable(Timetable):
         return missed if self.run_immediately is True or now - missed <= grace else coming
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
-        return DataInterval(shift(logical_date, -self.interval), logical_date)
+        start = shift(logical_date, -self.interval) if self.interval else logical_date
+        return DataInterval(start, logical_date)
 
 
 class MultipleCronTriggerTimetable(Timetable):

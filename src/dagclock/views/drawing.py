@@ -21,6 +21,7 @@ SHAPES = {
     "scheduled run starts": "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
     "manual run starts": "M-5-6l11 6l-11 6z",
     "backfill run starts": "M-4.5-4.5h9v9h-9z",
+    "operator-triggered run starts": "M-6-6l12 6l-12 6l4-6z",
     "asset-triggered run starts": "M0-6.5l6.5 6.5l-6.5 6.5l-6.5-6.5z",
 }
 MARKS = {

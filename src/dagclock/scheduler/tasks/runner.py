@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
+from dagclock.model.instants import earliest
 from dagclock.model.run import RunFailure
 from dagclock.model.task import Empty
 from dagclock.model.task_instance import FAILURES, FINISHED, TaskState, Wait
@@ -33,12 +34,14 @@ class TaskRunner:
             self.to_examine.setdefault(row, {}).update(dict.fromkeys(tis))
 
     def started_or_made(self, row: RunRow) -> None:
-        self.changed(row)
         if row.state == "running":
             self.take_up(row)
+        if not self._watchers:
+            return
+        self.changed(row)
         # It may have come between a later run and the past that that one was waiting for.
         date = row.run.logical_date
-        for other in self._runs.states[row.run.dag_id].running if self._watchers and date else ():
+        for other in self._runs.states[row.run.dag_id].running:
             if date and other.run.logical_date and other.run.logical_date > date:
                 self.look_again(other, other.tasks.values())
 
@@ -64,7 +67,7 @@ class TaskRunner:
     def move(self, ti: TaskRow, state: TaskState | None, wait: Wait | None = None) -> None:
         """Change a task's state, and tell whatever depends on it."""
         row, now = ti.row, self._clock.now
-        if state != "running":
+        if state != "running" and ti.state:
             counts_on = state == "deferred" and self._runs.release.deferred_task_counts_as_active
             self._slots.release(ti, keeps="max-active-tis" if counts_on else None)
         ti.wake = None
@@ -77,14 +80,13 @@ class TaskRunner:
             if state:
                 ti.ended_at = ti.ended_at or now
             self.look_again(row, children)
-        self.changed(row, ti.task.task_id)
+        if self._watchers:
+            self.changed(row, ti.task.task_id)
 
     def watch(self, watched: Watched, ti: TaskRow) -> None:
         self._watchers[watched][ti] = None
 
     def changed(self, row: RunRow, task_id: str | None = None) -> None:
-        if not self._watchers:
-            return
         run = row.run
         for ti in self._watchers.pop((run.dag_id, run.logical_date or run.number, task_id), ()):
             self.look_again(ti.row, [ti])
@@ -111,8 +113,9 @@ class TaskRunner:
             self._time_out(row)
             return
         is_early = bool(date and date > now)  # No task starts before its run's logical date.
-        alarms = [at for at in (deadline, date) if at and at > now]
-        self._clock.set(row, min(alarms) if alarms else None)
+        if deadline or is_early:
+            times_out = deadline if deadline and deadline > now else None
+            self._clock.set(row, earliest(times_out, date if is_early else None))
         if is_early or (state.paused and not row.has_begun):
             return
         row.has_begun = True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pendulum
 
-from dagclock.model.instants import to_utc, zone
+from dagclock.model.instants import earliest, to_utc, zone
 from dagclock.model.run import Run
 from dagclock.model.task import (
     DateAndTime,
@@ -69,7 +69,7 @@ class Sensing:
             until = next_poke(now, sensor.poke_interval, until)
         if deadline and not is_deferred:
             deadline = next_poke(now, sensor.poke_interval, deadline)
-        return NotYet(seen.wait, min(filter(None, (until, deadline)), default=None))
+        return NotYet(seen.wait, earliest(until, deadline))
 
     def _look(self, ti: TaskRow, sensor: Sensor, current: Try, now: datetime) -> End | NotYet:
         run, awaited = ti.row.run, sensor.awaits

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from dagclock.errors import Refused
-from dagclock.model.instants import MOMENT
+from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.task import ExternalTask, LatestOnly, Sensor, TriggerRun
 from dagclock.model.task_instance import TaskState, Wait
 from dagclock.scheduler import guards, requests
@@ -43,7 +43,6 @@ class Workers:
             ti.current = Try(ti.task, self._runs.states[ti.row.run.dag_id].work_of(ti), now)
             ti.tries += 1
             ti.ended_at = None
-        self._runner.move(ti, "running")
         self._go_on(ti, ti.current)
 
     def wake(self, ti: TaskRow) -> None:
@@ -57,6 +56,8 @@ class Workers:
     def rouse(self, *, after_now: bool = False) -> None:
         """Pokes that can see nothing new are not played. Play the next of those that now may."""
         alerted, disturbed = self._runner.alerted, self._slots.disturbed
+        if not (alerted or disturbed):
+            return
         not_before = self._clock.now + MOMENT if after_now else self._clock.now
         for ti in (*alerted, *disturbed):
             current = ti.current
@@ -80,7 +81,7 @@ class Workers:
             state = BETWEEN_POKES[mode]
             self._runner.move(ti, state, outcome.wait)
             current.last_poke = now
-            self._clock.set(ti, min(filter(None, (outcome.until, cut_off)), default=None))
+            self._clock.set(ti, earliest(outcome.until, cut_off))
             if state == "up_for_reschedule":
                 self._slots.doze(ti)
         elif ti.state == "deferred":
