@@ -124,6 +124,13 @@ EDGES = {
         edges("a", "b: a"),
     ),
     "a result in text": Form(tasks('f(f"{f()}")'), edges("f", "f__1")),
+    "a task_id that makes no task": Form(
+        tasks("""
+            from airflow.models.taskinstancekey import TaskInstanceKey
+            TaskInstanceKey(dag_id="job", task_id="a", run_id="x"); T("a")
+        """),
+        edges("a"),
+    ),
     "a cycle": Form(tasks(ABCD + "a >> b >> c >> a"), Rejected("cycle")),
     "an id twice": Form(tasks('T("a"); T("a")'), Rejected("'a' is used twice")),
     "an id twice, caught": Form(

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from dagclock.dagfile import Argument, Unknown, load_dags, read_file, read_source
+from dagclock.dagfile import Argument, ImportFailed, Unknown, load_dags, read_file, read_source
 from dagclock.errors import InvalidSchedule, LimitExceeded, Unknowable
+from dagclock.model.dag import Unmodelled
 from dagclock.model.instants import instant
 from dagclock.model.release import AIRFLOW_3_3, NEWEST
 from tests.dagfile.facts import facts_of
@@ -175,3 +176,36 @@ def test_the_dawn_of_time_is_a_start_in_the_past():
     source = PRELUDE + job('schedule="@daily", start_date=datetime.min, catchup=False')
     (dag,) = load_dags(source, AIRFLOW_3_3, instant(NOW))
     assert dag.restriction.earliest < instant(NOW)
+
+
+@pytest.mark.parametrize(
+    ("code", "unmodelled"),
+    [
+        (
+            "add_checks()",
+            [("any outlet of add_checks()", "assets"), ("any task made by add_checks()", "tasks")],
+        ),
+        ("add_checks.lower()", []),
+        (
+            "EmptyOperator(task_id='a', outlets=[AssetAlias('x')])",
+            [("an asset alias", "assets")],
+        ),
+    ],
+)
+def test_what_is_not_modelled_has_its_line_and_leaves_the_runs_known(code, unmodelled):
+    before = "from elsewhere import add_checks\nfrom airflow.sdk import AssetAlias"
+    (dag,) = load_dags(PRELUDE + job("schedule=None", before, code), NEWEST[3], instant(NOW))
+    assert dag.unmodelled == tuple(Unmodelled(FIRST_LINE + 3, *each) for each in unmodelled)
+
+
+@pytest.mark.parametrize("fault", ["oops", "def ("])
+def test_a_failed_import_tells_which_dags_are_lost(fault):
+    with pytest.raises(ImportFailed) as failure:
+        load_dags(f"{PRELUDE}{schedule('None')}\n{fault}", NEWEST[3], instant(NOW))
+    assert failure.value.rejection.dag_ids == ("job",)
+
+
+def test_settings_give_the_defaults_of_tasks():
+    config = {"default_task_retries": 2, "max_active_tasks_per_dag": 4}
+    (dag,) = load_dags(PRELUDE + schedule("None"), NEWEST[3].configured(config), instant(NOW))
+    assert (dag.tasks[0].retries, dag.max_active_tasks) == (2, 4)

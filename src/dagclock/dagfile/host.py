@@ -27,6 +27,7 @@ from dagclock.dagfile.declared.timezone import DATE_FUNCTIONS
 from dagclock.dagfile.importable import airflow_key, is_installed, public_names, require
 from dagclock.interpreter.libraries.lookup import imported
 from dagclock.interpreter.libraries.standard import simple
+from dagclock.interpreter.machine.compute import TEXT_METHODS
 from dagclock.interpreter.machine.containers import blur
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import (
@@ -55,6 +56,7 @@ FUNCTIONS: dict[str, Behaviour] = {
     "airflow.apply_defaults": simple(lambda state, function: function, 1),
 }
 CONSTRUCTED = {f"airflow.{name}" for name in KINDS}
+DATA_METHODS = TEXT_METHODS | {"get", "items", "keys", "values"}
 # Each of these is the same as its name in lower case.
 ENUM_MEMBER = re.compile(
     r"\.(?:TriggerRule|WeightRule|State|DagRunState|TaskInstanceState)\.(?!NONE$)([A-Z_]+)$"
@@ -138,7 +140,7 @@ class AirflowHost(Record):
         """A DAG that is passed by keyword is there to be given tasks."""
         given = [value for value in call.keywords.values() if isinstance(value, DagObject)]
         dags = given or list(filter(None, [open_dag(state)]))
-        for dag in dags:
+        for dag in given if _is_about_data(call) else dags:
             dag.hidden_tasks.append(result)
         hints_at_dags = (
             "dag" in call.callee.lower()
@@ -178,6 +180,12 @@ def _entry(name: str) -> tuple[str, Behaviour | None]:
     if key.startswith("airflow.task."):
         return key, TaskDecorator(key.removeprefix("airflow.task.")).call
     return key, FUNCTIONS.get(key) or EDGE_FUNCTIONS.get(key.rpartition(".")[2])
+
+
+def _is_about_data(call: Call) -> bool:
+    """It looks like a method of text or of a dict, or like a model of Kubernetes' client."""
+    is_method = isinstance(getattr(call.origin.node, "func", None), ast.Attribute)
+    return (is_method and call.callee in DATA_METHODS) or call.callee.startswith("V1")
 
 
 def _numbers(version: str) -> list[int]:

@@ -13,6 +13,9 @@ from dagclock.interpreter.objects.classes import Class, ForeignInstance
 from dagclock.interpreter.objects.functions import Function
 
 OPERATOR = re.compile(r"(Operator|Sensor|SensorAsync)$")
+MAKES_TASKS = re.compile(
+    r"(Operator|Sensor|SensorAsync|\.[a-z]\w*)$|\.(operators|sensors|transfers)\."
+)
 SENSOR = re.compile(r"Sensor(Async|Operator)?$")
 SKIPS_OTHERS = re.compile(r"Branch|ShortCircuit|SkipMixin|^ApprovalOperator")
 # An operator that replaces one of these no longer does what its base class does.
@@ -28,7 +31,8 @@ def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | N
         return call.args[0].made
     path = callee.name if isinstance(callee, Imported) else call.callee
     is_harmless = isinstance(callee, Opaque) and callee.harmless
-    if is_harmless and not path.startswith("airflow."):
+    # Airflow has hooks and builders that take a task_id too.
+    if is_harmless and not (path.startswith("airflow.") and MAKES_TASKS.search(path)):
         return None
     if "task_id" in call.keywords or OPERATOR.search(path):
         return _operator(state, path, call)
@@ -39,9 +43,8 @@ def _operator(state: State, path: str, call: Call) -> TaskObject:
     is_mapped = path.endswith("partial")
     name = path.removesuffix(".partial").rpartition(".")[2]
     is_airflows = path.startswith("airflow.") and name[:1].isupper()
-    task = make_task(
-        state, call, name if is_airflows else "", is_certain=is_airflows and not is_mapped
-    )
+    is_certain = is_airflows and not is_mapped and bool(OPERATOR.search(name))
+    task = make_task(state, call, name if is_airflows else "", is_certain=is_certain)
     task.is_sensor = bool(SENSOR.search(name))
     if is_mapped:
         task.unmodelled.append("a mapped task")
