@@ -92,7 +92,8 @@ def test_a_cell_that_should_raise_must(book):
 def test_another_extension_can_add_below_a_cell(book, monkeypatch):
     def add_link(app, shown):
         versions = [made.airflow.release.major for made in shown.simulations]
-        shown.below.append(cells.nodes.raw("", f"[{len(shown.result)} {versions}]", format="html"))
+        remark = f"<!-- [{len(shown.result)} {versions}] -->"
+        shown.below.append(cells.nodes.raw("", remark, format="html"))
 
     setup = cells.setup
     monkeypatch.setattr(cells, "setup", lambda app: (setup(app), app.connect(CELL_EVENT, add_link)))

@@ -82,7 +82,7 @@ def test_words_match_only_their_value(value, true, false):
         ("more than 3", 3),
         ("3 hours", 3),
         ("3", timedelta(days=3)),
-        ("a day late", timedelta(days=1)),
+        ("a day or so", timedelta(days=1)),
         ("a month", timedelta(days=30)),
         ("anything", object()),
         ("anything", [True]),
@@ -109,7 +109,11 @@ Friday|on Mondays|Tue|friday|4 days|a 23-hour day|twenty-four hours|an hour late
 half an hour|one week|three more days|30 min|24h|1.5 hours|a second later|\
 three runs|3 runs|1,096 runs|one run|two queued runs|a single run|zero runs|a dozen runs|\
 five DAG runs|two of the runs|it runs twice|it fires three times|ran only once|once a day|\
-the number of runs is 3|Airflow 2 makes 3 runs|in Airflow 3, 16 runs wait|one hundred runs"""
+the number of runs is 3|Airflow 2 makes 3 runs|in Airflow 3, 16 runs wait|one hundred runs|\
+runs the DAG five times|runs the DAG twice|skips five intervals|two entire days|\
+at 9 EST|at nine am|\
+5-Jan-2025|5 january|in Feb|Thur|the default is 32|1/5|January fifth|at nine.|\
+half past six|it makes three.|three more ticks|a couple of days|sixteen by default|up to 16"""
 ORDINARY = """\
 one reason|Airflow 2|Airflow 2 runs it daily|Airflow 2 and 3 run it|Airflow 2.11.2 runs it|\
 in 3, runs have no interval|chapter 4 runs long|the first run|a second run|no run is made|\
@@ -118,7 +122,8 @@ it runs once the interval closes|two DAGs run side by side|one DAG runs|the one 
 one run after another|five fields|the two day fields|day of month|a day of the week|every hour|\
 the next day|yesterday|on a day when it fails|one day you will|port 8080|two ways to run it|\
 three reasons that runs are late|think twice|a month's data|Python 3.11|step 2 runs it|\
-localhost:8080"""
+localhost:8080|between two ticks|3.0 and 3.1 run it|from 3.2|steps 4 and 5|at one point|\
+a run has three times: due, start and end|I am sure|the REST API|it loses one"""
 
 
 @pytest.mark.parametrize("text", FIGURES.split("|"))

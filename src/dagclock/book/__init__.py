@@ -7,6 +7,7 @@ from dagclock.book import (
     assets,
     cells,
     claims,
+    context,
     elements,
     exercise,
     explorer,
@@ -18,6 +19,7 @@ from dagclock.book import (
     notebook,
     outputs,
     page,
+    premises,
     prose,
     quiz,
     statements,
@@ -31,12 +33,13 @@ __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shi
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging)
+_WORDS = (context, premises)
 _SHOWING = (elements, goals, ledger, notebook, explorer, assets)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.setup_extension("myst_nb")
-    for part in (*_CHECKING, *_RELEASES, *_SHOWING):
+    for part in (*_CHECKING, *_RELEASES, *_WORDS, *_SHOWING):
         part.setup(app)
     # Cells run with a working directory and an alarm, and both belong to the whole process.
     return {"parallel_read_safe": False, "parallel_write_safe": True}

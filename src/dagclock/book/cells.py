@@ -32,6 +32,7 @@ class ShownCell:
 
     page: str
     line: int
+    source: str
     result: object  # The value of the cell's last expression, or None.
     simulations: list[Recording]  # Those it made or read. Later cells may take them further.
     below: list[nodes.Node] = field(default_factory=list)  # Append what goes under the cell.
@@ -101,7 +102,7 @@ class RunCell(SphinxDirective):
             return []
         cell.outputs = run.outputs
         if "remove-cell" not in tags:
-            shown = ShownCell(page.name, self.lineno, run.result, run.simulations)
+            shown = ShownCell(page.name, self.lineno, cell.source, run.result, run.simulations)
             self.env.temp_data[CELL_EVENT] = shown
         return []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from docutils import nodes
@@ -12,6 +12,7 @@ from sphinx.util.docutils import SphinxRole
 
 from dagclock.airflow import Airflow
 from dagclock.book.checks import Check, Problem, Result
+from dagclock.book.context.evidence import Evidence, gather, kept_evidence
 from dagclock.book.dataflow import Origin
 from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.page import Page, current_page
@@ -21,6 +22,7 @@ from dagclock.book.reruns import FIRST_RUN, newest_of
 from dagclock.book.session import CodeFailed, Session, Spoilt
 from dagclock.book.source import Mention, split_role
 from dagclock.book.words import Unreadable, clock_zones, matches, show
+from dagclock.book.words.relations import Relation, sides
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Outcome:
     origin: Origin = field(default_factory=Origin)
     releases: frozenset[str] = frozenset()  # Those of the simulations that it rests on.
     reruns: dict[str, "Outcome"] = field(default_factory=dict)  # Filled in at the page's end.
+    evidence: Evidence | None = None  # Of the first run alone.
 
     def on(self, run: str) -> "Outcome":
         return self.reruns.get(run, self)
@@ -54,19 +57,19 @@ class Outcome:
 
 def compare(page: Page, text: str, line: int) -> Outcome:
     """Check `words <expression>` against the chapter as it now stands. Reports nothing."""
-    outcome = compare_in(page.session, text, line)
+    outcome = compare_in(page.session, text, line, with_evidence=True)
     outcome.reruns = page.rerun(partial(compare_in, text=text, line=line))
     return outcome
 
 
-def compare_in(session: Session, text: str, line: int) -> Outcome:
+def compare_in(session: Session, text: str, line: int, with_evidence: bool = False) -> Outcome:
     halves = split_role(text)
     if halves is None:
         return Outcome(text, "", line, problem=f'cannot read "{text}": write `words <expression>`')
     words, expression = halves
     outcome = Outcome(words, expression, line)
     try:
-        value, outcome.origin = session.evaluate(expression, line)
+        value, outcome.origin = _evaluate(session, words, expression, line)
         airflows = [session.simulations[index].airflow for index in outcome.origin.simulations]
         outcome.releases = frozenset(airflow.release.name for airflow in airflows)
         outcome.value, outcome.is_boolean = show(value), isinstance(value, bool)
@@ -74,6 +77,9 @@ def compare_in(session: Session, text: str, line: int) -> Outcome:
             _refuse_unmodelled(airflows)
         outcome.holds = matches(words, value)
         outcome.zones = clock_zones(words, value)
+        if with_evidence:
+            evidence = gather(session, words, expression, line, value, outcome.origin)
+            outcome.evidence = replace(evidence, holds=outcome.holds)
     except Spoilt:
         pass
     except CodeFailed as failure:
@@ -95,11 +101,23 @@ def _refuse_unmodelled(airflows: list[Airflow]) -> None:
             )
 
 
-def as_words(outcome: Outcome, *, code: bool = False) -> marked:
+def _evaluate(session: Session, words: str, expression: str, line: int) -> tuple[object, Origin]:
+    if not (compared := sides(words, expression)):
+        return session.evaluate(expression, line)
+    sign, both = compared
+    values, origin = session.evaluate(both, line)
+    assert isinstance(values, tuple)
+    return Relation(values[0], sign, values[1]), origin
+
+
+def as_words(env: BuildEnvironment, outcome: Outcome, *, code: bool = False) -> marked:
     """The words as the page shows them."""
     words = spans(f"`{outcome.words}`" if code else outcome.words)
     node = marked("", "", *words, note="", zones=outcome.zones)
     node.line = outcome.line
+    if outcome.evidence:
+        node["evidence"] = len(kept_evidence(env))
+        kept_evidence(env).append(outcome.evidence)
     return node
 
 
@@ -142,7 +160,7 @@ class ClaimRole(SphinxRole):
         mention = page.source.take(self.name, self.text, self.lineno)
         early: dict[Mention, Outcome] = self.env.temp_data["dagclock_footnotes"]
         outcome = early.get(mention) or compare(page, self.text, mention.line)
-        node = as_words(outcome, code=self.name == "claim-code")
+        node = as_words(self.env, outcome, code=self.name == "claim-code")
         if (trial := self.env.temp_data.get("dagclock_trial")) is not None:
             trial.append(outcome)
             return [node], []

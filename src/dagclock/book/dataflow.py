@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from operator import or_
@@ -39,6 +39,7 @@ class Origin:
     simulations: frozenset[int] = frozenset()  # By their place in the chapter's recording.
     uses: frozenset[str] = frozenset()  # Which of the telling attributes and functions.
     spoilt: bool = False  # A cell that failed should have set or changed it.
+    mentions: frozenset[str] = frozenset()  # Every name, attribute and piece of text in its code.
 
     def __or__(self, other: "Origin") -> "Origin":
         return Origin(
@@ -46,6 +47,7 @@ class Origin:
             self.simulations | other.simulations,
             self.uses | other.uses,
             self.spoilt or other.spoilt,
+            self.mentions | other.mentions,
         )
 
     @property
@@ -72,6 +74,7 @@ class Dataflow:
             computed=bool(mentioned & _FILE_READERS),
             uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS))
             - (names - self._imported - _FILE_READERS),
+            mentions=frozenset(mentioned | _texts(code)),
         )
         return reduce(or_, (self._of_name(name, seen) for name in names - seen), own)
 
@@ -85,16 +88,17 @@ class Dataflow:
         names = _free_names(expression) - self._imported
         return any(self._of_name(name).computed for name in names)
 
-    def record(self, statement: ast.stmt, made: Iterable[int]) -> None:
+    def record(self, statement: ast.stmt, made: list[int]) -> None:
         """Note a statement that ran, and the simulations that it made."""
         origin = self.origin(statement) | Origin(simulations=frozenset(made))
+        shares = {name: self.origin(part) for name, part in _unpacked(statement) if not made}
         for name in _changed(statement):
             self._origins[name] = self._of_name(name) | origin
         for name, binder in _bindings(statement):
             # An assignment under `if` or `for` may not have happened.
             replaces = isinstance(statement, ast.Assign | ast.AnnAssign)
             before = Origin() if replaces else self._of_name(name)
-            self._set(name, before | origin)
+            self._set(name, before | shares.get(name, origin))
             if isinstance(binder, ast.Import | ast.ImportFrom):
                 self._origins[name] = Origin(computed=_package(binder) not in _CONSTANT_MAKERS)
                 self._imported.add(name)
@@ -127,6 +131,30 @@ class Dataflow:
 @lru_cache(4096)
 def _attributes(code: ast.AST) -> set[str]:
     return {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
+
+
+@lru_cache(4096)
+def _texts(code: ast.AST) -> set[str]:
+    """Strings, and the keywords of calls."""
+    found = (getattr(node, "arg", getattr(node, "value", None)) for node in ast.walk(code))
+    return {text for text in found if isinstance(text, str)}
+
+
+def _unpacked(statement: ast.stmt) -> list[tuple[str, ast.expr]]:
+    """For `a, b = x, y` or `a, b = (f(one) for one in (x, y))`, the code behind each name."""
+    match statement:
+        case ast.Assign([ast.Tuple(names)], ast.Tuple(parts)):
+            pass
+        case ast.Assign(
+            [ast.Tuple(names)],
+            ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]),
+        ) if isinstance(loop.iter, ast.Tuple | ast.List):
+            loops = [ast.comprehension(loop.target, one, loop.ifs, 0) for one in loop.iter.elts]
+            parts = [ast.ListComp(item, [one]) for one in loops]
+        case _:
+            return []
+    pairs = zip(names, parts, strict=True) if len(names) == len(parts) else ()
+    return [(name.id, part) for name, part in pairs if isinstance(name, ast.Name)]
 
 
 @lru_cache(4096)

@@ -9,9 +9,12 @@ from docutils import nodes
 from docutils.utils import get_source_line
 from sphinx.application import Sphinx
 
+from dagclock.book.context.surroundings import table_headings
 from dagclock.book.elements import built_text, marked
 from dagclock.book.page import INSPECT, Page, current_page
-from dagclock.book.words import MARK, ZONE_ABBREVIATION, Figure, figures, is_code
+from dagclock.book.premises import givens, is_given
+from dagclock.book.words import MARK, Figure, figures, is_code
+from dagclock.book.words.vocabulary import NUMBER
 
 _NOT_PROSE = (
     nodes.literal_block,
@@ -23,6 +26,14 @@ _NOT_PROSE = (
 )
 _INVISIBLE = re.compile("[\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}]")
 _TAGS = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->|<[^<>]*>", re.DOTALL)
+_HOW_MANY = re.compile(r"\b(?:runs|count|number|how many|default|ticks|tries)\b", re.IGNORECASE)
+_BARE_COUNT = re.compile(rf"{NUMBER}|once|twice", re.IGNORECASE)
+_NUMBERED = re.compile(r"airflow|version|release|chapter|step|#|(?:exit )?status", re.IGNORECASE)
+_SETTING = re.compile(
+    r"(?:\b(?P<verb>set|sets|setting|change|raise|lower|give|with)\s+(?:\w+\s+){0,3})?"
+    r"\b(?P<name>[a-z]+(?:_[a-z]+)+|retries|timeout)\s+(?:to|of|is|at|(?:is\s+)?set\s+to)\s+$",
+    re.IGNORECASE,
+)
 
 
 def blocks(node: nodes.Element) -> Iterator[nodes.Element]:
@@ -52,29 +63,46 @@ def _unchecked_text(node: nodes.Node) -> str:
     return "".join(_unchecked_text(child) for child in node.children)
 
 
-def _under_runs_heading(block: nodes.Element) -> bool:
-    """Whether this is a table's cell whose column or row is headed "runs"."""
-    entry = block.parent
-    if not isinstance(entry, nodes.entry) or isinstance(entry.parent.parent, nodes.thead):
+def _counts_in_a_table(block: nodes.Element, text: str) -> list[Figure]:
+    """A cell that holds a number in words, under a heading that asks how many."""
+    headings = table_headings(block.parent) if isinstance(block.parent, nodes.entry) else []
+    if any(_HOW_MANY.search(heading) for heading in headings) and _BARE_COUNT.fullmatch(text):
+        return [Figure("count", text, 0)]
+    return []
+
+
+def _is_label(block: nodes.Element, text: str) -> bool:
+    """A table's cell that holds only the number of a version or a chapter."""
+    if not isinstance(entry := block.parent, nodes.entry) or not text.isdigit():
         return False
-    row = entry.parent
-    top = next(row.parent.parent.findall(nodes.row))
-    headings = [row[0], *top.children[row.index(entry) :][:1]]
-    return any(re.search(r"\bruns\b", heading.astext(), re.IGNORECASE) for heading in headings)
+    return any(_NUMBERED.fullmatch(heading) for heading in table_headings(entry)[:1])
+
+
+def _is_setting(page: Page, before: str, words: str, line: int) -> bool:
+    """In "set `retry_delay` to 5 minutes" the figure is a choice. The cells must not differ."""
+    found = _SETTING.search(before)
+    if not found or "default" in before.rpartition(". ")[2].replace("default_", ""):
+        return False
+    given = [one for one in givens(page, line) if one.argument == found["name"]]
+    return is_given(words, given) if given else bool(found["verb"])
+
+
+def _code(block: nodes.Element) -> Iterator[nodes.literal]:
+    return block.findall(nodes.literal)
 
 
 def _check_figures(page: Page, doctree: nodes.document) -> None:
     for block in blocks(doctree):
-        text = _unchecked_text(block)
-        found = figures(text)
-        if not found and _under_runs_heading(block):
-            numbers = figures(text, any_number=True)
-            found = [Figure("count of runs", text, 0) for n in numbers if n.words == text.strip()]
-        for kind, words, _ in found:
+        text, line = _unchecked_text(block), get_source_line(block)[1] or 1
+        for kind, words, start in figures(text) or _counts_in_a_table(block, text.strip()):
+            if kind == "number" and any(words in code.astext() for code in _code(block)):
+                continue
+            if _is_label(block, text) or _is_setting(page, text[:start], words, line):
+                continue
             page.fail(
-                page.source.line_of(words, get_source_line(block)[1] or 1),
+                page.source.line_of(words, line),
                 f'the {kind} "{" ".join(words.replace(MARK, "…").split())}" is not checked: '
-                "make it a {claim}, or an {exception} with its reason",
+                "make it a {claim} or a {premise}, or an {exception} with its reason",
             )
 
 
@@ -91,18 +119,12 @@ def _check_zones(page: Page, doctree: nodes.document) -> None:
         section = claim.parent
         while not isinstance(section, nodes.section | nodes.document):
             section = section.parent
-        following = claim.next_node(nodes.Text, descend=False, siblings=True)
-        beside = re.match(rf"\s\(?({ZONE_ABBREVIATION})\b", following or "")
         zones: list[list[str]] = claim.get("zones", [])
         for names in zones:
-            if beside and beside[1] not in names:
-                problem = f"is a time in {names[0]}, not in {beside[1]}"
-            elif "UTC" in names or any(_says(said_in(section), name) for name in names):
-                continue
-            else:
-                problem = f"is not UTC: say {' or '.join(names[:3])} in it, or in its section"
-            page.fail(claim.line, f'"{claim.astext()}" {problem}')
-            break
+            if "UTC" not in names and not any(_says(said_in(section), name) for name in names):
+                advice = f"say {' or '.join(names[:3])} in it, or in its section"
+                page.fail(claim.line, f'"{claim.astext()}" is not UTC: {advice}')
+                break
 
 
 def _says(text: str, name: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 from string import ascii_uppercase
 from textwrap import dedent
 
@@ -14,12 +14,15 @@ from sphinx.util.docutils import SphinxDirective
 
 from dagclock.book.checks import Check, Problem, Result
 from dagclock.book.claims import Outcome, as_words, compare, on_trial, record
-from dagclock.book.elements import anchor, box, folded
+from dagclock.book.context.evidence import Evidence
+from dagclock.book.elements import anchor, box, folded, marked
 from dagclock.book.page import current_page
 from dagclock.book.report import Feature
 from dagclock.book.source import ROLE, split_role
+from dagclock.book.words.compare import mean_the_same
 
 _OPTION = re.compile(r"[-*] \[([ xX])\] +(\S.*)")
+_LIKE_AN_OPTION = re.compile(r"\s*(?:[-*+\u2013]|\d+[.)])?\s*\[\s*[xX*]?\s*\](?!\()")
 
 
 @dataclass
@@ -75,10 +78,14 @@ class Quiz(SphinxDirective):
             answers.insert(0 if option.is_key else len(answers), answer)
         quiz += [choices, folded("Show the answer", *answers, kind="quiz-answer")]
         self._check_feedback(options)
+        self._check_stray_options()
+        self._check_distinct(options)
 
         def accept(runs: list[str]) -> None:
             for outcome in next(option for option in options if option.is_key).outcomes:
-                record(page, outcome, name, runs)
+                releases = record(page, outcome, name, runs).releases
+                for words in choices.findall(marked):
+                    words["releases"] = releases
 
         page.checks.append(Check("quiz", quiz, self.lineno, partial(self._result, options), accept))
         return [quiz]
@@ -97,7 +104,7 @@ class Quiz(SphinxDirective):
         if not ROLE.search(text):
             shared = f" <{self.arguments[0]}>" if self.arguments and not split_role(text) else ""
             option.outcomes = [compare(page, text + shared, line)]
-            return [as_words(option.outcomes[0])]
+            return [as_words(self.env, option.outcomes[0])]
         with on_trial(self.env) as option.outcomes:
             content, _ = self.state.inline_text(text, line - 1)
         if not option.outcomes:
@@ -114,6 +121,25 @@ class Quiz(SphinxDirective):
                     f'the option "{option.text}" needs feedback of its own, indented below it',
                 )
             seen.add(feedback)
+
+    def _check_stray_options(self) -> None:
+        """One that is slightly off would pass for feedback, unchecked."""
+        for offset, text in enumerate(self.content):
+            if _LIKE_AN_OPTION.match(text) and not _OPTION.fullmatch(text):
+                current_page(self.env).fail(
+                    self.lineno + self.content_offset + offset + 1,
+                    "write this option at the margin, as `- [ ] words` or `- [x] words`",
+                )
+
+    def _check_distinct(self, options: list[Option]) -> None:
+        for first, second in combinations(options, 2):
+            one, other = ([o.evidence for o in option.outcomes] for option in (first, second))
+            match one, other:
+                case [Evidence() as a], [Evidence() as b] if a.expression == b.expression:
+                    if not (a.holds and b.holds) and mean_the_same(a.words, b.words, a.value):
+                        current_page(self.env).fail(
+                            self._line(second), f'"{a.words}" and "{b.words}" mean the same'
+                        )
 
     def _result(self, options: list[Option], run: str) -> Result:
         """Exactly one option must be true, and that one must be the key."""

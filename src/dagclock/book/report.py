@@ -47,7 +47,7 @@ class Statement:
     page: str
     line: int
     anchor: str
-    kind: Literal["cite", "exception"]
+    kind: Literal["cite", "exception", "premise", "advice"]
     words: str
     source: str
 

@@ -4,10 +4,11 @@ import ast
 import io
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -87,6 +88,18 @@ def _compiled(code: ast.stmt | ast.expr, file: str) -> CodeType:
     return compile(ast.Module([code], []), file, "exec")
 
 
+def _of_something(test: Callable[[Iterable[object]], bool]) -> Callable[[Iterable[object]], bool]:
+    """`all` of nothing is true and `any` of nothing is false, whatever was asked."""
+
+    def guarded(items: Iterable[object]) -> bool:
+        rest = iter(items)
+        if not (first := list(islice(rest, 1))):
+            raise ValueError(f"{test.__name__}() of an empty collection checks nothing")
+        return test(chain(first, rest))
+
+    return guarded
+
+
 class Session:
     """A chapter's names and simulations. Call `close` when the chapter ends.
 
@@ -100,6 +113,7 @@ class Session:
         self._file, self._folder, self._seconds = str(page), page.parent, seconds
         self._is_rerun = rerun_on is not None
         self._names: dict[str, object] = {"__name__": "__main__", "display": self._display}
+        self._names |= {test.__name__: _of_something(test) for test in (all, any)}
         self._outputs: list[NotebookNode] = []
         self._undressed: list[tuple[NotebookNode, object]] = []
         self._flow = Dataflow()

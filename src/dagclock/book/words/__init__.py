@@ -2,12 +2,11 @@
 
 from dagclock.book.words.compare import matches, show
 from dagclock.book.words.figures import MARK, Figure, figures, is_code
-from dagclock.book.words.moments import ZONE_ABBREVIATION, clock_zones
+from dagclock.book.words.moments import clock_zones
 from dagclock.book.words.vocabulary import Unreadable
 
 __all__ = [
     "MARK",
-    "ZONE_ABBREVIATION",
     "Figure",
     "Unreadable",
     "clock_zones",

@@ -9,9 +9,10 @@ from textwrap import shorten
 
 from dateutil.relativedelta import relativedelta
 
-from dagclock.book.words.amounts import count_matches, duration_matches
+from dagclock.book.words.amounts import count_matches, count_meant, duration_matches, length_meant
 from dagclock.book.words.figures import MARK, figures, is_code
-from dagclock.book.words.moments import moment_matches
+from dagclock.book.words.moments import moment_matches, moment_meant
+from dagclock.book.words.relations import Relation
 from dagclock.book.words.vocabulary import MONTHS, Unreadable
 from dagclock.model.instants import spell, zone_name
 
@@ -36,6 +37,25 @@ def matches(words: str, value: object) -> bool:
     return _value_matches(words.replace("`", ""), value)
 
 
+def mean_the_same(words: str, others: str, like: object) -> bool:
+    """Whether both are ways to write one value, of the same kind as `like`.
+
+    >>> mean_the_same("a day", "24 hours", timedelta())
+    True
+    """
+    with suppress(Unreadable):
+        match like:
+            case bool():
+                return False
+            case int():
+                return count_meant(words) == count_meant(others)
+            case timedelta():
+                return length_meant(words) == length_meant(others)
+            case datetime() if like.tzinfo and (meant := moment_meant(words, like)):
+                return meant == moment_meant(others, like)
+    return words == others
+
+
 def _refuse_figures(words: str) -> None:
     prose = re.sub("`(.*?)`", lambda span: MARK if is_code(span[1]) else span[1], words)
     if found := figures(prose, any_number=True):
@@ -54,6 +74,9 @@ def _value_matches(words: str, value: object) -> bool:
             return bool(_NOTHING.fullmatch(words)) and not figures(words, any_number=True)
         case Enum():
             return _value_matches(words, value.value)
+        case Relation():
+            figure = value.figure(words)
+            return figure is not None and _value_matches(figure, value.right) and value.holds
         case str():
             return _text_matches(words, value)
         case int() | float():
@@ -142,6 +165,8 @@ def show(value: object) -> str:
             return str(value)
         case Enum():
             return show(value.value)
+        case Relation():
+            return f"{show(value.left)} {value.sign} {show(value.right)}"
         case list() | tuple():
             return f"[{_abridged([show(item) for item in value])}]"
         case set() | frozenset():

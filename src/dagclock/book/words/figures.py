@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from dagclock.book.words.amounts import UNIT
-from dagclock.book.words.moments import CLOCK
+from dagclock.book.words.moments import CLOCK, ZONE_ABBREVIATION
 from dagclock.book.words.vocabulary import MONTH, MONTHS, NUMBER, ORDINAL, WEEKDAY, any_of
 
 # Stands in the text for something that is not prose, such as a claim.
@@ -19,22 +19,28 @@ class Figure(NamedTuple):
 
 # Numbers that name a thing and count nothing: "Airflow 2 and 3 run it", "chapter 4 runs".
 _LABEL = re.compile(
-    r"\b(?:Airflow|Python|versions?)\s+\d(?:\.[\dx]+)*(?:\s+(?:and|or|to)\s+[23](?:\.[\dx]+)*)?\b"
-    r"|\b(?:chapter|step|part|line|field|exercise)\s+\d+\b"
-    r"|\bchapters\s+(?:\d+,\s+)*\d+\s+(?:and|or|to)\s+\d+\b"
-    r"|\b(?:in|on|under)\s+[23](?=[,.;:)]\B|\s+(?:it|the|an?|and|but|there|runs\s+are)\b|$)",
+    r"\b(?:Airflow|Python|versions?|releases?|croniter|pendulum)\s+\d(?:\.[\dx]+)*"
+    r"(?:(?:,|\s+and|\s+or|\s+to)\s+[23](?:\.[\dx]+)*)*\b"
+    rf"|(?<![\w.])[23]\.\d\d?(?:\.[\dx]+)?\b(?![-\s]*(?:{UNIT}|time|h\b))|^\d+\.\s"
+    r"|\b(?:chapter|step|part|line|field|exercise|port|status|ISO|RFC)\s+\d+\b|\b\d+\s[kMG]B\b"
+    r"|\b(?:chapter|step|line|port)s\s+(?:\d+,\s+)*\d+\s+(?:and|or|to)\s+\d+\b"
+    r"|\b(?:in|on|under)\s+[23](?=[,.;:)]\B|\s+(?:it|the|an?|and|but|there|say|runs\s+are)\b|$)",
     re.IGNORECASE,
 )
 _N = rf"(?<![\w.,]){NUMBER}"
 _ONE = r"(?:(?<![\w.,])1|(?<!\bthe\s)(?<!\bno\s)(?<!\bany\s)\bone|\ba\s+single)"
-_MANY = rf"(?!(?:1|one)\s+(?!hundred|thousand|million|dozen)){_N}"
+_MANY = rf"(?!(?:1(?![\d,.]\d|\d)|one\b)(?!\s+(?:hundred|thousand|million|dozen))){_N}"
 _NOT_ADJECTIVE = (
     "a|an|the|and|or|but|of|to|in|on|at|as|by|for|from|with|that|which|who|when|where|if|it|its|"
     "you|your|we|they|their|will|would|can|may|must|should|not|never|is|are|has|have|had|"
     r"reason|way|thing|per|each|every|\w+[^su\W]s"
 )
 _ADJECTIVES = rf"(?:(?!(?:{_NOT_ADJECTIVE})\b)[a-z][\w-]*,?\s+){{0,3}}"
-_SPAN = r"(?:(?:more|whole|full|extra|further|calendar|business|working|missed|long)\s+)?"
+_SPAN = (
+    r"(?:(?:more|whole|full|extra|further|calendar|business|working|missed|long|entire|complete"
+    r"|consecutive|straight|solid|short|additional)\s+)?"
+)
+_THINGS = r"(?:interval|tick|update|event|retry|retrie|trie|attempt|backfill|slot|failure)"
 _TIMES = rf"(?:once|twice|thrice|{_N}\s+times)"
 _DAY = rf"(?:\d{{1,2}}(?:st|nd|rd|th)?|{MARK})"
 _NAMED_MONTH = rf"(?-i:{MONTH}|{MONTH.upper()})"
@@ -43,25 +49,34 @@ _KINDS = {
     "date": [
         r"(?<!\d)\d{4}[-/\u2011]\d\d?[-/\u2011]\d\d?(?:T[\d:]+)?",
         r"\b\d{1,2}/\d{1,2}/\d{2,4}\b|\b\d{1,2}\.\d{1,2}\.\d{4}\b|\b20\d\d[01]\d[0-3]\d\b",
+        rf"\b\d{{1,2}}[-/]{MONTH}\b(?:[-/]\d+)?|\b{MONTH}[-/]\d{{1,4}}\b|\b\d\d?-\d\d?-\d{{4}}\b",
+        rf"(?<![\w/*])\d\d?/\d\d?(?![\w/])(?<!24/7)|\b\d\d?(?:st|nd|rd|th)?\s+(?:of\s+)?(?!may){MONTH}\b",
+        rf"\b(?:in|since|until|of|from|by|early|late|mid)[-\s]+(?!may){MONTH}\b",
+        rf"\b(?-i:{MONTH})\s+(?:the\s+)?{ORDINAL}\b|\bon\s+the\s+{ORDINAL}(?=[.,;]|$)(?<!first)(?<!second)",
         rf"\b(?!(?-i:may)){MONTH}\.?\s+(?:the\s+)?(?:{_DAY}|\d{{4}})(?!\w)(?:,\s+\d{{4}}\b)?",
         rf"(?<![\w:]){_DAY}\s+(?:of\s+)?{_NAMED_MONTH}\b",
         rf"\b{ORDINAL}\s+of\s+(?:{_NAMED_MONTH}|(?:the|each|every)\s+month)\b",
         rf"\b(?-i:{any_of(set(MONTHS) - {'May'})})\b|(?<=[a-z]\s)(?-i:May)\b",
         r"\bthe\s+\d{1,2}(?:st|nd|rd|th)\b(?!\s+(?:run|field|time))",
-        rf"(?:\b(?:in|since|from|until|to|of)|{MARK},?)\s+(?:19|20)\d\d\b",
+        r"(?<![\w.,:/-])(?:19|20)\d\d\b",
     ],
     "clock time": [
         CLOCK,
         rf"{_N}\s+o['\u2019]clock|\b\d{{1,2}}h\d\d\b|\b\d{{1,4}}(?:\.\d\d)?\s?(?-i:UTC)\b",
+        rf"(?:{_N}|(?<={MARK}))\s?(?:[ap]\.m\.|[ap]m\b)|{_N}\s+(?-i:{ZONE_ABBREVIATION})\b",
+        rf"\b(?:half|quarter|{NUMBER})\s+past\s+{NUMBER}|\bquarter\s+to\s+{NUMBER}",
+        rf"\bat\s+(?!one\b){NUMBER}(?=[.,;]?(?:\s|$))(?:[.,;]|$|\s+(?:sharp|on|each|every|and|in)\b)",
+        rf"(?<={MARK})\s+(?:in\s+the\s+(?:afternoon|evening)|at\s+night)",
         rf"{_N}\s+(?:in\s+the\s+(?:morning|afternoon|evening)|at\s+night)",
     ],
     "weekday": [rf"\b(?-i:{WEEKDAY})\b|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b"],
     "duration": [
-        rf"{_N}(?:\s+and\s+a\s+half)?(?:\s*{_SPAN}(?:{UNIT}|night|weekday)s|-{UNIT})\b",
+        rf"{_N}(?:\s+and\s+a\s+half)?(?:\s*{_SPAN}(?:{UNIT}|night|weekday|morning|evening|weekend)s|-{UNIT})\b",
         rf"{_ONE}\s+{_SPAN}{UNIT}\b(?!,?\s+(?:you|someone|somebody|field|of\s+the))",
         rf"(?<!\bon\s)\b(?:half\s+)?an?\s+{_SPAN}(?!second){UNIT}\b"
         r"(?!-|['\u2019]s|\s+(?:of|when|that|which|whose|with|without|on\s+which|field|name)\b)",
         r"\ba\s+second\s+(?:later|earlier|before|after|late|early)\b",
+        rf"\b(?:a\s+couple\s+of\s+{UNIT}s|every\s+other\s+{UNIT})\b",
         rf"{_N}\s?(?-i:h|hrs?|mins?|secs?|s|d)\b",
     ],
     "count of runs": [
@@ -73,14 +88,29 @@ _KINDS = {
         rf"\b{_TIMES}\s+(?:(?:an?|per|every|each)\s+{UNIT}|daily|hourly|weekly|monthly)\b",
         rf"\b(?:(?:number|count)\s+of\s+runs|run\s+count)\s+(?:is|was|will\s+be)\s+{_N}",
         rf"\bruns:\s+{_N}\b",
+        rf"(?<!between\s)(?<!the\s)(?<!at\s){_MANY}\s+times\b(?!:|\s+(?:of|as|on|in\s+the)\b)",
+        rf"\b(?:runs?|ran|fires?|fired|starts?|started|triggers?|triggered)\s+"
+        rf"(?:the\s+\w+|{MARK})\s+(?:twice|thrice)\b",
+        r"\ba\s+(?:pair|couple)\s+of\s+runs\b",
     ],
+    "count": [
+        rf"(?<!between\s){_MANY}\s+(?:of\s+(?:the|its)\s+)?{_ADJECTIVES}{_THINGS}s\b",
+        rf"\b(?:makes?|made|skips?|skipped|miss(?:es|ed)?|loses?|lost|queues?|creates?)\s+"
+        rf"(?:only\s+|just\s+|all\s+)?{_MANY}(?=[.,;]|\s+(?:of\s+them|more)\b|$)",
+    ],
+    "default": [
+        rf"\b(?:defaults?(?:\s+(?:limit|value))?|limit)\s+(?:is|to|of|was)\s+(?:only\s+)?{_MANY}",
+        rf"{_MANY},?\s+(?:by|the)\s+default\b",
+    ],
+    # What is left. 0 and 1 are mostly where some numbering starts.
+    "number": [r"(?<![\w.,:/#*-])(?:[2-9]|\d[\d,]*\d)(?![\w:/#*-]|\.\d)"],
 }
 _ANY_NUMBER = (
     rf"(?!one\b){_N}(?!\w)|\b\d+(?:st|nd|rd|th)\b|\b(?:twice|thrice)\b"
     r"|(?:^|\b(?:only|just|exactly|makes?|is|gets?)\s+)(?:one|once)\b(?!\s+of\b)"
 )
 # No form begins at a space or inside a word. Saying so once spares trying each of them there.
-_START = r"(?!\s)(?!(?<=[a-z])[a-z])"
+_START = rf"(?:(?!\s)|(?<={MARK}))(?!(?<=[a-z])[a-z])"
 _PATTERNS = {
     kind: re.compile(f"{_START}(?:{'|'.join(forms)})", re.IGNORECASE)
     for kind, forms in _KINDS.items()
@@ -109,4 +139,6 @@ def is_code(span: str) -> bool:
     # A claim that has lost its role, or a value with a label in front.
     if re.fullmatch(r".+ <.+>|\w+ ?= ?\d{4}-\d\d-\d\d.*", span):
         return False
-    return bool(_CRON.fullmatch(span) or re.search(r"\w[(\[]|=|\{\{|(?:^|\s)--?[a-z]", span))
+    return bool(
+        _CRON.fullmatch(span.strip("\"'")) or re.search(r"\w[(\[]|=|\{\{|(?:^|\s)--?[a-z]", span)
+    )

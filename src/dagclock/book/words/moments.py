@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache
+from itertools import chain
 
 from dagclock.book.words.vocabulary import (
     MONTH,
@@ -15,17 +16,18 @@ from dagclock.book.words.vocabulary import (
     number,
     position,
 )
-from dagclock.model.instants import zone_names
+from dagclock.model.instants import zone, zone_names
 
 Parts = dict[str, int]
 
-ZONE_ABBREVIATION = r"UTC|GMT|[A-Z]{1,3}[SD]T|[CEW]ET"
+ZONE_ABBREVIATION = r"UTC|GMT|(?!REST|POST|HOST|LAST|TEST|MUST|LIST)[A-Z]{1,3}[SD]T|[CEW]ET|[ECMP]T"
 _HALF_DAY = r"[ap]\.?m\b\.?"
 CLOCK = (
     rf"(?<![\d:+\N{{MINUS SIGN}}])\d{{1,2}}:\d\d(?::\d\d)?(?!\d)(?:\s?{_HALF_DAY})?"
     rf"|\b\d{{1,2}}\s?{_HALF_DAY}|\b(?:midnight|noon|midday)\b"
 )
 _OFFSET = r"(?:UTC)?[-+\N{MINUS SIGN}]\d\d:\d\d"
+_HALF_A_YEAR = timedelta(days=182)
 _DAY = rf"{ORDINAL}|\d{{1,2}}"
 _FILLER = re.compile(r"\b(?:at|on|in|of|the)\b|[,()]", re.IGNORECASE)
 
@@ -82,7 +84,12 @@ def _places() -> frozenset[str]:
     return zone_names() | {_city(name) for name in zone_names()}
 
 
-def _zone_spellings(value: date | time) -> list[str]:
+def is_place(name: str) -> bool:
+    """Whether it is a zone's name, or its city's."""
+    return name in _places()
+
+
+def zone_spellings(value: date | time) -> list[str]:
     if not isinstance(value, datetime | time) or value.tzinfo is None:
         return []
     key = getattr(value.tzinfo, "key", None)
@@ -94,7 +101,7 @@ def _zone_spellings(value: date | time) -> list[str]:
 def _zone_matches(words: str, value: date | time) -> bool:
     name = words.removesuffix(" time").replace("\N{MINUS SIGN}", "-")
     name = "UTC" if name == "Z" else re.sub("^UTC(?=[-+])", "", name)
-    spellings = _zone_spellings(value)
+    spellings = zone_spellings(value)
     if name in spellings:
         return True
     if not (re.fullmatch(f"{ZONE_ABBREVIATION}|{_OFFSET}", name) or name in _places()):
@@ -124,7 +131,37 @@ def clock_zones(words: str, value: object) -> list[list[str]]:
     """If the words give a clock time: for each instant in the value, the names of its zone."""
     if not re.search(CLOCK, words, re.IGNORECASE):
         return []
+    return [names for moment in instants_in(value) if (names := zone_spellings(moment))]
+
+
+def instants_in(value: object) -> list[datetime]:
     if isinstance(value, list | tuple | set | frozenset):
-        return [names for item in value for names in clock_zones(words, item)]
-    names = _zone_spellings(value) if isinstance(value, date | time) else []
-    return [names] if names else []
+        return [moment for item in value for moment in instants_in(item)]
+    return [value] if isinstance(value, datetime) else []
+
+
+def moment_meant(words: str, near: datetime) -> datetime | None:
+    """The instant that the words give, in the zone that they name. `near` fills in the rest."""
+    parts, name = _read(words)
+    weekday = parts.pop("weekday", None)
+    offset = _offset_named(name.removesuffix(" time"), near) if name else near.utcoffset()
+    if offset is None:
+        return None
+    try:
+        meant = near.astimezone(timezone(offset))
+        meant = datetime.combine(meant.date(), meant.timetz()).replace(**parts)  # type: ignore[arg-type]
+    except ValueError:
+        return None
+    if weekday and "day" not in parts:
+        meant += timedelta(days=weekday - meant.isoweekday())
+    return meant
+
+
+def _offset_named(name: str, near: datetime) -> timedelta | None:
+    """An abbreviation may be out of season: in January, 02:30 EDT is 01:30 EST."""
+    if found := re.fullmatch(r"(?:UTC)?([-+])(\d\d):(\d\d)", name):
+        offset = timedelta(hours=int(found[2]), minutes=int(found[3]))
+        return offset if found[1] == "+" else -offset
+    zones = chain([near.tzinfo, UTC], map(zone, sorted(zone_names())))
+    seasons = (at.astimezone(tz) for tz in zones for at in (near, near + _HALF_A_YEAR))
+    return next((at.utcoffset() for at in seasons if name in zone_spellings(at)), None)

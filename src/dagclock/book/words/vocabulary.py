@@ -23,8 +23,9 @@ MONTHS = _list(
 )
 WEEKDAYS = _list("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 MONTH = any_of([*MONTHS, *(name[:3] for name in MONTHS), "Sept"])
+_SHORT_DAYS = ("Tues", "Weds", "Thur", "Thurs")
 WEEKDAY = any_of(
-    [*(f"{name}s?" for name in WEEKDAYS), *(name[:3] for name in WEEKDAYS), "Tues", "Thurs"]
+    [*(f"{name}s?" for name in WEEKDAYS), *(name[:3] for name in WEEKDAYS), *_SHORT_DAYS]
 )
 
 _UNITS = _list(

@@ -1,0 +1,104 @@
+"""The words that go with a cell: its lead-in, its figure's labels, and what Airflow refused."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+from dagclock.book.cells import CELL_EVENT, ShownCell
+from dagclock.book.context import arguments, versions
+from dagclock.book.context.evidence import Evidence, gather, is_harmless, kept_evidence
+from dagclock.book.context.setting import Frame, Reach, Setting, asserted
+from dagclock.book.context.surroundings import text_of
+from dagclock.book.page import INSPECT, Page, current_page
+from dagclock.book.session import CodeFailed, Spoilt
+from dagclock.book.words import MARK, figures, is_code
+
+_CELLS = "dagclock_shown_cells"
+
+
+def _labels(source: str) -> Iterator[tuple[str, ast.expr]]:
+    """Each label that the cell gives to a figure's lane or a table's column, and what it labels."""
+    for call in ast.walk(ast.parse(source)):
+        match call:
+            case ast.Call(ast.Name("timeline"), things, keywords):
+                given = next((word.value for word in keywords if word.arg == "labels"), None)
+                pairs = list(zip(getattr(given, "elts", []), things, strict=False))
+            case ast.Call(ast.Name("side_by_side"), [ast.Dict(keys, things), *_]):
+                pairs = list(zip(keys, things, strict=True))
+            case _:
+                continue
+        for label, thing in pairs:
+            if isinstance(label, ast.Constant):
+                yield str(label.value), thing
+
+
+def _check_labels(page: Page, cell: ShownCell) -> None:
+    for label, thing in _labels(cell.source):
+        line, expression = cell.line + thing.lineno - 1, ast.unparse(thing)
+        text = f"`{label}`" if arguments.named_schedules(f"`{label}`") else label
+        for kind, words, _ in figures(text) if text == label and not is_code(label) else ():
+            page.fail(line, f'the {kind} "{words}" in a label is not checked: work it out')
+        if not is_harmless(thing):
+            continue
+        try:
+            value, origin = page.session.evaluate(expression, line)
+        except (CodeFailed, Spoilt):
+            continue
+        evidence = gather(page.session, "", expression, line, value, origin)
+        setting = Setting(MARK, 0, (Frame(Reach.LABEL, text),))
+        for check in (versions, arguments):
+            for objection in check.objections(setting, evidence):
+                page.fail(line, f"`{expression}` {objection}")
+
+
+def _after_cell(app: Sphinx, cell: ShownCell) -> None:
+    _check_labels(current_page(app.env), cell)
+    app.env.temp_data.setdefault(_CELLS, []).append(cell)
+
+
+def _lead_in(cell: nodes.Element) -> nodes.paragraph | None:
+    before = cell.previous_sibling()
+    return before if isinstance(before, nodes.paragraph) else None
+
+
+def _check_lead_ins(page: Page, doctree: nodes.document, shown: list[ShownCell]) -> None:
+    """If the paragraph that sets up a cell names versions, the cell must play one of them."""
+    for node in doctree.findall(nodes.container):
+        paragraph = _lead_in(node) if node.get("nb_element") == "cell_code" else None
+        cell = next((one for one in shown if one.line == node.line), None)
+        if paragraph is None or cell is None or not cell.simulations:
+            continue
+        text = text_of(paragraph)
+        played = {one.airflow.release.major for one in cell.simulations}
+        named = asserted(text, versions.single_versions) if MARK not in text else []
+        if named and not any(said.meaning.lines & played for said in named):
+            page.fail(
+                page.source.line_of(named[0].words, paragraph.line or cell.line),
+                f'"{named[0].words}" leads in to a cell that plays Airflow {min(played)}',
+            )
+
+
+def _check_refusals(page: Page, kept: list[Evidence], shown: list[ShownCell]) -> None:
+    told = {n for one in kept if "refused" in one.origin.mentions for n in one.origin.simulations}
+    printed = [one for c in shown if re.search(r"\.refused\b", c.source) for one in c.simulations]
+    for index, simulation in enumerate(page.session.simulations):
+        if simulation.airflow.refused and index not in told and simulation not in printed:
+            page.fail(
+                page.session.lines[index],
+                f"this Airflow refused an action ({simulation.airflow.refused[0].reason}), and "
+                "the page does not say so: show its `refused`, or make a claim on it",
+            )
+
+
+def _check(app: Sphinx, doctree: nodes.document) -> None:
+    page, shown = current_page(app.env), app.env.temp_data.get(_CELLS, [])
+    _check_lead_ins(page, doctree, shown)
+    _check_refusals(page, kept_evidence(app.env), shown)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect(CELL_EVENT, _after_cell)
+    app.connect("doctree-read", _check, priority=INSPECT)

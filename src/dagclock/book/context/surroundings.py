@@ -1,0 +1,94 @@
+"""Reads a claim's setting off the page's tree."""
+
+import re
+from collections.abc import Iterator
+
+from docutils import nodes
+
+from dagclock.book.context.evidence import Evidence
+from dagclock.book.context.setting import Frame, Reach, Setting
+from dagclock.book.elements import built_text, fold_title, marked
+from dagclock.book.words import MARK
+
+_NAMES_A_VERSION = re.compile(r"airflow|versions?|releases?", re.IGNORECASE)
+
+
+def text_of(node: nodes.Node) -> str:
+    """The words as a reader meets them, with code in backticks and a mark for each claim."""
+    if isinstance(node, marked) and "evidence" in node:
+        return MARK
+    if isinstance(node, nodes.literal):
+        return f"`{node.astext()}`"
+    if isinstance(node, nodes.Text):
+        return re.sub(r"\s+", " ", node.astext())
+    if isinstance(node, nodes.raw | nodes.footnote_reference | nodes.literal_block):
+        return ""
+    joint = "" if isinstance(node, nodes.TextElement) else "\n"
+    return joint.join(text_of(child) for child in node.children)
+
+
+def block_of(node: nodes.Element) -> nodes.Element:
+    """The paragraph, title or the like that the node is in."""
+    while isinstance(node.parent, nodes.TextElement):
+        node = node.parent
+    return node
+
+
+def setting_of(claim: marked, kept: list[Evidence]) -> Setting:
+    block = block_of(claim)
+    text, claims = text_of(block), [one for one in block.findall(marked) if "evidence" in one]
+    places = [mark.start() for mark in re.finditer(MARK, text)]
+    neighbours = {at: kept[one["evidence"]] for at, one in zip(places, claims, strict=False)}
+    at = places[claims.index(claim)]
+    del neighbours[at]
+    return Setting(text, at, tuple(frames_of(block)), neighbours)
+
+
+def frames_of(node: nodes.Element) -> Iterator[Frame]:
+    """The words that speak for this node from outside it, nearest first."""
+    while (parent := node.parent) is not None:
+        if isinstance(parent, nodes.section):
+            if node is not parent[0]:
+                yield Frame(Reach.SECTION, text_of(parent[0]))
+        else:
+            yield from (Frame(Reach.LABEL, label) for label in _labels(node, parent))
+        node = parent
+
+
+def _labels(node: nodes.Element, parent: nodes.Element) -> list[str]:
+    if isinstance(node, nodes.entry):
+        return table_headings(node)
+    if isinstance(parent, nodes.bullet_list | nodes.enumerated_list):
+        lead_in = parent.previous_sibling()
+        is_lead_in = isinstance(lead_in, nodes.paragraph) and lead_in.astext().endswith(":")
+        return [text_of(lead_in)] if lead_in and is_lead_in else []
+    earlier = parent.children[: parent.index(node)]
+    return [text_of(one) for one in reversed(earlier) if _is_title(one)]
+
+
+def _is_title(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.term | nodes.title | nodes.rubric | nodes.caption | fold_title):
+        return True
+    classes = node["classes"] if isinstance(node, nodes.Element) else []
+    return "quiz-question" in classes or "box-title" in classes or isinstance(node, built_text)
+
+
+def table_headings(entry: nodes.entry) -> list[str]:
+    """The heading of the cell's column, and then the cells to its left, from the first."""
+    row = entry.parent
+    if isinstance(row.parent, nodes.thead):
+        return []
+    place = row.index(entry)
+    columns = [text_of(cell) for cell in next(row.parent.parent.findall(nodes.row)).children]
+    left = [
+        _under(column, text_of(cell))
+        for column, cell in zip(columns, row.children[:place], strict=False)
+    ]
+    return [*columns[place : place + 1], *(cell for cell in left if MARK not in cell)]
+
+
+def _under(column: str, cell: str) -> str:
+    """A cell that is read with its column's heading: "2" under "Airflow", "Off" under "catchup"."""
+    if _NAMES_A_VERSION.fullmatch(column) and cell[:1].isdigit():
+        return f"Airflow {cell}"
+    return f"catchup {cell}" if column.strip("`").lower() == "catchup" else cell
