@@ -6,6 +6,7 @@ import pytest
 
 from dagclock import Airflow, DagclockError
 from dagclock.diagnosis.reasons import CHAPTER_OF
+from tests.diagnosis.test_why_tasks import STORIES as TASK_STORIES
 from tests.scheduler.stories import running, source
 
 HOUR = timedelta(hours=1)
@@ -134,9 +135,14 @@ STORIES = {
 }
 
 
-@pytest.mark.parametrize("code", sorted(set(CHAPTER_OF) - {"timetable-error", "database-decides"}))
+@pytest.mark.parametrize("code", STORIES)
 def test_the_story_leads_to_its_reason(code):
     assert STORIES[code]().code == code
+
+
+def test_every_code_has_a_story():
+    tested_alone = {"timetable-error", "database-decides"}
+    assert {*STORIES, *TASK_STORIES, *tested_alone} == set(CHAPTER_OF)
 
 
 def test_no_run_is_promised_for_an_interval_that_never_closes():

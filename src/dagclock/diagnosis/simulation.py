@@ -9,7 +9,7 @@ from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
 from dagclock.model.instants import YEARS
 from dagclock.model.release import Release
-from dagclock.model.task import Task
+from dagclock.model.task import Task, TriggerRun
 from dagclock.scheduler import DagRecord, Simulation
 from dagclock.scheduler.events import Deploy, RunsTake, SchedulerDown, Unpause
 from dagclock.timetables import Timetable
@@ -93,18 +93,23 @@ def advance(simulation: Simulation, until: Callable[[], object]) -> None:
 
 
 def may_run_again(simulation: Simulation, dag_id: str) -> bool:
-    """False once neither the clock nor any chain of assets can bring this DAG another run."""
+    """False once neither the clock nor any chain of assets or triggers can bring this DAG another run."""
     waiting, coming = dict(simulation.dags), set[Asset]()
+    triggered = set[str]()
 
     def may_run(record: DagRecord) -> bool:
         condition = None if record.paused else record.dag.condition
         is_met = condition and condition.met_by(coming.union(record.updated))
-        return bool(record.wake or record.active_runs or is_met)
+        return bool(record.wake or record.active_runs or is_met or record.dag.dag_id in triggered)
 
     while not may_run(waiting[dag_id]):
         if not (live := [name for name, record in waiting.items() if may_run(record)]):
             return False
-        coming.update(asset for name in live for asset in waiting.pop(name).dag.outlets)
+        for dag in [waiting.pop(name).dag for name in live]:
+            coming.update(dag.outlets)
+            triggered.update(
+                t.operator.dag_id for t in dag.tasks if isinstance(t.operator, TriggerRun)
+            )
     return True
 
 

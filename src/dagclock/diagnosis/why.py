@@ -13,10 +13,12 @@ from dagclock.diagnosis.reasons import FailedImport, Reason, reason_at
 from dagclock.diagnosis.reasons.blind_spots import with_blind_spots
 from dagclock.diagnosis.reasons.reason import BlindSpot, Certainty, cause
 from dagclock.diagnosis.simulation import run_to_next, since_their_start
+from dagclock.diagnosis.surroundings import Surroundings, started_lately
 from dagclock.errors import LimitExceeded
-from dagclock.model.dag import Dag, with_producers
+from dagclock.model.dag import Dag
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
+from dagclock.model.task import DEFAULT_POOL, Sensor
 from dagclock.scheduler import Simulation
 from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import crons_of
@@ -72,8 +74,9 @@ def why_in_files(deployment: Deployment, present: datetime, dag_id: str | None =
     answers.assume("all-went-well")
     runs_are: Certainty = "forecast" if question.now > present else "expected"
     for release in question.releases:
+        around = Surroundings(deployment, release)
         for dag in deployment.by_id.get(dag_id, ()) if dag_id else deployment.dags:
-            reason = unreadable(dag, release) or _left_alone(dag, release, answers)
+            reason = unreadable(dag, release) or _left_alone(around.of(dag), release, answers)
             answers.reasons.append(replace(reason, file=dag.file, runs_are=runs_are))
         if dag_id not in deployment.by_id:
             answers.reasons += _about_hidden_dags(deployment, release)
@@ -121,25 +124,25 @@ def _with_next_run(simulation: Simulation, dag_id: str, reason: Reason) -> Reaso
     return replace(reason, causes=(*causes, last), next_at=following, next_is_known=is_known)
 
 
-def _left_alone(deployed: DeployedDag, release: Release, answers: Answers) -> Reason:
-    """From a simulation of the DAG, and of those that it depends on, since their start."""
-    at, dag, deployment = answers.at, deployed.on(release).dag, deployed.deployment
-    assert dag
-    unknown: list[BlindSpot] = []
-
-    def producers(uri: str) -> Iterator[Dag]:
-        for producer in deployment.producers.get(uri, ()):
-            if known := (parsed := producer.on(release)).dag:
-                yield known
-            elif not parsed.rejection:
-                unknown.extend(_spots(parsed.unknowns, producer, deployed))
-
-    dags = with_producers(dag, producers)
-    if unknown:
+def _left_alone(related: Sequence[DeployedDag], release: Release, answers: Answers) -> Reason:
+    """For the first of the DAGs, from a simulation of them all since their start."""
+    at, deployed = answers.at, related[0]
+    if unknown := [s for d in related for s in _spots(d.on(release).unknowns, d, deployed)]:
         return _unknown(deployed.dag_id, release, at, tuple(dict.fromkeys(unknown)))
+    written = [dag for each in related if (dag := each.on(release).dag)]
+    dag, *_ = dags = started_lately(written, at)
     simulation = since_their_start(dags, release, at)
     simulation.apply(SchedulerUp())
     (reason,) = look_around(simulation, [dag.dag_id], answers)
+    if dags != written:
+        answers.assume("recent-only")
+    for task in (task for each in dags for task in each.tasks):
+        if task.pool != DEFAULT_POOL:
+            answers.assume("pools-exist")
+        if isinstance(task.operator, Sensor) and not task.operator.awaits:
+            answers.assume("sensors-succeed")
+        if task.other_dag_id and task.other_dag_id not in simulation.dags:
+            answers.assume("others-succeed")
     if dag.condition:
         answers.assume("no-other-producers")
         named = {spot.line for spot in reason.blind_spots}

@@ -223,6 +223,14 @@ class Timetable(ABC):
         """The furthest run due by `limit` that plain counting reaches, after how many steps."""
         return 0, info
 
+    def run_dated(self, logical_date: datetime) -> DagRunInfo | None:
+        """The run with this logical date, if a start_date there would give one."""
+        with suppress(TimetableError):
+            for info in self.runs_between(logical_date, None):
+                if info.logical_date >= logical_date:
+                    return info if info.logical_date == logical_date else None
+        return None
+
     def runs_between(self, earliest: datetime, latest: datetime | None) -> Iterator[DagRunInfo]:
         """The runs that catchup makes in a range. Raises `TimetableError` if it would loop."""
         restriction = TimeRestriction(earliest, latest, catchup=True)

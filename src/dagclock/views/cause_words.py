@@ -19,6 +19,9 @@ BEHIND = (
     "one. Only a backfill or a trigger will make it."
 )
 DURING_PAUSE = "{asset} was updated at {at}, while the DAG was paused"
+WAITING = "In {the_run}, {tasks:tasks} had been waiting since {since}"
+LOOKS = f"{WAITING} for the run of {{name}} dated {{date}}."
+FREE = "Clear that task, or mark it successful."
 
 CAUSES: dict[str, str | tuple[str, ...]] = {
     "ran": "The run {run} {was} made at that instant.",
@@ -109,6 +112,45 @@ CAUSES: dict[str, str | tuple[str, ...]] = {
     "no-tasks/dates": (
         "The run {run} got no tasks, because its logical date is outside start_date to end_date."
     ),
+    "queued-future/idle": "The tasks of {run} were waiting for its logical date, {date}.",
+    "producer-skipped": "A task of {producer} was skipped at {at}, so {asset} was not updated.",
+    "upstream": "In {the_run}, {tasks:tasks} had to wait for upstream work on {others:some}.",
+    "upstream/behind": "Downstream, {tasks:tasks} had to wait too.",
+    "depends-on-past": (
+        f"{WAITING} because of depends_on_past: its state in the run before, {{earlier}}, was "
+        "{state}.",
+        f"{{has_failed}}{FREE}",
+    ),
+    "wait-for-downstream": (
+        f"{WAITING} because of wait_for_downstream: in the run before, {{earlier}}, the state of "
+        "{task_id} was {state}.",
+        f"{{has_failed}}{FREE}",
+    ),
+    "retry-delay": "In {the_run}, {tasks:tasks} had failed at {since}, to retry at {date}.",
+    "task-paused": f"{WAITING} for the DAG to be unpaused.",
+    "run-timed-out": "{the_run:capital} failed at {end}, on reaching its dagrun_timeout.",
+    "deadlock": "{the_run:capital} failed at {end}, because {tasks:tasks} could never start.",
+    "pool-full": (f"{WAITING} for a slot in the pool {{name}}.", "It was full of {holders:some}."),
+    "pool-missing": f"{WAITING} for the pool {{name}}, which nobody had made.",
+    "pool-too-small": f"{WAITING} for more slots than the pool {{name}} has.",
+    "max-active-tasks/run": f"{WAITING}, as the run had reached max_active_tasks ({{limit}}).",
+    "max-active-tasks/dag": (
+        f"{WAITING}, as the DAG's runs together had reached max_active_tasks ({{limit}})."
+    ),
+    "max-active-tis": f"{WAITING}, as {{name}} had been reached.",
+    "sensor-waiting/time": f"{WAITING} for {{date}} to come.",
+    "sensor-waiting/outside": f"{WAITING} for something outside Airflow.",
+    "sensor-waiting/no-dag": f"{LOOKS} No DAG has that id.",
+    "sensor-waiting/no-run": (LOOKS, "There was none yet.", "{is_paused}That DAG was paused."),
+    "sensor-waiting/run": f"{LOOKS} The state of that run, {{other}}, was {{state}}.",
+    "sensor-waiting/task": f"{LOOKS} There, in {{other}}, the state of {{task_id}} was {{state}}.",
+    "sensor-never-matches": (
+        LOOKS,
+        "The schedule of {name} has no such date.",
+        "Its nearest run is dated {nearest}.",
+    ),
+    "sensor-failed": "{the_run:capital} failed, because the sensor {task} gave up at {end}.",
+    "triggered-run": f"{WAITING} for the end of the run that it had triggered in {{name}}.",
     # These go with any code.
     "/late": "The run due then, {run}, {was} made late, at {made}.",
     "/backfilled": "The run due then, {run}, was made by a backfill, at {made}.",

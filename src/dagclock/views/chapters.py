@@ -23,4 +23,7 @@ CHAPTERS = {
     12: Chapter("12-changing-a-schedule", "Changing a live schedule"),
     13: Chapter("13-airflow-2-to-3", "From Airflow 2 to 3"),
     14: Chapter("14-why-no-run", "Why didn't my DAG run?"),
+    15: Chapter("15-inside-a-run", "Inside a run"),
+    16: Chapter("16-waiting", "Waiting"),
+    17: Chapter("17-partitions", "Partitions and events"),
 }

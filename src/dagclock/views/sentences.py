@@ -101,6 +101,8 @@ def _spot(spot: BlindSpot) -> str:
 
 STYLES: dict[str, Callable[[Any], str]] = {
     "all": listed,
+    "some": lambda names: some_of(list(dict.fromkeys(names))),
+    "tasks": lambda ids: f"the task{'s' if len(ids) > 1 else ''} {some_of(ids)}",
     "located": _located,
     "spots": lambda spots: "; ".join(map(_spot, spots)),
     "any": lambda items: listed(items, "or"),

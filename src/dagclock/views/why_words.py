@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from dagclock.diagnosis.reasons import Cause, Reason
@@ -23,8 +24,12 @@ ASSUMPTIONS = {
     ),
     "default-settings": "Airflow has its default settings.",
     "given-settings": "Airflow has its default settings, but for {names:all}.",
-    "all-went-well": "The scheduler was up, every task succeeded at once, and nobody stepped in.",
+    "all-went-well": "The scheduler was up, all work succeeded at once, and nobody stepped in.",
+    "recent-only": "Only the latest runs are simulated; the earlier ones held nothing up.",
     "leapt": "Earlier runs came on time; only the last are simulated.",
+    "pools-exist": "Every pool exists, and has free slots.",
+    "sensors-succeed": "A sensor for something outside Airflow, such as a file, found it at once.",
+    "others-succeed": "A DAG that is waited for or triggered, and is not played here, succeeded.",
     "no-other-producers": "Only the DAGs that were read updated assets.",
     "never-held-up": "It was never paused or held up, which would shift a timedelta's run times.",
     "continuous": "A run of the @continuous DAG was still going, as one nearly always is.",
@@ -54,10 +59,11 @@ class WordedReason(Reason):
         return f"{self.code}: {self.message}"
 
     def _repr_html_(self) -> str:
+        by_code = groupby(zip(self.codes, _sentences(self), strict=True), key=itemgetter(0))
         return "".join(
             f'<p class="dagclock-reason"><code>{code}</code> '
-            f"{escape(' '.join(_sentence(each, self) for each in causes))}</p>"
-            for code, causes in groupby(self.causes, key=lambda each: each.code)
+            f"{escape(' '.join(sentence for _, sentence in pairs))}</p>"
+            for code, pairs in by_code
         )
 
 
@@ -71,7 +77,7 @@ class Telling(NamedTuple):
 
 
 def message(reason: Reason) -> str:
-    return " ".join(_sentence(each, reason) for each in reason.causes)
+    return " ".join(_sentences(reason))
 
 
 def fault_words(decision: Decision, fault: Cause) -> str:
@@ -112,8 +118,13 @@ def caveats(answers: Answers) -> dict[str, list[str]]:
     return {heading: sentences for heading, sentences in lists.items() if sentences}
 
 
-def _sentence(cause: Cause, reason: Reason) -> str:
-    return cause_words(cause, was=WAS[reason.runs_are])
+def _sentences(reason: Reason) -> Iterator[str]:
+    just_named = None
+    for cause in reason.causes:
+        run = cause.facts.get("run")
+        the_run = run and ("that run" if run is just_named else f"the run {run.run_id}")
+        yield cause_words(cause, was=WAS[reason.runs_are], the_run=the_run)
+        just_named = run
 
 
 def _runs_around(reason: Reason) -> dict[str, str]:

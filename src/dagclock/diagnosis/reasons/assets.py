@@ -9,7 +9,12 @@ from dagclock.model.instants import MOMENT
 from dagclock.scheduler import DagRecord, Run, Simulation
 from dagclock.scheduler.decisions import Decision
 
-UPDATES_WITHOUT_A_RUN = ("producer-failed", "update-during-pause", "update-merged")
+UPDATES_WITHOUT_A_RUN = (
+    "producer-failed",
+    "producer-skipped",
+    "update-during-pause",
+    "update-merged",
+)
 
 
 def asset_notes(

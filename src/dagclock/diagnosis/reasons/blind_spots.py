@@ -10,9 +10,11 @@ from dagclock.model.dag import Dag, producers_among, with_producers
 NO_UPDATE = ("no-update", "and-incomplete", "uri-differs", "no-schedule")
 
 
-def unmodelled_near(dag: Dag, dags: Collection[Dag]) -> Iterator[BlindSpot]:
+def unmodelled_near(dag: Dag, dags: Collection[Dag], *, with_tasks: bool) -> Iterator[BlindSpot]:
     """All that bears on when `dag` gets its runs, in it and in the other `dags`."""
-    yield from (BlindSpot(each.line, each.what) for each in dag.unmodelled if each.reach == "runs")
+    for each in dag.unmodelled:
+        if each.reach == "runs" or (with_tasks and each.reach == "tasks"):
+            yield BlindSpot(each.line, each.what)
     if not dag.condition:
         return
     feeding = {each.dag_id for each in with_producers(dag, producers_among(dags))}

@@ -48,6 +48,23 @@ CHAPTER_OF = {
     "queued-at-limit": 11,
     "queued-future": 4,
     "no-tasks": 4,
+    "producer-skipped": 15,
+    "upstream": 15,
+    "depends-on-past": 15,
+    "wait-for-downstream": 15,
+    "retry-delay": 15,
+    "task-paused": 15,
+    "run-timed-out": 15,
+    "deadlock": 15,
+    "pool-full": 16,
+    "pool-missing": 16,
+    "pool-too-small": 16,
+    "max-active-tasks": 16,
+    "max-active-tis": 16,
+    "sensor-waiting": 16,
+    "sensor-never-matches": 16,
+    "sensor-failed": 16,
+    "triggered-run": 16,
 }
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from dagclock.dagfile import Rejection
@@ -10,6 +11,7 @@ from dagclock.diagnosis.reasons.assets import asset_causes, asset_notes
 from dagclock.diagnosis.reasons.blind_spots import unmodelled_near, with_blind_spots
 from dagclock.diagnosis.reasons.reason import Cause, Reason, cause
 from dagclock.diagnosis.reasons.schedule import cron_causes, plan_causes, was_due
+from dagclock.diagnosis.reasons.tasks import failure_causes, task_causes, was_running
 from dagclock.errors import DagclockError
 from dagclock.model.instants import spell
 from dagclock.scheduler import DagRecord, Run, Simulation
@@ -17,6 +19,8 @@ from dagclock.scheduler.decisions import Decision
 from dagclock.timetables import crons_of
 
 ROUTINE = ("not-due", "interval-open", "start-date-future")
+# Beside these, what a run was waiting for is the news.
+NOTHING_DUE = (*ROUTINE, "no-schedule", "no-update", "once-spent")
 # After one of these, the interval that is open is another run's, or never closes.
 WHOLE_ANSWERS = ("logical-date-taken", "start-date-moves")
 
@@ -53,6 +57,11 @@ def reason_at(
         run = next((run for run in runs if run.run_after == at and run.created_at > at), None)
         causes = list(_about_decision(simulation, runs, decision, at)) if decision else [absent]
         causes = _with_outcome(causes, run, record, decision, at)
+    inside = list(_inside_runs(simulation, runs, run, decision, at)) if decision else []
+    if inside and inside[0].code != "upstream" and all(c.code in NOTHING_DUE for c in causes):
+        causes = [*inside, *causes]
+    else:
+        causes += inside
     if any(note.code == "database-decides" and note.at <= at for note in record.notes):
         causes.append(cause("database-decides"))
     planned = final.plan.run.run_after if final.plan.run and not final.blocker else None
@@ -67,7 +76,28 @@ def reason_at(
         zone=next((cron.timezone for cron in crons_of(final.dag.timetable)), final.dag.timezone),
     )
     dags = [each.dag for each in simulation.dags.values()]
-    return with_blind_spots(reason, list(unmodelled_near((decision or final).dag, dags)))
+    spots = unmodelled_near((decision or final).dag, dags, with_tasks=bool(inside))
+    return with_blind_spots(reason, list(spots))
+
+
+def _inside_runs(
+    simulation: Simulation, runs: Sequence[Run], own: Run | None, decision: Decision, at: datetime
+) -> Iterator[Cause]:
+    """About the run of that instant; or else the oldest that was held up, or the last to end."""
+    dag, told = decision.dag, False
+    running = [run for run in runs if run.created_at <= at and was_running(run, at)]
+    for run in [own] if own in running else running:
+        assert run
+        if found := list(task_causes(simulation, run, dag, at)):
+            yield from found
+            told = True
+            break
+    if own and own.created_at == at:
+        yield from islice(failure_causes(simulation, own, dag), 1 if told else None)
+    elif not told:
+        ended = [run for run in runs if run.ended_at and run.ended_at <= at]
+        if last := max(ended, key=lambda run: run.ended_at or at, default=None):
+            yield from failure_causes(simulation, last, dag)
 
 
 def in_the_way(runs: Sequence[Run], decision: Decision, at: datetime) -> list[Run]:
@@ -76,12 +106,8 @@ def in_the_way(runs: Sequence[Run], decision: Decision, at: datetime) -> list[Ru
         run for run in runs if run.created_at <= at and not (run.ended_at and run.ended_at <= at)
     ]
     # A run that was cleared later looks as if it had been queued all along, so those come last.
-    active.sort(key=lambda run: (run.run_type == "backfill", not _has_started(run, at)))
+    active.sort(key=lambda run: (run.run_type == "backfill", not was_running(run, at)))
     return active[: decision.dag.max_active_runs]
-
-
-def _has_started(run: Run, at: datetime) -> bool:
-    return bool(run.started_at and run.started_at <= at)
 
 
 def _about_run(run: Run, runs: Sequence[Run], decision: Decision, at: datetime) -> Iterator[Cause]:
@@ -97,7 +123,7 @@ def _held(run: Run, runs: Sequence[Run], decision: Decision, at: datetime) -> Ca
     assert decision.hold
     code = decision.hold[0]
     ahead = in_the_way(runs, decision, at) if code == "queued-at-limit" else []
-    ahead = [other for other in ahead if _has_started(other, at)]
+    ahead = [other for other in ahead if was_running(other, at)]
     return cause(code, "queued", run=run, in_the_way=ahead or None)
 
 

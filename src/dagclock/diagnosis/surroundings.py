@@ -1,0 +1,110 @@
+"""The DAGs of a deployment that bear on one DAG, set up so that it is quick to play them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from dagclock.diagnosis.asset_graph import awaited_uris
+from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.deployment import Deployment
+from dagclock.errors import TimetableError
+from dagclock.model.dag import Dag
+from dagclock.model.release import Release
+from dagclock.model.task import DEFAULT_POOL, ExternalTask, Sensor, TriggerRun
+
+# Where no run can be leapt over, this many are played before the instant that is asked about.
+RECENT_RUNS = 40
+
+
+class Surroundings:
+    def __init__(self, deployment: Deployment, release: Release) -> None:
+        self._deployment, self._release = deployment, release
+        self._triggered_by = defaultdict[str, list[DeployedDag]](list)
+        for deployed in deployment.dags:
+            dag = deployed.on(release).dag
+            for task in dag.tasks if dag else ():
+                if isinstance(task.operator, TriggerRun):
+                    self._triggered_by[task.operator.dag_id].append(deployed)
+
+    def of(self, first: DeployedDag) -> list[DeployedDag]:
+        """`first`, then all that update its assets, trigger it or are waited for, and theirs."""
+        found, ids = [first], {first.dag_id or first}
+        for deployed in found:
+            for other in self._next_to(deployed):
+                if (key := other.dag_id or other) not in ids:
+                    ids.add(key)
+                    found.append(other)
+        return [each for each in found if not each.on(self._release).rejection]
+
+    def _next_to(self, deployed: DeployedDag) -> Iterator[DeployedDag]:
+        if not (dag := deployed.on(self._release).dag):
+            return
+        for uri in awaited_uris(dag):
+            yield from self._deployment.producers.get(uri, ())
+        yield from self._triggered_by.get(dag.dag_id, ())
+        for task in dag.tasks:
+            if isinstance(task.operator, TriggerRun) and not task.operator.wait_for_completion:
+                continue
+            others = self._deployment.by_id.get(task.other_dag_id or "", ())
+            yield from (other for other in others if other.on(self._release).dag)
+
+
+def started_lately(dags: Sequence[Dag], at: datetime) -> list[Dag]:
+    """With later start_dates, if sensors, triggers or pools would have every old run played."""
+    tasks = [task for dag in dags for task in dag.tasks]
+    if not any(
+        isinstance(t.operator, Sensor | TriggerRun) or t.pool != DEFAULT_POOL for t in tasks
+    ):
+        return list(dags)
+    starts = {dag.dag_id: _recent_start(dag, at) for dag in dags}
+    # A sensor looks back, so the DAG that it watches has to begin that much earlier.
+    by_id = {dag.dag_id: dag for dag in dags}
+    for _ in dags:
+        before = dict(starts)
+        for dag in dags:
+            for awaited in _awaited(dag):
+                start = starts[dag.dag_id] or dag.restriction.earliest
+                if start and (other := by_id.get(awaited.dag_id)) and (own := starts[other.dag_id]):
+                    starts[other.dag_id] = _start_by(
+                        other, min(own, start - awaited.execution_delta)
+                    )
+        if starts == before:
+            break
+    return [_starting(dag, starts[dag.dag_id]) for dag in dags]
+
+
+def _awaited(dag: Dag) -> Iterator[ExternalTask]:
+    for task in dag.tasks:
+        if isinstance(task.operator, Sensor) and isinstance(task.operator.awaits, ExternalTask):
+            yield task.operator.awaits
+
+
+def _recent_start(dag: Dag, at: datetime) -> datetime | None:
+    if dag.reparse or not dag.timetable.ticks:
+        return None
+    end = min(at, dag.restriction.latest or at)
+    with suppress(TimetableError):
+        return _start_by(dag, max(ticks.run_up(end, RECENT_RUNS) for ticks in dag.timetable.ticks))
+    return None
+
+
+def _start_by(dag: Dag, limit: datetime) -> datetime | None:
+    """The latest start_date up to `limit` that leaves its runs their dates. None for its own."""
+    restriction = dag.restriction._replace(catchup=True)
+    if not restriction.earliest:
+        return None
+    first = dag.timetable.next_run(None, restriction, limit)
+    last = first and dag.timetable.skip(first, restriction, limit).last
+    return last and dag.timetable.restricted_date(last.run_after)
+
+
+def _starting(dag: Dag, start: datetime | None) -> Dag:
+    if not start or start <= (dag.restriction.earliest or start):
+        return dag
+    tasks = [
+        replace(task, start_date=task.start_date if start < (task.start_date or start) else None)
+        for task in dag.tasks
+    ]
+    return replace(dag, start_date=start, tasks=tuple(tasks))
