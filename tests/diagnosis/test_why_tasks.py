@@ -1,4 +1,4 @@
-"""Which task waits, and for what."""
+"""Which task waits, and for what; and why an update of a partition made no run."""
 
 from datetime import timedelta
 
@@ -17,7 +17,8 @@ from datetime import datetime, timedelta
 from airflow.sdk import DAG, Asset, BaseOperator as Work, BaseSensorOperator
 from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.providers.standard.sensors.external_task import ExternalTaskSensor
-from airflow.providers.standard.sensors.time_delta import TimeDeltaSensor
+from airflow.sdk import AssetAndTimeSchedule, CronTriggerTimetable, PartitionedAssetTimetable
+from airflow.sdk import DayWindow, RollupMapper, StartOfDayMapper
 """
 FIRST = "scheduled__2025-01-01T06:00:00+00:00"
 
@@ -50,6 +51,14 @@ def load(schedule, **more):
     return dag('Work(task_id="copy")', dag_id="load", schedule=repr(schedule), **more)
 
 
+def on_orders(schedule):
+    return 'ORDERS = Asset("orders")\n' + dag('Work(task_id="a")', schedule=schedule)
+
+
+def keyed(key):
+    return "asset_event", "orders", {"partition_key": key}
+
+
 def deadlock():
     airflow = Airflow("3.4", "2025-01-01")
     later = 'Work(task_id="a", start_date=datetime(2026, 1, 1)) >> Work(task_id="b")'
@@ -64,6 +73,10 @@ SLOW, FAILS = ("task_takes", "job", "a", HOUR), ("task_takes", "job", "a", {"sta
 TRIGGER_AND_WAIT = (
     'TriggerDagRunOperator(task_id="go", trigger_dag_id="load", wait_for_completion=True)'
 )
+GATED = """AssetAndTimeSchedule(
+    timetable=CronTriggerTimetable("0 6 * * *", timezone="UTC"), assets=ORDERS)"""
+DAILY = """PartitionedAssetTimetable(assets=ORDERS, default_partition_mapper=RollupMapper(
+    upstream_mapper=StartOfDayMapper(), window=DayWindow()))"""
 NEXT_DAY = "2025-01-02 06:30"
 # By code, a story that leads to it and some words that it must say.
 STORIES = {
@@ -125,11 +138,22 @@ STORIES = {
     ),
     "triggered-run": (
         story(
-            dag(TRIGGER_AND_WAIT)
-            + load(None),
+            dag(TRIGGER_AND_WAIT) + load(None),
             ("runs_take", "load", HOUR),
         ),
         "that it had triggered in load",
+    ),
+    "draining": (
+        story(dag(A_THEN_B("")), SLOW, ("run_until", "2025-01-01 06:10"), ("drain", "job")),
+        "makes no new run",
+    ),
+    "awaits-assets": (story(on_orders(GATED), at="2025-01-01 06:00"), "update of orders"),
+    "update-has-key": (story(on_orders("[ORDERS]"), keyed("eu")), "for the partition eu"),
+    "update-lacks-key": (story(on_orders(DAILY), keyed(None)), "had no partition key"),
+    "key-not-mapped": (story(on_orders(DAILY), keyed("eu")), "of the key eu"),
+    "partition-incomplete": (
+        story(on_orders(DAILY), keyed("2025-01-01T05:00:00")),
+        "the partition 2025-01-01 was not complete. It lacked 23 keys",
     ),
     "producer-skipped": (
         story(

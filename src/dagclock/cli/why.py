@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -18,11 +20,14 @@ from dagclock.cli.options import (
     reader_zone,
 )
 from dagclock.diagnosis import Deployment, Question
+from dagclock.diagnosis.history import Listing, read_listing, why_in_history
+from dagclock.diagnosis.history.listing import MAX_LISTING_BYTES
 from dagclock.diagnosis.why import Answers, why_in_files, why_in_story
 from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
 from dagclock.model.scenario_format import check_scenario, located, read_scenario, release_of
-from dagclock.views.phrases import some_of
+from dagclock.views import dag_words
+from dagclock.views.phrases import release_names, some_of
 from dagclock.views.terminal import Terminal, plain
 from dagclock.views.typed_times import UnclearZone, meanings
 from dagclock.views.why_output import answers_json, show_answers
@@ -32,6 +37,11 @@ from dagclock.views.why_output import answers_json, show_answers
 @click.argument("path", metavar="FILE")
 @click.option("--at", required=True, metavar="INSTANT", help="Such as '2025-01-31 9:00', or now.")
 @click.option("--dag", "dag_id", metavar="ID", help="Only this DAG.  [default: all]")
+@click.option(
+    "--runs",
+    metavar="FILE",
+    help="The real history: `airflow dags list-runs -o json`, or the REST API's reply.",
+)
 @installation_options
 @click.option(
     "--tz",
@@ -40,7 +50,13 @@ from dagclock.views.why_output import answers_json, show_answers
 )
 @json_option
 def command(
-    path: str, at: str, dag_id: str | None, tz: str | None, as_json: bool, **options: Any
+    path: str,
+    at: str,
+    dag_id: str | None,
+    runs: str | None,
+    tz: str | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Name the run made at an instant, or the reason that there is none.
 
@@ -48,10 +64,18 @@ def command(
 
     \b
       dagclock why dags/daily_sales.py --at 2025-01-01T00:00Z
+      dagclock why dags/ --runs runs.json --at "yesterday 6:00"
     """
     airflow, zone = installation(path, **options), reader_zone(tz)
     present = datetime.now(UTC).replace(microsecond=0)
     is_story = not (os.path.isdir(path) or path.lower().endswith((".py", ".zip")))  # noqa: PTH112
+    listing = None
+    if runs:
+        with _about(runs):
+            if is_story:
+                raise DagclockError(f"a history goes with a DAG file or a folder, not with {path}")
+            listing = read_listing(read_limited(Path(runs), MAX_LISTING_BYTES))
+            airflow = _that_wrote(listing, airflow)
     with located("--at"):
         try:
             when, *later = meanings(at, zone, present)
@@ -59,13 +83,11 @@ def command(
             dags = () if is_story else _deploy(path, airflow, unclear.instants[0]).dags
             when, *later = meanings(at, zone, present, [dag.display_zone for dag in dags])
     deployment = None if is_story else _deploy(path, airflow, when)
-    try:
+    with _about(path):
         if deployment:
-            answers = _ask_files(deployment, airflow, present, dag_id)
+            answers = _ask_files(deployment, listing, present, dag_id)
         else:
             airflow, answers = _ask_story(Path(path), airflow, options, when, dag_id)
-    except DagclockError as problem:
-        raise DagclockError(plain(f"{path}: {problem}")) from None
     if later:
         iso = later[0].astimezone(zone).isoformat()
         answers.assume("earlier-meaning", text=at, earlier=when, later=later[0], iso=iso, zone=zone)
@@ -79,19 +101,38 @@ def _deploy(path: str, airflow: Installation, at: datetime) -> Deployment:
     return targets.deploy([path], Question(at, airflow.releases, outside=airflow.outside))
 
 
+@contextmanager
+def _about(path: str) -> Iterator[None]:
+    try:
+        yield
+    except DagclockError as problem:
+        raise DagclockError(plain(f"{path}: {problem}")) from None
+
+
+def _that_wrote(listing: Listing, airflow: Installation) -> Installation:
+    asked = {name: r for name, r in airflow.asked.items() if listing.major in (None, r.major)}
+    if not asked:
+        names = release_names(release.name for release in airflow.releases)
+        raise DagclockError(f"it is from Airflow {listing.major}, not from {names}")
+    return replace(airflow, asked=asked)
+
+
 def _ask_files(
-    deployment: Deployment, airflow: Installation, present: datetime, dag_id: str | None
+    deployment: Deployment, listing: Listing | None, present: datetime, dag_id: str | None
 ) -> Answers:
     if deployment.refused and not (deployment.is_folder or deployment.files):
         raise DagclockError(deployment.refused[0].error)
-    answers = why_in_files(deployment, present, dag_id)
-    if dag_id and dag_id not in deployment.by_id and not answers.reasons:
-        raise _no_such_dag(dag_id, list(deployment.by_id))
+    if listing and dag_id and listing.runs and dag_id not in listing.runs:
+        raise DagclockError(f"the history is of {some_of(list(listing.runs))}, not of {dag_id!r}")
+    answers = why_in_history(deployment, listing, present, dag_id) if listing else None
+    wanted = dag_id or next(iter(listing.runs if listing else ()), None)
+    if not (answers and answers.reasons):  # A file that fails to import may hide its DAG.
+        answers = why_in_files(deployment, present, wanted)
+    if wanted and not answers.reasons:
+        raise _no_such_dag(wanted, list(deployment.by_id))
     if not (answers.reasons or deployment.refused):
         raise DagclockError("there is no DAG in it")
-    answers.assume(
-        "given-settings" if airflow.settings else "default-settings", names=airflow.settings
-    )
+    answers.assume("installation", installation=dag_words.installation(deployment.question))
     return answers
 
 

@@ -93,7 +93,7 @@ def advance(simulation: Simulation, until: Callable[[], object]) -> None:
 
 
 def may_run_again(simulation: Simulation, dag_id: str) -> bool:
-    """False once neither the clock nor any chain of assets or triggers can bring this DAG another run."""
+    """False once neither the clock nor any other DAG can bring this one another run."""
     waiting, coming = dict(simulation.dags), set[Asset]()
     triggered = set[str]()
 

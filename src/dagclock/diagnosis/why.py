@@ -33,17 +33,22 @@ class Answers:
     at: datetime
     reasons: list[Reason] = field(default_factory=list)
     assumptions: list[Facts] = field(default_factory=list)
-    live_only: list[str] = field(default_factory=list)  # What only the installation can tell.
+    live_only: list[Facts] = field(default_factory=list)  # What only the installation can tell.
 
     def assume(self, case: str, **values: object) -> None:
         if (facts := Facts(case, values)) not in self.assumptions:
             self.assumptions.append(facts)
 
+    def ask_live(self, case: str, **values: object) -> None:
+        if (facts := Facts(case, values)) not in self.live_only:
+            self.live_only.append(facts)
+
     def add(self, other: "Answers") -> None:
         self.reasons += other.reasons
         for case, values in other.assumptions:
             self.assume(case, **values)
-        self.live_only += (case for case in other.live_only if case not in self.live_only)
+        for case, values in other.live_only:
+            self.ask_live(case, **values)
 
 
 def why_in_story(
@@ -69,7 +74,7 @@ def why_in_story(
 def why_in_files(deployment: Deployment, present: datetime, dag_id: str | None = None) -> Answers:
     """For one DAG or all, at the instant for which the files were read, if nobody stepped in."""
     question = deployment.question
-    answers = Answers(question.now, live_only=list(HELD_UP_BY))
+    answers = Answers(question.now, live_only=[Facts(case) for case in HELD_UP_BY])
     answers.assume("deployed-long-ago")
     answers.assume("all-went-well")
     runs_are: Certainty = "forecast" if question.now > present else "expected"

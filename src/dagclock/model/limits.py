@@ -9,18 +9,18 @@ MAX_RUNS = 500_000
 MAX_TRIES = 2_000_000
 
 
-def check_size(content: str | bytes) -> None:
+def check_size(content: str | bytes, limit: int = MAX_BYTES) -> None:
     """Raises `LimitExceeded` on a DAG file or scenario that is too large."""
-    if len(content) > MAX_BYTES:
-        raise LimitExceeded(f"it is over the limit of {MAX_BYTES // 1_000_000} MB")
+    if len(content) > limit:
+        raise LimitExceeded(f"it is over the limit of {limit // 1_000_000} MB")
 
 
-def read_limited(path: Path) -> bytes:
+def read_limited(path: Path, limit: int = MAX_BYTES) -> bytes:
     """A file's bytes. Raises `DagclockError` if it cannot be read or is too large."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as problem:
         raise DagclockError(f"cannot read it: {problem.strerror}") from None
-    check_size(content)
+    check_size(content, limit)
     return content

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from dagclock.model.dag import Dag
+from dagclock.model.run import Run
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,14 @@ class Deploy:
     """A DAG whose id is known is replaced, and keeps its runs and its pause switch."""
 
     dags: tuple[Dag, ...]
+
+
+@dataclass(frozen=True)
+class Adopt:
+    """Runs that a real Airflow made. Their tasks are not known, so one that is active stays so."""
+
+    dag_id: str
+    runs: tuple[Run, ...]
 
 
 @dataclass(frozen=True)
@@ -105,6 +114,7 @@ class SchedulerUp:
 
 Event = (
     Deploy
+    | Adopt
     | Pause
     | Unpause
     | Drain

@@ -24,6 +24,7 @@ class Work(NamedTuple):
 
 NO_WORK = Work()
 NO_TASKS = frozenset[str]()
+NO_GRAPH = TaskGraph(())  # Of a run that was adopted from a real Airflow.
 
 
 class Chain(NamedTuple):

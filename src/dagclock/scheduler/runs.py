@@ -15,7 +15,7 @@ from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
 from dagclock.scheduler.leaps import FastForward
 from dagclock.scheduler.planning import next_look, plan
-from dagclock.scheduler.rows import Chain, RunRow
+from dagclock.scheduler.rows import NO_GRAPH, Chain, RunRow
 from dagclock.scheduler.state import DagState, Lane
 from dagclock.scheduler.updates import Update, UpdateBoard
 
@@ -68,6 +68,15 @@ class RunMaker:
         self._plans.pop(state, None)
         self.notice(state)
         return row
+
+    def adopt(self, state: DagState, runs: Iterable[Run]) -> None:
+        for run in runs:
+            row = RunRow(replace(run, number=len(state.rows)), NO_GRAPH, UNCHAINED)
+            row.state, row.started_at, row.ended_at = run.state, run.started_at, run.ended_at
+            state.add(row)
+            self.rows.append(row)
+        if state.has_failed_too_often(self._clock.now):
+            state.pause("failures")
 
     def end(self, row: RunRow, failed_by: RunFailure | None) -> None:
         state = self.states[row.run.dag_id]

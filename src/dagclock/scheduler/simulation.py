@@ -226,6 +226,8 @@ class Simulation:
     def _carry_out_on(self, state: DagState, event: events.Event) -> None:
         runs, now = self._runs, self.now
         match event:
+            case events.Adopt(_, adopted):
+                runs.adopt(state, adopted)
             case events.Pause():
                 state.pause("by hand")
             case events.Unpause():

@@ -105,7 +105,7 @@ class DagState(Sleeper):
         self.paused, self.is_draining = self.paused or cause, False
 
     def add(self, row: RunRow) -> None:
-        """Store a new run, and put it in the queue."""
+        """Store a run. A new one goes into the queue."""
         run = row.run
         self.rows.append(row)
         self._streak.add(row)
@@ -115,7 +115,10 @@ class DagState(Sleeper):
         if run.run_type in ("scheduled", "backfill"):
             info = DagRunInfo(run.run_after, run.data_interval or DataInterval.exact(run.run_after))
             self.go_on_from(info, of_backfill=run.run_type == "backfill")
-        self.enqueue(row)
+        if row.state == "queued":
+            self.enqueue(row)
+        elif row.state == "running":
+            self.lane_of(run).running[row] = None
 
     def holder_of(self, info: DagRunInfo) -> RunRow | None:
         """The run that already has the logical date which this one would get."""
@@ -141,7 +144,8 @@ class DagState(Sleeper):
         heappush(self.lane_of(row.run).queue, Queued(self.date_of(row.run), row.run.number, row))
 
     def lane_of(self, run: Run) -> Lane:
-        return self.backfill_lane if run.run_type == "backfill" else self.own_lane
+        is_apart = run.run_type == "backfill" and self.release.scheduler_runs_backfills
+        return self.backfill_lane if is_apart else self.own_lane
 
     def work_of(self, ti: TaskRow) -> Work:
         own = self.task_work.get(ti.task.task_id, NO_WORK)

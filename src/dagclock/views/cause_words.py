@@ -151,6 +151,67 @@ CAUSES: dict[str, str | tuple[str, ...]] = {
     ),
     "sensor-failed": "{the_run:capital} failed, because the sensor {task} gave up at {end}.",
     "triggered-run": f"{WAITING} for the end of the run that it had triggered in {{name}}.",
+    "draining": "The DAG was draining: it makes no new run, and pauses once its runs have ended.",
+    "paused/drained": "The DAG was paused: someone had drained it, and its runs had ended.",
+    "ran/keyed": "The run {run} {was} made at that instant, for the partition {key}.",
+    "awaits-assets": "A run was due, but AssetAndTimeSchedule also needs the assets to be updated.",
+    "update-has-key": (
+        "The update of {asset} at {at} was for the partition {key}, and so does not start a DAG "
+        "that is not partitioned."
+    ),
+    "update-lacks-key": (
+        "The update of {asset} at {at} had no partition key, and so does not start this DAG."
+    ),
+    "key-not-mapped": "The DAG's mapper made no run of the key {key}, which {asset} got at {at}.",
+    "partition-incomplete": (
+        "After the update of {asset} at {at}, the partition {key} was not complete.",
+        "It lacked {missing:key} of that asset.",
+        "{needs_others}It lacked the same partition of another asset.",
+    ),
+    # From a real history.
+    "ran/listed": (
+        "The run {run} was made at that instant.",
+        "Its logical date is {date}.",
+        "It started at {start}.",
+        "It ended at {end}.",
+        "Its state is {state}.",
+    ),
+    "ran/cleared": (
+        "The run {run} was due then. It has been cleared since, so the history no longer shows "
+        "when it first ran. Its state is {state}."
+    ),
+    "unknown/nothing-in-the-way": (
+        "The run due at {due} had not been made, and no other run was in its way. The history "
+        "cannot tell why: it does not show a pause, a scheduler that is down, or a file that "
+        "fails to import.",
+        "{is_first}It has no earlier scheduled run, so the DAG may not have been deployed yet, "
+        "or old runs were deleted.",
+        "{is_last}It has no later run either, so check that it was saved after that time.",
+    ),
+    "unknown/stayed-queued": (
+        "{the_run:capital} stayed queued with no other in its way, as it does if the DAG is "
+        "paused or the scheduler is down."
+    ),
+    "unknown/dated-ahead": (
+        "The history does not show when {others} was triggered. If that was before then, ahead "
+        "of its logical date, it was in the way."
+    ),
+    "unknown/no-updates-listed": (
+        "The history cannot tell whether the DAG's assets had been updated, or whether it was "
+        "paused when they were."
+    ),
+    "unknown/off-the-page": (
+        "The history cannot tell, as it is only one page of a longer list.",
+        "Its runs were due from {first} to {last}.",
+    ),
+    "unknown/other-schedule": (
+        "This may be wrong, since the file's schedule has no run like {other}. Either it has been "
+        "edited, or Airflow has other settings, such as create_cron_data_intervals."
+    ),
+    "depends-on-past/listed": (
+        "Before it, {earlier} failed, and depends_on_past is set on {tasks:tasks}. If that is what "
+        "failed, later runs wait until it is cleared or marked successful."
+    ),
     # These go with any code.
     "/late": "The run due then, {run}, {was} made late, at {made}.",
     "/backfilled": "The run due then, {run}, was made by a backfill, at {made}.",

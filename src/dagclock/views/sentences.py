@@ -5,6 +5,7 @@ colon says: `{runs:run}` counts, and `{months:months}` is one of `STYLES`. A tem
 parts leaves out each part for which a value is missing, None or False; True is written as nothing.
 """
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -101,6 +102,7 @@ def _spot(spot: BlindSpot) -> str:
 
 STYLES: dict[str, Callable[[Any], str]] = {
     "all": listed,
+    "quoted": shlex.quote,
     "some": lambda names: some_of(list(dict.fromkeys(names))),
     "tasks": lambda ids: f"the task{'s' if len(ids) > 1 else ''} {some_of(ids)}",
     "located": _located,
@@ -125,7 +127,7 @@ def phrase(facts: Facts) -> str:
 
 
 def cause_words(cause: Cause, **more: object) -> str:
-    return filled(template_for(cause.code, cause.case), {**cause.facts, **more})
+    return filled(template_for(cause.code, cause.case), {**more, **cause.facts})
 
 
 def filled(template: Template, values: Mapping[str, Any]) -> str:

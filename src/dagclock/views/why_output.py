@@ -9,6 +9,7 @@ from dagclock.diagnosis.why import Answers
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
 from dagclock.views import why_words, wording
+from dagclock.views.gap_words import backfill_command
 from dagclock.views.terminal import Terminal
 
 
@@ -21,6 +22,10 @@ def show_answers(terminal: Terminal, answers: Answers, zone: tzinfo) -> None:
         terminal.paragraph(told.message)
         for label, words in told.runs_around.items():
             terminal.paragraph(words, label=(label, "cyan"))
+        for dates, command in told.gaps:
+            terminal.paragraph(dates, label=("Missing: ", "cyan"))
+            if command:
+                terminal.line((f"    {command}", ""))
         terminal.paragraph(wording.chapter(told.chapter), style="dim")
     for heading, sentences in why_words.caveats(answers).items():
         terminal.heading(heading)
@@ -57,5 +62,14 @@ def _reason_json(reason: Reason) -> dict[str, Any]:
         "previous_at": reason.previous_at and reason.previous_at.isoformat(),
         "next_at": reason.next_at and reason.next_at.isoformat(),
         "next_is_known": reason.next_is_known,
+        "missing": [
+            {
+                "runs": gap.runs,
+                "dates": [date.isoformat() for date in gap.dates],
+                "last": gap.last.isoformat(),
+                "backfill": backfill_command(reason, gap),
+            }
+            for gap in reason.gaps
+        ],
         "unknown": [spot._asdict() for spot in reason.blind_spots],
     }

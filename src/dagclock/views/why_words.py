@@ -10,6 +10,7 @@ from dagclock.diagnosis.reasons import Cause, Reason
 from dagclock.diagnosis.why import Answers
 from dagclock.model.instants import spell
 from dagclock.scheduler.decisions import Decision
+from dagclock.views.gap_words import gap_words
 from dagclock.views.phrases import alike
 from dagclock.views.sentences import cause_words, filled
 from dagclock.views.wording import ASSUMED
@@ -22,8 +23,7 @@ ASSUMPTIONS = {
         "The file was deployed and unpaused before its start_date (a year earlier, if it has no "
         "fixed one), and has not changed since."
     ),
-    "default-settings": "Airflow has its default settings.",
-    "given-settings": "Airflow has its default settings, but for {names:all}.",
+    "installation": "It is {installation}.",
     "all-went-well": "The scheduler was up, all work succeeded at once, and nobody stepped in.",
     "recent-only": "Only the latest runs are simulated; the earlier ones held nothing up.",
     "leapt": "Earlier runs came on time; only the last are simulated.",
@@ -33,6 +33,14 @@ ASSUMPTIONS = {
     "no-other-producers": "Only the DAGs that were read updated assets.",
     "never-held-up": "It was never paused or held up, which would shift a timedelta's run times.",
     "continuous": "A run of the @continuous DAG was still going, as one nearly always is.",
+    "whole-history": "The history lists every run, and has the latest times of a cleared one.",
+    "one-page": (
+        "The history is only one page of a longer list. A run on another page may have been in "
+        "the way, or may fill a gap."
+    ),
+    "same-file": "The file had this schedule all through the history.",
+    "stays-so": "From now on no active run ends, new ones succeed at once, and nobody steps in.",
+    "no-gaps-sought": "Missing runs are not looked for in a partitioned DAG.",
     "earlier-meaning": (
         "The clocks skip or repeat {text}, so it is taken as {earlier}. For {later}, write {iso}."
     ),
@@ -44,6 +52,10 @@ LIVE_ONLY = {
     "runs-in-the-way": (
         "Had max_active_runs been reached, or did a manual run hold the logical date? "
         "(airflow dags list-runs)"
+    ),
+    "tasks": (
+        "Which task is that run waiting for? "
+        "(airflow tasks states-for-dag-run {dag_id:quoted} {run_id:quoted})"
     ),
 }
 
@@ -74,6 +86,7 @@ class Telling(NamedTuple):
     message: str
     runs_around: dict[str, str]  # By label.
     chapter: int
+    gaps: list[tuple[str, str | None]]  # The dates of each, and the command that fills it.
 
 
 def message(reason: Reason) -> str:
@@ -90,7 +103,9 @@ def tellings(answers: Answers) -> Iterator[tuple[str, Telling]]:
     by_dag: dict[tuple[str, str], list[dict[str, Telling]]] = {}
     for reason in answers.reasons:
         name = reason.dag_id or (has_files and reason.file) or "The file"
-        told = Telling(reason.code, message(reason), _runs_around(reason), reason.chapter)
+        told = Telling(
+            reason.code, message(reason), _runs_around(reason), reason.chapter, gap_words(reason)
+        )
         # DAGs whose ids are unknown share a name.
         dags = by_dag.setdefault((name, reason.file or ""), [])
         if not (free := [each for each in dags if reason.release.name not in each]):
@@ -106,7 +121,7 @@ def assumptions(answers: Answers) -> list[str]:
 
 
 def live_only(answers: Answers) -> list[str]:
-    return [LIVE_ONLY[case] for case in answers.live_only]
+    return [filled(LIVE_ONLY[case], values) for case, values in answers.live_only]
 
 
 def caveats(answers: Answers) -> dict[str, list[str]]:
@@ -123,7 +138,7 @@ def _sentences(reason: Reason) -> Iterator[str]:
     for cause in reason.causes:
         run = cause.facts.get("run")
         the_run = run and ("that run" if run is just_named else f"the run {run.run_id}")
-        yield cause_words(cause, was=WAS[reason.runs_are], the_run=the_run)
+        yield cause_words(cause, was=WAS[reason.runs_are], the_run=the_run, zone=reason.zone)
         just_named = run
 
 

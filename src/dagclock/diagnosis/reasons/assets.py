@@ -9,25 +9,19 @@ from dagclock.model.instants import MOMENT
 from dagclock.scheduler import DagRecord, Run, Simulation
 from dagclock.scheduler.decisions import Decision
 
-UPDATES_WITHOUT_A_RUN = (
-    "producer-failed",
-    "producer-skipped",
-    "update-during-pause",
-    "update-merged",
-)
-
 
 def asset_notes(
     simulation: Simulation, record: DagRecord, since: datetime, until: datetime
 ) -> Iterator[Cause]:
     """The latest update of each kind, from `since` to `until`, that made no run of its own."""
     notes = (note for note in record.notes if since <= note.at <= until)
-    latest = {note.code: note for note in notes if note.code in UPDATES_WITHOUT_A_RUN}
+    latest = {note.code: note for note in notes if note.asset}
     comes_back = simulation.release.queues_each_asset_update and record.dag.catchup
     for note in sorted(latest.values(), key=lambda note: note.at, reverse=True):
         case = "comes-back" if comes_back and note.code == "update-during-pause" else ""
         producer = note.producer and note.producer.dag_id
-        yield cause(note.code, case, asset=note.asset, at=note.at, producer=producer)
+        facts = {"key": note.key, "missing": note.missing or None, "needs_others": not note.missing}
+        yield cause(note.code, case, asset=note.asset, at=note.at, producer=producer, **facts)
 
 
 def asset_causes(
@@ -45,7 +39,8 @@ def asset_causes(
                 yield cause("uri-differs", awaited=asset.uri, updated=other)
     answered = (run.created_at for run in runs if run.run_type == "asset_triggered")
     since = max((t + MOMENT for t in answered if t <= at), default=record.decisions[0].since)
-    yield from asset_notes(simulation, record, since, at - MOMENT)
+    # Those of that very instant have been told already, as the main cause.
+    yield from (c for c in asset_notes(simulation, record, since, at) if c.facts["at"] < at)
     if decision.updated:
         yield cause("and-incomplete", heard=decision.updated, missing=missing)
     else:

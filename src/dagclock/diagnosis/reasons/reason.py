@@ -65,6 +65,12 @@ CHAPTER_OF = {
     "sensor-never-matches": 16,
     "sensor-failed": 16,
     "triggered-run": 16,
+    "draining": 15,
+    "awaits-assets": 17,
+    "update-has-key": 17,
+    "update-lacks-key": 17,
+    "key-not-mapped": 17,
+    "partition-incomplete": 17,
 }
 
 
@@ -92,6 +98,18 @@ class BlindSpot(NamedTuple):
     place: str | None = None  # The file or the DAG that it is in, if that is another.
 
 
+class Gap(NamedTuple):
+    """Runs in a row that a history lacks. `dates` are the logical dates of the first of them."""
+
+    dates: tuple[datetime, ...]
+    runs: int
+    last: datetime
+    backfill_from: datetime
+    backfill_to: datetime
+    depends_on_past: bool  # Some task does, so a backfill must be told to run old dates again.
+    is_coming: bool = False  # Catchup has yet to reach them.
+
+
 @dataclass(frozen=True)
 class Reason:
     """What happened to one DAG on one release at one instant. The first cause is the main one."""
@@ -107,6 +125,7 @@ class Reason:
     zone: tzinfo = UTC  # Of the DAG's schedule.
     file: str | None = None
     blind_spots: tuple[BlindSpot, ...] = ()
+    gaps: tuple[Gap, ...] = ()
     runs_are: Certainty = "known"
 
     @property

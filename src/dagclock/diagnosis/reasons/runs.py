@@ -114,7 +114,8 @@ def _about_run(run: Run, runs: Sequence[Run], decision: Decision, at: datetime) 
     if run.started_at != at and decision.hold:
         yield _held(run, runs, decision, at)
     elif run.has_tasks:
-        yield cause("ran", "dated" if run.logical_date else "", run=run, date=run.logical_date)
+        case = "keyed" if run.partition_key else "dated" if run.logical_date else ""
+        yield cause("ran", case, run=run, date=run.logical_date, key=run.partition_key)
     if not run.has_tasks:
         yield cause("no-tasks", "dates" if decision.dag.tasks else "", run=run)
 
@@ -137,23 +138,33 @@ def _about_decision(
         yield from asset_notes(simulation, record, at, at)
     if decision.blocker == "scheduler-down":
         yield cause("scheduler-down")
+    if decision.blocker == "draining":
+        yield cause("draining")
     if decision.paused == "failures":
         yield cause("paused-after-failures")
     elif decision.paused:
         yield cause("paused", decision.paused)
+    for info, holder in decision.plan.taken if decision.since == at else ():
+        if info.run_after == at:
+            yield cause("logical-date-taken", run=holder, date=info.logical_date)
     planned = decision.plan.run
     is_due = was_due(dag, decision.last, at) or (planned and planned.run_after <= at)
-    is_ready = dag.condition and dag.condition.met_by(decision.updated)
+    is_met = dag.condition and dag.condition.met_by(decision.updated)
+    is_ready = is_met and not dag.needs_assets_and_time
     is_full = decision.blocker == "max-active-runs"
-    if (is_ready and not decision.blocker) or (is_full and (is_due or is_ready)):
+    lacks_slot = (is_ready and not decision.blocker) or (is_full and (is_due or is_ready))
+    if lacks_slot:
         ahead = in_the_way(runs, decision, at) or None
         yield cause("max-active-runs", limit=dag.max_active_runs, in_the_way=ahead)
-    if dag.condition and not is_ready:
+    if decision.blocker == "awaits-assets" and is_due:
+        yield cause("awaits-assets")
+    if dag.condition and not is_met and (is_due or not dag.needs_assets_and_time):
         yield from asset_causes(simulation, runs, decision, at)
     if not (decision.blocker and is_due):
         yield from plan_causes(record, decision, at)
     if decision.hold:
-        yield _held(decision.hold[1], runs, decision, at)
+        # The runs in the way are named once.
+        yield _held(decision.hold[1], () if lacks_slot else runs, decision, at)
 
 
 def _with_outcome(

@@ -64,10 +64,6 @@ def fault(decision: Decision) -> Cause | None:
 def plan_causes(record: DagRecord, decision: Decision, at: datetime) -> Iterator[Cause]:
     """Why the timetable's answer led to no run at `at`."""
     dag, plan = decision.dag, decision.plan
-    if decision.since == at:
-        for info, holder in plan.taken:
-            if info.run_after == at:
-                yield cause("logical-date-taken", run=holder, date=info.logical_date)
     if problem := fault(decision):
         yield problem
         return

@@ -90,7 +90,7 @@ def _about_wait(simulation: Simulation, wait: Wait, dag: Dag, at: datetime) -> C
         case "external-task":
             return _about_other_dag(simulation, wait, at)
         case "time" | "outside":
-            return cause(code, wait.code, zone=dag.timezone)
+            return cause(code, wait.code)
     return cause(code)
 
 
@@ -103,7 +103,7 @@ def _about_other_dag(simulation: Simulation, wait: Wait, at: datetime) -> Cause:
         state = _state_at(found, wait.task_id, at)
         return cause("sensor-waiting", "task" if wait.task_id else "run", other=found, state=state)
     timetable = other.dag.timetable
-    if timetable.ticks and not timetable.run_dated(date):
+    if timetable.is_partitioned or (timetable.ticks and not timetable.run_dated(date)):
         dates = (run.logical_date for run in other.runs if run.created_at <= at)
         nearest = min(filter(None, dates), key=lambda each: abs(each - date), default=None)
         return cause("sensor-never-matches", nearest=nearest)

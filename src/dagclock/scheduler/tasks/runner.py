@@ -9,7 +9,7 @@ from dagclock.model.run import RunFailure
 from dagclock.model.task import Empty
 from dagclock.model.task_instance import FAILURES, FINISHED, TaskState, Wait
 from dagclock.scheduler.clock import Clock
-from dagclock.scheduler.rows import NO_WORK, RunRow, TaskRow
+from dagclock.scheduler.rows import NO_GRAPH, NO_WORK, RunRow, TaskRow
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.state import DagState
 from dagclock.scheduler.tasks.dependencies import by_trigger_rule, wait_for_past
@@ -47,6 +47,8 @@ class TaskRunner:
 
     def take_up(self, row: RunRow) -> None:
         """Call when a run has started, or a person has done something that may bear on it."""
+        if row.graph is NO_GRAPH:
+            return
         graph = self._runs.states[row.run.dag_id].dag.graph
         if row.graph is not graph:
             row.graph = graph
