@@ -1,2 +1,2 @@
 # These modules run inside Airflow's environments, and cannot be imported from ours.
-collect_ignore = ["inside"]
+collect_ignore = ["inside", "histories"]

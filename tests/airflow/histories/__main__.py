@@ -29,7 +29,7 @@ def record(release: Release, home: Path) -> None:
     dag = ["-d", "stock"] if release.major == 2 else ["stock"]
     listed = run("airflow", "dags", "list-runs", *dag, "-o", "json")
     # Its log lines name the folder that Airflow is installed in.
-    installed = str(python_for(release).parents[1].resolve()).encode()
+    installed = str(python_for(release).parents[1]).encode()
     (SAMPLES / f"{release.name}-cli.json").write_bytes(listed.replace(installed, b"/opt/airflow"))
 
 
