@@ -6,14 +6,20 @@ width while its text keeps its size. Text takes the page's colour; the rest suit
 
 from datetime import datetime
 from html import escape
+from itertools import accumulate
 
 from dagclock.model.instants import MONTHS, offset_changes
+from dagclock.model.task_instance import FINISHED, TaskInstance
 from dagclock.scheduler import Run
 from dagclock.views.axis import Axis
 from dagclock.views.lanes import Lane, extent
+from dagclock.views.task_spans import spans_of, task_words
 
 BLUE, ORANGE, RED, GREEN, GREY = "#3b82f6", "#e8710a", "#e5484d", "#12a594", "#8b8d98"
+PURPLE = "#9b6ef3"
+TASK_ENDS = {"success": "task succeeds", "failed": "failed"}
 TITLE, STRIP, ROW, THIN_ROW, AXIS = 28, 16, 21, 12, 34  # Heights, in pixels.
+TASK_ROW = 27
 MAX_LABELLED, MAX_THIN_ROWS = 8, 12
 ROOM_FOR_LABEL = 27  # In percent, on a phone.
 
@@ -28,6 +34,8 @@ MARKS = {
     **{name: f'<path d="{shape}" fill="{ORANGE}"/>' for name, shape in SHAPES.items()},
     "queued": f'<circle r="4" fill="none" stroke="{ORANGE}" stroke-width="1.5"/>',
     "failed": f'<path d="M-6-6l12 12m0-12l-12 12" stroke="{RED}" stroke-width="2.5"/>',
+    "task succeeds": f'<path d="M-5 0l3.5 4l6.5-8" fill="none" stroke="{GREEN}" stroke-width="2.5"/>',
+    "task does not run": f'<path d="M-4 4l8-8" stroke="{GREY}" stroke-width="2.5"/>',
     "logical date": f'<path d="M0-8v16" stroke="{BLUE}" stroke-width="2.5"/>',
     "asset update": f'<path d="M-5-4h10l-5 8z" fill="{GREEN}"/>',
 }
@@ -35,6 +43,10 @@ MARKS = {
 BARS = {
     "data interval": (12, f'fill="{BLUE}" fill-opacity=".3" rx="2"'),
     "running": (5, f'fill="{ORANGE}" rx="2"'),
+    "working": (8, f'fill="{GREEN}" rx="2"'),
+    "waits in a slot": (8, f'fill="{PURPLE}" rx="2"'),
+    "waits without a slot": (8, f'fill="none" stroke="{PURPLE}" stroke-width="1.5" rx="2"'),
+    "waits to retry": (8, f'fill="none" stroke="{RED}" stroke-width="1.5" stroke-dasharray="3 2"'),
     "not deployed": (12, f'fill="{GREY}" fill-opacity=".1"'),
     "paused": (12, f'fill="{GREY}" fill-opacity=".28"'),
     "scheduler down": (12, f'fill="{RED}" fill-opacity=".2"'),
@@ -77,11 +89,13 @@ class Drawing:
     def _lane(self, lane: Lane) -> None:
         axis, x = self.axis, self.axis.x
         spans = [tuple(map(x, extent(run, lane.now))) for run in lane.runs]
-        labelled = len(lane.runs) <= MAX_LABELLED
+        labelled = len(lane.runs) <= MAX_LABELLED or lane.shows_tasks
         rows = list(range(len(spans))) if labelled else _pack(spans)
         pitch = ROW if labelled else THIN_ROW
         top = self.height + TITLE
-        bottom = top + 2 * STRIP + pitch * (max(rows, default=0) + 1)
+        opened = [TASK_ROW * len(run.tasks) + 6 if lane.shows_tasks else 0 for run in lane.runs]
+        pushed_down = list(accumulate(opened, initial=0))
+        bottom = top + 2 * STRIP + pitch * (max(rows, default=0) + 1) + pushed_down[-1]
         self._text(0, top - 7, lane.title, size=13, more='font-weight="600"')
 
         for kind, start, end in lane.bands:
@@ -102,12 +116,27 @@ class Drawing:
             self._mark("asset update", at, top + STRIP - 4)
 
         by_day = len({run.ds for run in lane.runs if run.ds}) == sum(bool(r.ds) for r in lane.runs)
-        for run, row, (left, right) in zip(lane.runs, rows, spans, strict=True):
-            y = top + STRIP + pitch * (row + 0.5)
+        for index, (run, (left, right)) in enumerate(zip(lane.runs, spans, strict=True)):
+            y = top + STRIP + pitch * (rows[index] + 0.5) + pushed_down[index]
             self._run(run, y, lane.now, pitch)
             if labelled:
                 self._label(run, left, right, y, by_day)
+            for place, task in enumerate(run.tasks if lane.shows_tasks else (), 1):
+                self._task(task, y + TASK_ROW * place + 3, lane.now)
         self.height = bottom
+
+    def _task(self, task: TaskInstance, y: float, now: datetime) -> None:
+        """Its words have a line to themselves, so that they fit on a phone."""
+        x, words = self.axis.x, task_words(task, now, self.axis.tz)
+        self._text(0, y - 8, f"{task.task_id}: {words}" if words else task.task_id, more='dx="8"')
+        self._line(0, y, 100, y, 'stroke-opacity=".1"')
+        for kind, start, end, _ in spans_of(task, now):
+            self._bar(kind, x(start), x(end), y, BARS[kind][0])
+        for since, state, _ in task.steps:
+            if state == "up_for_retry":
+                self._mark("failed", since, y, 0.6)
+            elif state in FINISHED:
+                self._mark(TASK_ENDS.get(str(state), "task does not run"), since, y, 0.85)
 
     def _run(self, run: Run, y: float, now: datetime, pitch: int) -> None:
         x, start = self.axis.x, run.started_at or now
@@ -141,7 +170,7 @@ class Drawing:
 
     def _words(self, run: Run, by_day: bool) -> str:
         if not run.logical_date:
-            return "no ds"
+            return run.partition_key or "no ds"
         local = run.logical_date.astimezone(self.axis.tz)
         return f"ds {run.ds}" if by_day else f"{MONTHS[local.month - 1]} {local.day} {local:%H:%M}"
 

@@ -8,12 +8,12 @@ from typing import Protocol
 
 from dagclock.errors import DagclockError
 from dagclock.model import instants
-from dagclock.scheduler import Simulation
+from dagclock.scheduler import Run, Simulation
 from dagclock.views.axis import Axis
 from dagclock.views.drawing import Drawing
 from dagclock.views.lanes import Lane, extent, lane_of
 
-MAX_RUNS_DRAWN = 2_000
+MAX_RUNS_DRAWN, MAX_TASKS_DRAWN = 2_000, 200
 
 
 class Installation(Protocol):
@@ -50,11 +50,13 @@ def timeline(
     zone: str = "UTC",
     start: str | datetime | None = None,
     end: str | datetime | None = None,
+    tasks: bool = False,
 ) -> Timeline:
     """One lane for each DAG of each installation, the first at the top, on one axis.
 
     `labels` name the installations, in place of their versions. `dags` picks DAGs by id.
     The axis is in `zone`, as are `start` and `end` unless they have an offset.
+    With `tasks`, each run is opened into a row for each of its tasks.
     """
     tz = instants.zone_or_offset(zone)
     simulations = [i if isinstance(i, Simulation) else i.simulation for i in installations]
@@ -69,14 +71,19 @@ def timeline(
     if not lanes:
         raise DagclockError("a timeline needs an Airflow with a DAG deployed")
 
-    times = [time for lane in lanes for run in lane.runs for time in extent(run, lane.now)]
+    times = [time for lane in lanes for run in lane.runs for time in _reach(run, lane, tasks)]
     times += [time for lane in lanes for time in (lane.bands[0].end, lane.now)]
     first = instants.instant(start, tz) if start else min(times)
     last = instants.instant(end, tz) if end else max(times)
     if last < first:
         raise DagclockError("the timeline would end before it starts")
     axis = Axis(first, max(last, first + timedelta(minutes=1)), tz)
-    return Timeline([_within(lane, axis) for lane in lanes], axis)
+    return Timeline([_within(replace(lane, shows_tasks=tasks), axis) for lane in lanes], axis)
+
+
+def _reach(run: Run, lane: Lane, tasks: bool) -> tuple[datetime, datetime]:
+    """Tasks are short beside the interval that their run covers, so that may run off the edge."""
+    return (run.created_at, run.ended_at or lane.now) if tasks else extent(run, lane.now)
 
 
 def _within(lane: Lane, axis: Axis) -> Lane:
@@ -85,5 +92,9 @@ def _within(lane: Lane, axis: Axis) -> Lane:
     if len(runs) > MAX_RUNS_DRAWN:
         raise DagclockError(
             f"a lane can show {MAX_RUNS_DRAWN:,} runs, not {len(runs):,}; give a start and an end"
+        )
+    if lane.shows_tasks and (rows := sum(len(run.tasks) for run in runs)) > MAX_TASKS_DRAWN:
+        raise DagclockError(
+            f"a lane can show {MAX_TASKS_DRAWN} tasks, not {rows:,}; give a start and an end"
         )
     return replace(lane, runs=runs)
