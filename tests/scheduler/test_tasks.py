@@ -307,6 +307,7 @@ def test_a_cycle_of_triggers_ends_with_its_reason():
 def test_a_cycle_that_takes_time_is_refused_long_before_the_limit():
     airflow = installed(3, "TriggerDagRunOperator(task_id='t', trigger_dag_id='job') << step('a')")
     airflow.task_takes("job", "a", timedelta(seconds=1))
+    airflow.run_until(at("00:00"))
     airflow.trigger("job")
     with pytest.raises(DagclockError, match="limited to 500,000"):
         airflow.run_until("2026-01-01")

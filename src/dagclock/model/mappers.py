@@ -155,7 +155,7 @@ class Partitioning:
     by_asset: tuple[tuple[Asset, Mapper], ...] = ()
 
     def mapper_for(self, asset: Asset) -> Mapper:
-        return next((mapper for own, mapper in self.by_asset if own == asset), self.default)
+        return dict(self.by_asset).get(asset, self.default)
 
     @property
     def rollups(self) -> list[Rollup]:

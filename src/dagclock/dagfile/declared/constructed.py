@@ -32,6 +32,7 @@ class Constructed(Model):
     imported_as: str = ""
     unknown: Opaque | None = None
     size: int = 1
+    is_hashable = True
 
     @property
     def is_asset(self) -> bool:

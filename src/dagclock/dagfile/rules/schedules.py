@@ -294,7 +294,8 @@ class _Classes:
         *,
         batch_asset_events: Value = None,
     ) -> Schedule:
-        line, config = self.made.line, partition_mapper_config or Dict()
+        line = self.made.line
+        config = Dict() if partition_mapper_config is None else partition_mapper_config
         if not isinstance(config, Dict) or known(config.rest, line):
             raise Unknowable(f"its partition_mapper_config is {spelled(config)}")
         by_asset = tuple(

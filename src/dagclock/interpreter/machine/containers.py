@@ -152,7 +152,8 @@ def _sure(value: Value) -> Value:
 
 def set_item(state: State, container: Value, key: Value, value: Value) -> None:
     if isinstance(container, Dict):
-        if not (unknown := _unknown_key(state, key)):
+        unknown = None if isinstance(key, Model) and key.is_hashable else _unknown_key(state, key)
+        if not unknown:
             state.store(container, key, value)
             container.origins.pop(key, None)
         elif isinstance(container, Names) and changeable([value]):

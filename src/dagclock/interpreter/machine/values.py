@@ -176,6 +176,7 @@ class Model:
 
     label = "an object"
     runs_code = False  # Calling it may change the file's values.
+    is_hashable = False  # It can be stored as a key. Looking it up is still not followed.
     holds_data = False  # Code that gets hold of its owner may change it too.
 
     @property
