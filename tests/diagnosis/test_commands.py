@@ -77,7 +77,8 @@ def test_runs_are_null_where_the_dag_is_rejected_or_unknown():
     old, hidden = as_json("dags")["dags"]
     assert (len(old["runs"]["2"]), old["runs"]["3"]) == (8, None)
     assert hidden["runs"] == {"2": None, "3": None}
-    assert hidden["unknown"] == [{"line": 10, "what": 'schedule depends on Variable.get("when")'}]
+    what = 'schedule depends on Variable.get("when")'
+    assert hidden["unknown"] == [{"line": 10, "what": what, "options": ["--var when=VALUE"]}]
 
 
 def test_a_timetable_in_a_variable_keeps_its_zone_though_the_dags_is_unknown():
@@ -454,6 +455,12 @@ def test_airflow_2_cannot_store_a_pendulum_duration():
     assert dag["runs"]["2"] is None
     assert dag["runs"]["3"][1]["run_after"] == "2027-01-01T12:00:00+00:00"
     assert "use a timedelta" in dag["findings"][0]["message"]
+
+
+def test_a_helper_of_a_provider_that_takes_a_task_id_is_no_second_task():
+    head = "from airflow.providers.google.cloud.hooks.dataproc import DataProcJobBuilder\n"
+    text = f"{head}{source()}    DataProcJobBuilder(task_id='work')\n"
+    assert explain(write("job.py", text)).exit_code == 0
 
 
 def test_a_fault_on_both_versions_is_told_once():

@@ -68,6 +68,13 @@ def upstream(schedule='"0 5 * * *"', **more):
     return source(schedule, dag_id="upstream", **more)
 
 
+def partitioned(schedule, **more):
+    head = "from airflow.sdk import CronPartitionTimetable, PartitionedAssetTimetable; "
+    return head + source(schedule, **more)
+
+
+KEYED = partitioned("CronPartitionTimetable('0 5 * * *', timezone='UTC')", outlets='Dataset("a")')
+BY_KEY = partitioned('PartitionedAssetTimetable(assets=Dataset("a"))', dag_id="consumer")
 BOTH_ENDS = "load {{ data_interval_start }} {{ data_interval_end }}"
 AN_HOUR = "execution_delta=timedelta(hours=1)"
 SIX, DAYS_AGO = '"0 6 * * *"', "pendulum.today('UTC').subtract(days=1)"
@@ -388,6 +395,31 @@ CASES = [
         "The outlet 'sales' is a string",
         [source(outlets='"sales"'), waiting("sales")],
         PRODUCER,
+    ),
+    Case(
+        "warning partitions-differ",
+        "schedule",
+        "with a partition key",
+        [KEYED, waiting("a")],
+        [KEYED, BY_KEY],
+    ),
+    Case(
+        "warning partitions-differ",
+        "schedule",
+        "have no partition key",
+        [source(outlets='Dataset("a")'), BY_KEY],
+    ),
+    Case(
+        "note argument-in-default-args",
+        "more",
+        "max_active_runs=2",
+        source(more='max_active_runs=2, default_args={"max_active_runs": 2}'),
+    ),
+    Case(
+        "note start-date-moves",
+        "start_date",
+        "in a pause",
+        source(start="pendulum.today('UTC').subtract(days=3)"),
     ),
     Case("note outlet-not-asset", "task", "is a string", source(outlets='"sales"')),
     Case(

@@ -82,6 +82,23 @@ def test_a_bad_option_is_refused_and_no_secret_is_shown(arguments, cause):
     assert "secret" not in result.output
 
 
+@pytest.mark.parametrize(
+    ("code", "option", "arguments"),
+    [
+        ('Variable.get("a b")', "--var 'a b=VALUE'", ["--var", "a b=0 7 * * *"]),
+        ('os.environ["WHEN"]', "--env WHEN=VALUE", ["--env", "WHEN=0 7 * * *"]),
+        ('conf.get("team", "when")', "--env AIRFLOW__TEAM__WHEN=VALUE", ["--config", "a.cfg"]),
+    ],
+)
+def test_an_unknown_names_the_option_that_settles_it(code, option, arguments):
+    write("a.cfg", "[team]\nwhen = 0 7 * * *\ntoken = secret")
+    write("job.py", "import os\nfrom airflow.configuration import conf\n" + source(code))
+    assert f"To settle it: {option}\n" in explain("job.py").stdout
+    settled = explain("job.py", *arguments, "--var", "token=secret").output
+    assert "At 07:00 every day" in settled
+    assert "secret" not in settled
+
+
 def test_strict_fails_on_a_warning_unless_it_is_ignored():
     write("job.py", TWO_DAY_FIELDS)
     assert explain("job.py").exit_code == 0

@@ -9,7 +9,7 @@ import click
 from pendulum.tz.local_timezone import get_local_timezone
 
 from dagclock.cli.project import project_table
-from dagclock.cli.settings import pairs, settings_from
+from dagclock.cli.settings import entries_from, pairs, settings_from
 from dagclock.dagfile import Outside
 from dagclock.model.instants import zone, zone_names
 from dagclock.model.release import NEWEST, RELEASES, Release, release_named
@@ -51,14 +51,9 @@ class Installation:
 
     asked: dict[str, Release]  # By what was typed. Each has the `settings`.
     settings: dict[str, Any]  # Those that were given.
-    variables: dict[str, str]
-    environment: dict[str, str]
+    outside: Outside
     ignored: tuple[str, ...]  # Finding codes.
     is_strict: bool
-
-    @property
-    def outside(self) -> Outside:
-        return Outside(self.variables, self.environment)
 
     @property
     def releases(self) -> tuple[Release, ...]:
@@ -88,7 +83,8 @@ def installation(
     with located("--env"):
         environment = table.env | pairs(env)
     with located("--config"):
-        settings = settings_from([*table.config, *config], environment)
+        entries = entries_from([*table.config, *config])
+        settings = settings_from(entries, environment)
     with located("--airflow"):
         names = [name.strip() for name in airflow or table.airflow or map(str, NEWEST)]
         plain = {name: release_named(name) for name in names}
@@ -98,7 +94,8 @@ def installation(
         if name not in (str(release.major), release.name, release.version):
             told = f"The answer for {name} is that for {release}, as checked on {release.version}."
             click.echo(told, err=True)
-    return Installation(asked, settings, variables, environment, table.ignore, table.strict)
+    outside = Outside(variables, environment, entries)
+    return Installation(asked, settings, outside, table.ignore, table.strict)
 
 
 def present(now: str | None, tz: tzinfo) -> datetime:

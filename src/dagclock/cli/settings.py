@@ -14,6 +14,7 @@ from dagclock.model.release import BOOLEANS, SECTIONS, Settings
 from dagclock.model.scenario_format import located
 
 DEFAULTS = vars(Settings())
+KEYS = {f"{section}.{name}" for name, section in SECTIONS.items()}
 VARIABLES = {f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()}
 
 
@@ -33,23 +34,29 @@ def is_setting(config: str) -> bool:
     return "=" in config and not os.path.lexists(config)
 
 
-def settings_from(configs: Iterable[str], environment: Mapping[str, str]) -> dict[str, Any]:
-    """A later one of `configs` overrides an earlier, and the environment overrides them all."""
-    texts: dict[str, str] = {}
+def entries_from(configs: Iterable[str]) -> dict[str, str]:
+    """Each setting's text, by "section.name". A later one of `configs` overrides an earlier."""
+    entries: dict[str, str] = {}
     for config in configs:
         if is_setting(config):
-            texts |= {_setting_named(name): text for name, text in pairs([config]).items()}
+            entries |= {_setting_named(name): text for name, text in pairs([config]).items()}
         else:
             with located(config):
-                texts |= _in_file(Path(config))
+                entries |= _in_file(Path(config))
+    return entries
+
+
+def settings_from(entries: Mapping[str, str], environment: Mapping[str, str]) -> dict[str, Any]:
+    """The values of those that bear on scheduling. The environment overrides the `entries`."""
+    texts = {name: entries.get(f"{section}.{name}") for name, section in SECTIONS.items()}
     texts |= {VARIABLES[name]: text for name, text in environment.items() if name in VARIABLES}
-    return {name: _value(name, text) for name, text in texts.items()}
+    return {name: _value(name, text) for name, text in texts.items() if text is not None}
 
 
 def _setting_named(given: str) -> str:
     for variable, name in VARIABLES.items():
         if given.lower() in (name, f"{SECTIONS[name]}.{name}", variable.lower()):
-            return name
+            return f"{SECTIONS[name]}.{name}"
     raise DagclockError(f"unknown setting {given!r}; known: {', '.join(DEFAULTS)}")
 
 
@@ -64,9 +71,9 @@ def _in_file(path: Path) -> dict[str, str]:
     except configparser.ParsingError as problem:
         line = getattr(problem, "lineno", None) or problem.errors[0][0]
         raise DagclockError(f"line {line} is not as in an airflow.cfg") from None
-    return {
-        n: parser[section][n] for n, section in SECTIONS.items() if parser.has_option(section, n)
-    }
+    entries = ((f"{s}.{name}", text) for s in parser.sections() for name, text in parser[s].items())
+    # Airflow fills in $NAME from its own environment, so such a value stays unknown.
+    return {key: text for key, text in entries if "$" not in text or key in KEYS}
 
 
 def _value(name: str, text: str) -> object:

@@ -24,7 +24,7 @@ class Outside:
     def find(self, need: Need) -> str | Need | None:
         """The value, or else the need itself. As in Airflow, the environment comes first."""
         tables = {"variable": self.variables, "setting": self.settings}
-        override = Need("environment", _in_environment(need))
+        override = Need("environment", in_environment(need))
         if self.environment.get(override.name) is not None:
             need = override
         table = tables.get(need.kind, self.environment)
@@ -34,7 +34,8 @@ class Outside:
         return table[need.name]
 
 
-def _in_environment(need: Need) -> str:
+def in_environment(need: Need) -> str:
+    """The environment variable in which Airflow looks for it first."""
     if need.kind == "variable":
         return f"AIRFLOW_VAR_{need.name.upper()}"
     if need.kind == "setting":

@@ -41,6 +41,7 @@ CHAPTER_OF = {
     "upgrade-changes-runs": 13,
     "upgrade-changes-dates": 13,
     "asset-not-produced": 8,
+    "partitions-differ": 8,
     "outlet-not-asset": 8,
     "asset-uri-refused": 8,
 }

@@ -107,7 +107,8 @@ def _timing(dag: Dag) -> object:
     timetable = dag.timetable
     zone = zone_name(zone_of(dag)) if crons_of(timetable) else None
     limits = dag.restriction, dag.max_active_runs, dag.batch_asset_events, bool(dag.reparse)
-    return timetable.summary, timetable.event_dates, zone, dag.condition, limits
+    assets = dag.condition, dag.partitioning, dag.needs_assets_and_time
+    return timetable.summary, timetable.event_dates, zone, assets, limits
 
 
 def compared(edit: Edit, old: Deployment, new: Deployment) -> Edit:

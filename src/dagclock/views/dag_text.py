@@ -93,7 +93,10 @@ def rows_by_due(columns: Mapping[str, Sequence[Run]]) -> list[DueRow]:
 def _show_runs(terminal: Terminal, dag: DeployedDag) -> None:
     known = {name: runs for name, runs in dag.runs.items() if runs is not None}
     # Releases share a column if they differ only in what is not shown, such as a run's id.
-    shown = {name: [(r.run_after, r.data_interval, r.ds) for r in known[name]] for name in known}
+    shown = {
+        name: [(r.run_after, r.data_interval, r.ds, r.partition_key) for r in known[name]]
+        for name in known
+    }
     runs_of = {tuple(dates): known[name] for name, dates in shown.items()}
     columns = {who: runs_of[tuple(dates)] for who, dates in alike(shown).items()}
     if not (rows := rows_by_due(columns)):
@@ -125,7 +128,8 @@ def _run_table(
         city = zone_name(reader).rpartition("/")[2].replace("_", " ")
         headings.append(f"Your time\n{city}")
     for who in columns:
-        headings += [f"{who}\ndata from", "\nds"]
+        is_keyed = any(who in row.runs and row.runs[who].partition_key for row in rows)
+        headings += [f"{who}\ndata from", "\npartition key" if is_keyed else "\nds"]
     cells = []
     for due, runs in rows:
         line = [(_due(due, zone, dag.question.now), "")]
@@ -145,7 +149,7 @@ def _due(due: datetime, zone: tzinfo, now: datetime) -> str:
 
 
 def _dates(run: Run, zone: tzinfo) -> list[Piece]:
-    start, ds = run.data_interval_start, (run.ds or "undefined", "green")
+    start, ds = run.data_interval_start, (run.partition_key or run.ds or "undefined", "green")
     if not start or start == run.data_interval_end:
         return [("(empty)" if start else "none", "dim"), ds]
     return [(wording.short_time(start, zone, run.run_after.astimezone(zone)), ""), ds]

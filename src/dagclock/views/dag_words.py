@@ -38,7 +38,7 @@ def description(dag: DeployedDag) -> str:
     """When its runs are due, without a full stop."""
     parsed = {release.name: dag.on(release) for release in dag.importing or dag.question.releases}
     texts = {
-        name: f"{capital(describe(each.timetable, each.condition, dag.display_zone))}."
+        name: f"{capital(describe(each.timetable, each.condition, dag.display_zone, each.dag))}."
         for name, each in parsed.items()
         if each.timetable
     }

@@ -13,6 +13,7 @@ from dagclock.model.release import Release
 from dagclock.model.run import Run
 from dagclock.views import dag_words
 from dagclock.views.chapters import CHAPTERS
+from dagclock.views.finding_text import settling_options
 from dagclock.views.finding_words import worded
 
 T = TypeVar("T")
@@ -77,7 +78,11 @@ def dag_json(dag: DeployedDag, findings: Iterable[Finding], asked: Asked) -> Jso
 
 
 def unknown_json(unknown: Unknown) -> Json:
-    return {"line": unknown.line or None, "what": unknown.what}
+    return {
+        "line": unknown.line or None,
+        "what": unknown.what,
+        "options": settling_options(unknown),
+    }
 
 
 def _unpause(forecast: Forecast) -> Json:

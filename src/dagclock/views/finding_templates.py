@@ -302,6 +302,16 @@ WORDS: dict[str, tuple[Template, Template]] = {
         "{producer} has {uri} among its outlets as a string, which updates no asset.",
         "Wrap the string in Asset(...), or on Airflow 2 in Dataset(...).",
     ),
+    "partitions-differ/has-key": (
+        "{producer} updates {uri} with a partition key, and such an update starts no run of a DAG "
+        "that is not partitioned.",
+        "Schedule this DAG with PartitionedAssetTimetable(assets=...).",
+    ),
+    "partitions-differ/needs-key": (
+        "The runs of {producer} have no partition key, so unless a task sets one, its updates of "
+        "{uri} start no run of this partitioned DAG.",
+        "Give that DAG a CronPartitionTimetable, or schedule this one on the plain asset.",
+    ),
     "outlet-not-asset": (
         "The outlet {text!r} is a string, not an asset. It updates nothing, and starts no run.",
         "Write Asset({text!r}), or on Airflow 2 Dataset({text!r}).",

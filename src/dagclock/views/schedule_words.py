@@ -3,6 +3,7 @@
 from datetime import timedelta, tzinfo
 
 from dagclock.model.assets import Asset, Condition
+from dagclock.model.dag import Dag
 from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
 from dagclock.timetables import (
@@ -25,13 +26,20 @@ from dagclock.views.phrases import every, length
 PLACES = ("year", "month", "day", "weekday", "hour", "minute", "second", "microsecond")
 
 
-def describe(timetable: Timetable, condition: Condition | None, zone: tzinfo) -> str:
-    """When runs are due, as a phrase in lower case."""
+def describe(
+    timetable: Timetable, condition: Condition | None, zone: tzinfo, dag: Dag | None = None
+) -> str:
+    """When runs are due, as a phrase in lower case. The `dag`, if known, adds the finer points."""
+    by_time = _by_time(timetable, zone)
     if not condition:
-        return _by_time(timetable, zone)
-    if isinstance(timetable, NullTimetable):
-        return _by_updates(condition)
-    return f"{_by_time(timetable, zone)}; also {_by_updates(condition)}"
+        return f"{by_time}, each run for one partition" if timetable.is_partitioned else by_time
+    if dag and dag.needs_assets_and_time:
+        return f"{by_time}, but each run waits until there has been an update of {condition}"
+    by_updates = _by_updates(condition)
+    if dag and dag.partitioning:
+        whole = ", once enough of its parts have come" if dag.partitioning.rollups else ""
+        by_updates += f", with a run for each partition key{whole}"
+    return f"{by_time}; also {by_updates}" if timetable.can_be_scheduled else by_updates
 
 
 def _by_updates(condition: Condition) -> str:

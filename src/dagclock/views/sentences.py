@@ -117,7 +117,7 @@ STYLES: dict[str, Callable[[Any], str]] = {
     "months": lambda numbers: listed(MONTHS[number - 1] for number in numbers),
     "ordinal": ordinal,
     "releases": release_names,
-    "schedule": lambda dag: describe(dag.timetable, dag.condition, zone_of(dag)),
+    "schedule": lambda dag: describe(dag.timetable, dag.condition, zone_of(dag), dag),
     "shift": _shift,
 }
 

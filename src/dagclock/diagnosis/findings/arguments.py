@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from dagclock.dagfile import Argument
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.findings.finding import Finding, Severity, finding
 from dagclock.diagnosis.forecast import Forecast
+from dagclock.model.dag import Dag
 
 SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
 
@@ -17,6 +19,9 @@ def misplaced(dag: DeployedDag) -> Iterator[Finding]:
         code = f"{name if name in ('schedule', 'catchup') else 'argument'}-in-default-args"
         is_overruled = name in dag.found.arguments
         severity: Severity = "error" if name == "schedule" and not is_overruled else "warning"
+        forecasts = dag.forecasts.values()
+        if forecasts and all(_changes_nothing(each.dag, name, argument) for each in forecasts):
+            severity = "note"
         case = "in-default-args/overruled" if is_overruled else "in-default-args"
         values = {"written": argument.name, "name": name, "source": argument.source}
         yield replace(
@@ -27,6 +32,13 @@ def misplaced(dag: DeployedDag) -> Iterator[Finding]:
                 for release, forecast in dag.forecasts.items()
             },
         )
+
+
+def _changes_nothing(dag: Dag, name: str, argument: Argument) -> bool:
+    """Whether the DAG would run as it does if the argument were in its right place."""
+    if name == "catchup" and not (dag.timetable.can_be_scheduled or dag.condition):
+        return True
+    return name != "schedule" and argument.source == repr(getattr(dag, name, ...))
 
 
 def _instead(forecast: Forecast, name: str) -> Facts | None:

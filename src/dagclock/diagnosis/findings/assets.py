@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from dagclock.diagnosis.deployed_dag import DeployedDag
-from dagclock.diagnosis.findings.finding import Finding, Severity, finding
+from dagclock.diagnosis.findings.finding import Finding, Severity, finding, on_each_release
+from dagclock.diagnosis.forecast import Forecast
 from dagclock.model.assets import Asset
+from dagclock.model.dag import Dag
 
 # By scheme: the provider that checks such a URI, and what it wants after the "://".
 URI_FORMS = {
@@ -49,6 +51,25 @@ def _without_producer(dag: DeployedDag, asset: Asset) -> Finding:
     )
 
 
+@on_each_release
+def partitions_differ(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
+    """An update with a partition key starts only a partitioned DAG, and the other way round."""
+    wants_keys = bool(forecast.dag.partitioning)
+    for asset in dag.awaited:
+        producers = forecast.producers_of(asset.uri)
+        if producers and all(_has_keys(each) not in (wants_keys, None) for each in producers):
+            case, line = "needs-key" if wants_keys else "has-key", dag.line_of("schedule")
+            facts = {"uri": asset.uri, "producer": producers[0].dag_id}
+            yield finding("partitions-differ", "warning", line, case, **facts)
+
+
+def _has_keys(dag: Dag) -> bool | None:
+    """None for a DAG that is only triggered, since that may give its run a key."""
+    if dag.timetable.is_partitioned or dag.partitioning:
+        return True
+    return False if dag.timetable.can_be_scheduled or dag.condition else None
+
+
 def text_outlets(dag: DeployedDag) -> Iterator[Finding]:
     for outlet in dag.found.uses.text_outlets if dag.importing else ():
         # One that no DAG waits for may be there for lineage alone.
@@ -73,4 +94,4 @@ def refused_uris(dag: DeployedDag) -> Iterator[Finding]:
             yield finding("asset-uri-refused", "warning", line, releases=strict, **facts)
 
 
-CHECKS = (not_produced, text_outlets, refused_uris)
+CHECKS = (not_produced, partitions_differ, text_outlets, refused_uris)

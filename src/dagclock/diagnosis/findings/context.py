@@ -73,7 +73,7 @@ def removed_variable(dag: DeployedDag, release: Release) -> Iterator[Finding]:
 @_where_it_may_run
 def empty_interval(dag: DeployedDag, release: Release) -> Iterator[Finding]:
     timetable = dag.on(release).timetable
-    if not (timetable and timetable.has_empty_intervals):
+    if not (timetable and timetable.has_empty_intervals) or timetable.is_partitioned:
         return
     uses = dag.found.uses.context
     with_end = {use.task_id for use in uses if _date_of(use) == "data_interval_end"}
@@ -90,12 +90,12 @@ def _date_of(use: ContextUse) -> str | None:
 
 @_where_it_may_run
 def no_logical_date(dag: DeployedDag, release: Release) -> Iterator[Finding]:
-    parsed, forecast = dag.on(release), dag.forecasts.get(release.name)
+    parsed = dag.on(release)
     if release.every_run_has_logical_date or not parsed.timetable:
         return
-    if parsed.condition:
+    if parsed.condition and not (parsed.dag and parsed.dag.needs_assets_and_time):
         case = "asset"
-    elif forecast and forecast.runs and not forecast.runs[0].logical_date:
+    elif parsed.timetable.is_partitioned:
         case = "timetable"
     elif not parsed.timetable.can_be_scheduled:
         case = "trigger"

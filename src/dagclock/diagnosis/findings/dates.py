@@ -21,7 +21,7 @@ SOON = timedelta(days=3)
 
 @on_each_release
 def large_backlog(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
-    if forecast.backlog <= LARGE_BACKLOG or not (forecast.runs and forecast.runs[0].logical_date):
+    if forecast.backlog <= LARGE_BACKLOG or not forecast.runs:
         return
     is_given = "catchup" in dag.found.arguments
     yield finding(
@@ -30,7 +30,7 @@ def large_backlog(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
         "note" if dag.deployment.is_folder else "warning",
         dag.line_of("catchup" if is_given else "start_date"),
         "given" if is_given else "default",
-        since=forecast.runs[0].logical_date,
+        since=forecast.runs[0].logical_date or forecast.runs[0].run_after,
         backlog=forecast.backlog_facts,
     )
 
@@ -49,8 +49,11 @@ def _moving_start(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     start, line = forecast.dag.restriction.earliest, dag.line_of("start_date")
     if not start:
         return
+    # With catchup off, a run that is missed would be skipped anyway.
+    is_minor = dag.deployment.is_folder and not (forecast.dag.catchup and forecast.first)
+    severity: Severity = "note" if is_minor else "warning"
     if not forecast.dag.timetable.can_be_scheduled:
-        yield finding("start-date-moves", "warning", line, "no-schedule", start=start)
+        yield finding("start-date-moves", severity, line, "no-schedule", start=start)
     elif forecast.runs and (lost := _overtaken(forecast)):
         is_weekly = len(lost) > 1 and all((b - a).days in (6, 7) for a, b in pairwise(lost))
         weekday = lost[0].astimezone(forecast.zone).weekday() if is_weekly else None
@@ -59,7 +62,7 @@ def _moving_start(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
             "start-date-moves", "warning", line, case, start=start, due=lost[0], day=weekday
         )
     elif forecast.runs:
-        yield finding("start-date-moves", "warning", line, "pause", start=start)
+        yield finding("start-date-moves", severity, line, "pause", start=start)
     else:
         yield finding("start-date-moves", "error", line, "never", start=start)
 

@@ -21,7 +21,9 @@ RUNS_TRIED = 24
 @on_each_release
 def ds_on_another_day(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     zone, timetable = forecast.zone, forecast.dag.timetable
-    if zone_name(zone) == "UTC" or not forecast.runs or timetable.is_always_due:
+    if zone_name(zone) == "UTC" or not forecast.runs:
+        return
+    if timetable.is_always_due or timetable.is_partitioned:
         return
     # Of several runs a day, some are bound to fall on the far side of midnight in UTC.
     is_daily = bool(timetable.event_dates) or any(len(c.wall_clock.times) == 1 for c in dag.crons)

@@ -83,7 +83,7 @@ def _has_fixed_dates(forecast: Forecast) -> bool:
     """With catchup off, a timedelta's dates hang on when the DAG was last held up."""
     dag = forecast.dag
     is_fixed = crons_of(dag.timetable) or (dag.timetable.ticks and dag.catchup and not dag.reparse)
-    return bool(is_fixed and forecast.first and forecast.first.logical_date)
+    return bool(is_fixed and forecast.first and not dag.timetable.is_partitioned)
 
 
 def _matches(own: Forecast, other: Forecast, delta: timedelta) -> Iterator[SensorMatch]:

@@ -68,7 +68,7 @@ def _outcome(airflow: Airflow | Problem, zone: tzinfo) -> Child:
 def _in_words(dag: Dag) -> str:
     zone = zone_of(dag)
     in_zone = f" ({zone_name(zone)})" * bool(crons_of(dag.timetable))
-    return f"{capital(describe(dag.timetable, dag.condition, zone))}{in_zone}."
+    return f"{capital(describe(dag.timetable, dag.condition, zone, dag))}{in_zone}."
 
 
 def _notice(kind: str, title: str, message: str) -> Html:
