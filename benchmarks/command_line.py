@@ -1,4 +1,4 @@
-"""How soon `dagclock explain` answers, beside a warm `airflow dags next-execution`.
+"""How soon `dagclock explain` answers, beside Airflow's own commands.
 
 Run it from the repository's root: `python -m benchmarks.command_line`. Times are wall-clock
 times of whole processes, taken in turns so that a busy machine slows all of them alike.
@@ -26,9 +26,14 @@ HEAD = '''"""Loads table {number}."""
 from datetime import datetime, timedelta
 
 import pendulum
-from airflow import DAG, Dataset
+from airflow import DAG
 from airflow.decorators import dag, task
 from airflow.operators.bash import BashOperator
+
+try:
+    from airflow.sdk import Asset as Dataset
+except ImportError:
+    from airflow import Dataset
 
 TABLE = "table_{number}"
 default_args = {{"owner": "data", "retries": 2, "retry_delay": timedelta(minutes=5)}}
@@ -115,26 +120,42 @@ def main() -> None:
         one.parent.mkdir()
         arguments = 'schedule="30 6 * * 1-5", start_date=pendulum.datetime(2025, 1, 1, tz="CET")'
         one.write_text((HEAD + BODIES[2]).format(number=0, arguments=arguments))
+        edited = home / "edited.py"
+        edited.write_text(one.read_text().replace("30 6", "30 8"))
         write_folder(many)
         env = airflow_env(home)
         for setup in (["db", "migrate"], ["dags", "reserialize"]):
             seconds([airflow, *setup], env)
-        theirs = f"`airflow dags next-execution` ({NEWEST[MAJOR].version}), one DAG"
+        version = NEWEST[MAJOR].version
+        next_run = f"`airflow dags next-execution` ({version}), one DAG"
+        listing = f"`airflow dags list --local` ({version}), {FILES:,} DAG files"
+        folder = f"{FILES:,} DAG files"
+        # Each of ours comes after its peer.
         commands = {
-            theirs: [airflow, "dags", "next-execution", "report_0"],
+            next_run: [airflow, "dags", "next-execution", "report_0"],
             "`dagclock explain`, one cron": [ours, "explain", "30 6 * * 1-5", "--tz", "CET"],
             "`dagclock explain`, one DAG file": [ours, "explain", one],
             "`dagclock why`, one DAG file": [ours, "why", one, "--at", "2040-01-01T00:00Z"],
-            f"`dagclock explain`, {FILES:,} DAG files": [ours, "explain", many],
-            f"`dagclock explain --json`, {FILES:,} DAG files": [ours, "explain", many, "--json"],
+            "`dagclock diff`, one DAG file": [ours, "diff", one, edited],
+            listing: [airflow, "dags", "list", "--local"],
+            f"`dagclock explain --airflow 3`, {folder}": [ours, "explain", many, "--airflow", "3"],
+            f"`dagclock explain`, {folder}": [ours, "explain", many],
+            f"`dagclock explain --json`, {folder}": [ours, "explain", many, "--json"],
+        }
+        envs = dict.fromkeys(commands, env) | {
+            listing: env | {"AIRFLOW__CORE__DAGS_FOLDER": str(many)}
         }
         # The first round only warms the caches.
         _, *rounds = (
-            {name: seconds(command, env) for name, command in commands.items()}
+            {name: seconds(command, envs[name]) for name, command in commands.items()}
             for _ in range(ROUNDS + 1)
         )
-    times = {name: median(each[name] for each in rounds) for name in commands}
-    rows = [[name, f"{time:.2f}", f"{times[theirs] / time:.1f}"] for name, time in times.items()]
+    rows = []
+    for name in commands:
+        time = median(each[name] for each in rounds)
+        if name in (next_run, listing):
+            theirs = time
+        rows.append([name, f"{time:.2f}", f"{theirs / time:.1f}"])
     print_table(["Command", "Seconds", "Times as fast as Airflow"], rows)
 
 

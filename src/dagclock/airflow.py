@@ -18,7 +18,7 @@ from dagclock.model.limits import read_limited
 from dagclock.model.release import Release, release_named
 from dagclock.model.scenario_format import JsonEvent, Scenario, check_event, located
 from dagclock.scheduler import Simulation, events
-from dagclock.views import Runs
+from dagclock.views.table import Runs
 from dagclock.views.why_words import WordedReason, fault_words
 
 When = str | datetime

@@ -46,10 +46,10 @@ def source(
     given = {"schedule": schedule, "start_date": start, "catchup": catchup}
     lines = "\n".join("" if v is None else f"    {name}={v}," for name, v in given.items())
     return f"""\
-from datetime import datetime, timedelta
-import pendulum
-from airflow import DAG, Dataset
-from airflow.models import Variable
+from datetime import datetime, timedelta; import pendulum
+from airflow import DAG; from airflow.models import Variable
+try: from airflow.sdk import Asset as Dataset
+except ImportError: from airflow import Dataset
 from airflow.operators.bash import BashOperator
 from airflow.timetables import events, interval, trigger
 from dateutil.relativedelta import relativedelta

@@ -37,7 +37,7 @@ def why(file, at, *arguments):
 
 
 def on_a_terminal(*arguments, columns=80, **env):
-    terminal = {"TTY_COMPATIBLE": "1", "TERM": "xterm", "COLUMNS": str(columns)}
+    terminal = {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": str(columns)}
     return explain(*arguments, **terminal | env).stdout
 
 

@@ -292,14 +292,14 @@ CASES = [
         source(on_intervals("0 2 * * *", NEW_YORK), catchup=True),
     ),
     Case(
-        "error clock-change-loop",
+        "warning clock-change-loop",
         "schedule",
         "2027-11-08",
         source(on_intervals(WEEKDAY_HOURS, NEW_YORK), start=date("2027-01-01"), catchup=True),
         source(on_intervals("0 0-22 * * 1-5", NEW_YORK), start=date("2027-01-01"), catchup=True),
     ),
     Case(
-        "error clock-change-loop",
+        "warning clock-change-loop",
         "schedule",
         "Catchup never reaches the present.",
         source(on_intervals(WEEKDAY_HOURS, NEW_YORK), catchup=True),
@@ -425,14 +425,14 @@ CASES = [
     Case(
         "warning asset-uri-refused",
         "task",
-        "Where the postgres provider is installed, Airflow 3.3 fails",
+        "Where the postgres provider is installed, Airflow 3.4 fails",
         source(outlets='Dataset("postgres://db/shop.public.orders")'),
         source(outlets='Dataset("postgres://db/shop/public/orders")'),
     ),
     Case(
         "warning empty-interval",
         "task",
-        "Airflow 3.3: The task uses both",
+        "Airflow 3.4: The task uses both",
         working(BOTH_ENDS),
         [
             working(BOTH_ENDS, on_intervals("0 6 * * *", "UTC")),
@@ -442,7 +442,7 @@ CASES = [
     Case(
         "warning removed-variable",
         "task",
-        "Airflow 3.3: The task's context has no dag_run.execution_date or next_ds",
+        "Airflow 3.4: The task's context has no dag_run.execution_date or next_ds",
         working("load {{ next_ds }} {{ dag_run.execution_date }}"),
         [
             working("load {{ ds }} {{ dag_run.conf }} {{ params.next_ds }}"),
@@ -459,7 +459,7 @@ CASES = [
     Case(
         "warning no-logical-date",
         "task",
-        "Airflow 3.3: A run that an asset starts has no logical date, so it has no ds",
+        "Airflow 3.4: A run that an asset starts has no logical date, so it has no ds",
         working("load {{ ds }}", '[Dataset("a")]'),
         [working("load {{ ds }}"), working("load {{ run_id }}", '[Dataset("a")]')],
     ),
@@ -494,7 +494,7 @@ CASES = [
     Case(
         "warning sensor-never-matches",
         "task",
-        "Airflow 3.3: Assets start the runs of upstream",
+        "Airflow 3.4: Assets start the runs of upstream",
         [upstream('[Dataset("a")]'), sensing(SIX)],
         [upstream("None"), sensing(SIX)],
     ),
@@ -536,7 +536,7 @@ CASES = [
         "schedule",
         "on a triggerer that is running",
         source('[Asset("queue", watchers=[AssetWatcher("new", trigger)])]').replace(
-            "from airflow import DAG, Dataset", "from airflow.sdk import DAG, Asset, AssetWatcher"
+            "from airflow import DAG", "from airflow.sdk import DAG, Asset, AssetWatcher"
         ),
     ),
 ]
@@ -588,7 +588,7 @@ def test_every_code_is_tested_and_is_in_the_manual_with_its_chapter():
         source(catchup=True, start=date("2026-12-20")),
         source(start=date("2027-01-02")),
         source(events("2027-07-04"), catchup=True),
-        source().replace("from airflow import DAG, Dataset", "from airflow.sdk import DAG"),
+        source().replace("from airflow import DAG", "from airflow.sdk import DAG"),
         waiting("s3://made/elsewhere"),
     ],
     ids=lambda text: " ".join(text.splitlines()[9].split()),

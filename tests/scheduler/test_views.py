@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from dagclock import side_by_side, timeline
-from dagclock.views import Runs
+from dagclock.views.table import Runs
 from tests.scheduler.stories import running
 
 SVG = "{http://www.w3.org/2000/svg}"

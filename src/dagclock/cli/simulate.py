@@ -11,7 +11,7 @@ from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
 from dagclock.model.scenario_format import event_name
 from dagclock.scenario import play, read_scenario
-from dagclock.views import Runs
+from dagclock.views.table import Runs
 
 
 @click.command("simulate")

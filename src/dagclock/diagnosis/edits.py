@@ -136,6 +136,8 @@ def compared(edit: Edit, old: Deployment, new: Deployment) -> Edit:
 def _with_producers(dag: DeployedDag | None, release: Release) -> list[Dag]:
     if not dag or not (own := dag.on(release).dag):
         return []
+    if own.timetable.is_always_due:
+        raise Unknowable("when its runs come, since each starts when the one before has ended")
     graph = dag.deployment.graph(release)
     if unknown := graph.unknown_producer(own):
         raise Unknowable(unknown)

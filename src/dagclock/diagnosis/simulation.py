@@ -11,7 +11,7 @@ from dagclock.model.instants import YEARS
 from dagclock.model.release import Release
 from dagclock.model.task import Task, TriggerRun
 from dagclock.scheduler import DagRecord, Simulation
-from dagclock.scheduler.events import Deploy, RunsTake, SchedulerDown, Unpause
+from dagclock.scheduler.events import Deploy, RunsTake, SchedulerDown
 from dagclock.timetables import Timetable
 
 # A start_date that follows the clock can put each run off for ever. This many tries see a monthly
@@ -29,11 +29,13 @@ def deployed(
     now: datetime,
     runs_take: timedelta = timedelta(),
     max_runs: int | None = None,
+    *,
+    paused: bool = True,
 ) -> Simulation:
-    """A simulation whose scheduler is still down, with these DAGs deployed and paused."""
+    """A simulation whose scheduler is still down, with these DAGs deployed."""
     simulation = Simulation(release, now, max_runs=max_runs, rest_is_well=True)
     simulation.apply(SchedulerDown())
-    simulation.apply(Deploy(tuple(replace(dag, is_paused_upon_creation=True) for dag in dags)))
+    simulation.apply(Deploy(tuple(replace(dag, is_paused_upon_creation=paused) for dag in dags)))
     plan_work(simulation, dags, runs_take)
     return simulation
 
@@ -43,8 +45,8 @@ def plan_work(
 ) -> None:
     """Unless `runs_take` is given, the first run of a `@continuous` DAG does not end."""
     for dag in dags:
-        never_ends = dag.timetable.is_always_due and not runs_take
-        simulation.apply(RunsTake(dag.dag_id, ENDLESS if never_ends else runs_take))
+        if runs_take or dag.timetable.is_always_due:
+            simulation.apply(RunsTake(dag.dag_id, runs_take or ENDLESS))
 
 
 def installed(
@@ -55,10 +57,7 @@ def installed(
     max_runs: int | None = None,
 ) -> Simulation:
     """The same with the DAGs unpaused, so that they set off together at `SchedulerUp`."""
-    simulation = deployed(dags, release, now, runs_take, max_runs)
-    for dag in dags:
-        simulation.apply(Unpause(dag.dag_id))
-    return simulation
+    return deployed(dags, release, now, runs_take, max_runs, paused=False)
 
 
 def since_their_start(

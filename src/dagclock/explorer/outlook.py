@@ -21,7 +21,7 @@ from dagclock.model.plurals import counted
 from dagclock.model.release import Release
 from dagclock.scheduler import Run, Simulation
 from dagclock.scheduler.events import Event, SchedulerDown, SchedulerUp, Unpause
-from dagclock.views import Timeline, timeline
+from dagclock.views.figure import Timeline, timeline
 from dagclock.views.lanes import extent
 
 # Far fewer than the library allows, since someone is waiting.

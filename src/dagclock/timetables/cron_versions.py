@@ -3,9 +3,11 @@
 dagclock answers for the newest. An installation made with Airflow's constraints has a 6.x.
 """
 
+import re
 from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from dagclock.errors import InvalidCron, Unknowable
@@ -21,6 +23,8 @@ from dagclock.timetables.cron_syntax import (
 )
 
 OLDEST_CHECKED, NEWEST_CHECKED = "6.0.0", "8.0.1"
+# Every version reads such a minute and hour alike, so crons that differ only there share an answer.
+PLAIN_TIME = re.compile(r"^([0-5]?\d|\*(/[1-9]\d?)?) ([01]?\d|2[0-3]|\*(/[1-9]\d?)?) ", re.ASCII)
 LEAP_YEAR = 2000
 SHORT_MONTHS = ((2, 28), (2, 29), (4, 30), (6, 30), (9, 30), (11, 30))
 
@@ -72,6 +76,11 @@ def croniter_differences(expression: str) -> list[CroniterDifference]:
     >>> croniter_differences("0 9 15W * *")
     [CroniterDifference(cause='nearest-weekday', effect='rejects', up_to='6.1.0')]
     """
+    return list(_differences(PLAIN_TIME.sub("0 0 ", expression)))
+
+
+@lru_cache(maxsize=1024)
+def _differences(expression: str) -> list[CroniterDifference]:
     try:
         newest = _read(expression)
         found = [*_in_reading(expression, newest), *(_in_stepping(newest) if newest else ())]
@@ -90,7 +99,7 @@ def _read(expression: str, old: OldReading | None = None) -> CronFields | None:
 def _in_reading(expression: str, newest: CronFields | None) -> Iterator[tuple[Cause, Effect]]:
     for old in get_args(OldReading):
         older = _read(expression, old)
-        if newest and older and _meaning(older) != _meaning(newest):
+        if newest and older and older != newest and _meaning(older) != _meaning(newest):
             yield old, "other-ticks"
         elif bool(older) != bool(newest):
             yield old, "accepts" if older else "rejects"

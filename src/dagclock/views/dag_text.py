@@ -123,10 +123,10 @@ def _run_table(
     dag: DeployedDag, rows: list[DueRow], columns: list[str]
 ) -> tuple[list[str], list[list[Piece]]]:
     zone, reader = dag.display_zone, dag.question.reader_zone
-    headings = [f"Due\n{zone_name(zone)}"]
-    if has_reader := zone_name(reader) != zone_name(zone):
-        city = zone_name(reader).rpartition("/")[2].replace("_", " ")
-        headings.append(f"Your time\n{city}")
+    own = zone_name(zone)
+    headings = [f"Due\n{own if len(own) <= WIDEST_FIELD else _city(zone)}"]
+    if has_reader := zone_name(reader) != own:
+        headings.append(f"Your time\n{_city(reader)}")
     for who in columns:
         is_keyed = any(who in row.runs and row.runs[who].partition_key for row in rows)
         headings += [f"{who}\ndata from", "\npartition key" if is_keyed else "\nds"]
@@ -139,6 +139,10 @@ def _run_table(
             line += _dates(runs[who], zone) if who in runs else NO_RUN
         cells.append(line)
     return headings, cells
+
+
+def _city(zone: tzinfo) -> str:
+    return zone_name(zone).rpartition("/")[2].replace("_", " ")
 
 
 def _due(due: datetime, zone: tzinfo, now: datetime) -> str:

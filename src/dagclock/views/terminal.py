@@ -1,22 +1,23 @@
 """Writes to a terminal or a pipe. What it is given stays text: never markup, never a control."""
 
+import os
 import re
+import shutil
+import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
-from rich import box
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
-from rich.table import Table
-from rich.text import Text
+import click
 
 WIDEST = 100
-GAP = 2  # Between the columns of a table.
+GAP = "  "  # Between the columns of a table.
 UNLIMITED = 10_000
 # Control characters, those that reorder text, and the halves of a file name that is not UTF-8.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "cyan", "unknown": "magenta"}
+# The ANSI code of each word that a style can have.
+CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 
 Piece = tuple[str, str]  # Text, and its style.
 
@@ -30,15 +31,18 @@ def plain(text: str) -> str:
 
 
 class Terminal:
-    """Wraps lines for a person, and leaves them whole for a pipe. Nothing shows until `flush`."""
+    """Wraps lines for a person, and leaves them whole for a pipe. Nothing shows until `flush`.
+
+    It does without rich, which would take a sixth of a command's time to import.
+    """
 
     def __init__(self) -> None:
-        self.console = Console(markup=False, emoji=False, highlight=False)
-        if not self.console.is_terminal:
-            self.console.width = UNLIMITED
-        self.columns = self.console.width
-        self.width = min(self.console.width, WIDEST) if self.console.is_terminal else UNLIMITED
-        self._segments: list[Segment] = []
+        is_terminal = sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+        self.columns = shutil.get_terminal_size().columns if is_terminal else UNLIMITED
+        self._width = min(self.columns, WIDEST) if is_terminal else UNLIMITED
+        is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        self._has_styles = is_terminal and not is_plain
+        self._lines: list[str] = []
 
     def __enter__(self) -> "Terminal":
         return self
@@ -48,8 +52,7 @@ class Terminal:
 
     def line(self, *pieces: Piece) -> None:
         """One line, which is never wrapped."""
-        self._segments += (Segment(self._shown(t), Style.parse(style)) for t, style in pieces)
-        self._segments.append(Segment.line())
+        self._lines.append("".join(self._styled(plain(text), style) for text, style in pieces))
 
     def heading(self, text: str) -> None:
         self.line()
@@ -60,7 +63,7 @@ class Terminal:
     ) -> None:
         """`text` with its later lines under its first, which `label` stands before."""
         margin = indent + len(label[0])
-        room, text = max(self.width - margin, 20), plain(text)
+        room, text = max(self._width - margin, 20), plain(text)
         first, *others = (
             [text] if len(text) <= room else textwrap.wrap(text, room, break_on_hyphens=False)
         )
@@ -68,33 +71,39 @@ class Terminal:
         for later in others:
             self.line((" " * margin, ""), (later, style))
 
-    def has_room_for(self, headings: Sequence[str], rows: Iterable[Sequence[Piece]]) -> bool:
-        """Whether `table` can show these without breaking a cell."""
-        widths = (
-            max(map(len, [*heading.split("\n"), *(text for text, _ in cells)]))
-            for heading, *cells in zip(headings, *rows, strict=True)
-        )
-        return sum(width + GAP for width in widths) - GAP <= self.console.width
+    def has_room_for(self, headings: Sequence[str], rows: Sequence[Sequence[Piece]]) -> bool:
+        """Whether `table` can show these within the terminal's width."""
+        return _whole_width(_widths([*_heading_rows(headings), *rows])) <= self.columns
 
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Piece]]) -> None:
+    def table(self, headings: Sequence[str], rows: Sequence[Sequence[Piece]]) -> None:
         """A heading may have two lines."""
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-        for heading in headings:
-            table.add_column(
-                Text("\n".join(map(self._shown, heading.split("\n")))), overflow="fold"
-            )
-        for row in rows:
-            table.add_row(*(Text(self._shown(text), style) for text, style in row))
-        for line in self.console.render_lines(table, pad=False):
-            while line and not line[-1].text.strip():
-                line.pop()
-            last = [segment._replace(text=segment.text.rstrip()) for segment in line[-1:]]
-            self._segments += (*line[:-1], *last, Segment.line())
+        top = _heading_rows(headings)
+        widths = _widths([*top, *rows])
+        for row in (*top, [("-" * _whole_width(widths), "dim")], *rows):
+            *cells, last = row
+            pairs = zip(cells, widths, strict=False)
+            self.line(*((text.ljust(width) + GAP, style) for (text, style), width in pairs), last)
 
     def flush(self) -> None:
-        self.console.print(Segments(self._segments), end="", crop=False)
-        self._segments = []
+        text = "".join(f"{line.rstrip()}\n" for line in self._lines)
+        encoding = sys.stdout.encoding or "utf-8"
+        click.echo(text.encode(encoding, "backslashreplace").decode(encoding), nl=False, color=True)
+        self._lines = []
 
-    def _shown(self, text: str) -> str:
-        encoding = self.console.encoding
-        return plain(text).encode(encoding, "backslashreplace").decode(encoding)
+    def _styled(self, text: str, style: str) -> str:
+        if not (self._has_styles and style and text):
+            return text
+        return f"\x1b[{';'.join(str(CODES[word]) for word in style.split())}m{text}\x1b[0m"
+
+
+def _heading_rows(headings: Iterable[str]) -> list[list[Piece]]:
+    lines = zip_longest(*(heading.split("\n") for heading in headings), fillvalue="")
+    return [[(text, "bold") for text in line] for line in lines]
+
+
+def _widths(rows: Sequence[Sequence[Piece]]) -> list[int]:
+    return [max(len(text) for text, _ in column) for column in zip(*rows, strict=True)]
+
+
+def _whole_width(widths: Sequence[int]) -> int:
+    return sum(widths) + len(GAP) * (len(widths) - 1)

@@ -18,7 +18,7 @@ from dagclock.explorer.link import write_link
 from dagclock.explorer.state import State
 from dagclock.model.instants import zone_name
 from dagclock.timetables.custom import CustomTimetable
-from dagclock.views import Timeline
+from dagclock.views.figure import Timeline
 
 _PAGE = "explorer"  # Beside the chapters.
 _CHANGE = "Change this example"

@@ -12,8 +12,7 @@ from dagclock.explorer.state import Problem
 from dagclock.model.dag import Dag
 from dagclock.model.instants import spell, zone_name
 from dagclock.timetables import crons_of
-from dagclock.views import timeline
-from dagclock.views.figure import MAX_RUNS_DRAWN
+from dagclock.views.figure import MAX_RUNS_DRAWN, timeline
 from dagclock.views.phrases import capital
 from dagclock.views.schedule_words import describe
 
