@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.findings.finding import Finding, Severity, finding, on_each_release
 from dagclock.diagnosis.forecast import Forecast
+from dagclock.diagnosis.simulation import has_keys
 from dagclock.model.assets import Asset
-from dagclock.model.dag import Dag
 
 # By scheme: the provider that checks such a URI, and what it wants after the "://".
 URI_FORMS = {
@@ -57,17 +57,12 @@ def partitions_differ(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]
     wants_keys = bool(forecast.dag.partitioning)
     for asset in dag.awaited:
         producers = forecast.producers_of(asset.uri)
-        if producers and all(_has_keys(each) not in (wants_keys, None) for each in producers):
+        # Whoever triggers a DAG that has no schedule may give its run a key, or not.
+        are_scheduled = all(each.timetable.can_be_scheduled or each.condition for each in producers)
+        if producers and are_scheduled and wants_keys not in map(has_keys, producers):
             case, line = "needs-key" if wants_keys else "has-key", dag.line_of("schedule")
             facts = {"uri": asset.uri, "producer": producers[0].dag_id}
             yield finding("partitions-differ", "warning", line, case, **facts)
-
-
-def _has_keys(dag: Dag) -> bool | None:
-    """None for a DAG that is only triggered, since that may give its run a key."""
-    if dag.timetable.is_partitioned or dag.partitioning:
-        return True
-    return False if dag.timetable.can_be_scheduled or dag.condition else None
 
 
 def text_outlets(dag: DeployedDag) -> Iterator[Finding]:
