@@ -27,6 +27,34 @@ sphinx:
       - sphinx_external_toc
       - dagclock.book
     include_patterns: ["book/**"]
+    # Pages whose summary, rows, "always" and "never" need not be backed yet (see docs/writing.md).
+    dagclock_not_yet_backed:
+      - 04-trigger-clear-backfill
+
+      - 05-cron
+
+      - 06-timedelta
+
+      - 07-time-zones
+
+      - 08-assets
+
+      - 09-timetables
+
+      - 10-which-one
+
+      - 11-slow-runs-and-outages
+
+      - 12-changing-a-schedule
+
+      - 13-airflow-2-to-3
+
+      - 14-why-no-run
+
+      - lab
+
+      - cheat-sheet
+
     myst_enable_extensions: [colon_fence, deflist]
     myst_heading_anchors: 3
     numfig: false

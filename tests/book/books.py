@@ -104,11 +104,11 @@ class Book:
 
     def assert_fails(self, *expected):
         """Each is (text on the line that is blamed, text in the message). There are no others."""
-        found = [(self._line(failure), failure.message) for failure in self.check().failures]
+        found = [(self.line_of(failure), failure.message) for failure in self.check().failures]
         assert len(found) == len(expected), found
         for (line, message), (on_line, in_message) in zip(found, expected, strict=True):
             assert on_line in line, found
             assert in_message in message, found
 
-    def _line(self, failure):
+    def line_of(self, failure):
         return ["", *(self.source / failure.file).read_text().splitlines()][failure.line]

@@ -5,6 +5,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from dagclock.book import (
     assets,
+    backing,
     cells,
     claims,
     context,
@@ -28,12 +29,13 @@ from dagclock.book import (
 from dagclock.book.cells import CELL_EVENT, ShownCell
 from dagclock.book.project import build_book, check_book, shipped_course
 from dagclock.book.report import Report
+from dagclock.book.rules import role as rule_role
 
 __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shipped_course"]
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging)
-_WORDS = (context, premises)
+_WORDS = (context, premises, rule_role, backing)
 _SHOWING = (elements, goals, ledger, notebook, explorer, assets)
 
 

@@ -15,7 +15,7 @@ from sphinx.util.nodes import make_refnode
 from dagclock.book.elements import built_text, folded, spans
 from dagclock.book.page import book_report, current_page
 from dagclock.book.release_words import as_words
-from dagclock.book.report import Basis, Claim, Statement
+from dagclock.book.report import Basis, Claim, RuleUse, Statement
 from dagclock.model.plurals import counted
 from dagclock.model.release import RELEASES
 from dagclock.timetables.cron_versions import NEWEST_CHECKED
@@ -49,8 +49,11 @@ class Ledger:
             **{f"… {standing}": count for standing, count in claims.most_common()},
             "Distinct simulations, counted for each release": len(simulations),
             "… that real Airflow has reproduced": len(simulations & self._replayed),
+            "Rules, each tried by this build": len(self._report.trials),
+            "Premises": statements["premise"],
             "Cited statements": statements["cite"],
             "Exceptions": statements["exception"],
+            "Pieces of advice": statements["advice"],
         }
         return [_table(("What", "How many"), [(what, f"{n:,}") for what, n in counts.items()])]
 
@@ -72,6 +75,31 @@ class Ledger:
 
     def alone(self) -> list[nodes.Node]:
         return self._by_page(c for c in self._report.claims if c.basis is Basis.SIMULATOR)
+
+    def rules(self) -> list[nodes.Node]:
+        rows: list[Sequence[Cell]] = []
+        for trial in self._report.trials:
+            first = next(use for use in self._report.rule_uses if use.name == trial.name)
+            words = nodes.inline("", "", self._link(first), ids=[f"rule-{trial.name}"])
+            replayed = {one.release for one in trial.sample if one.fingerprint in self._replayed}
+            rows.append(
+                (
+                    words,
+                    as_words(trial.releases),
+                    f"{trial.met:,} of {trial.played:,}",
+                    as_words(replayed) if replayed else "not yet",
+                )
+            )
+        return [_table(("Rule", "Releases", "Stories", "Sample replayed on"), rows)]
+
+    def advice(self) -> list[nodes.Node]:
+        rows = [
+            (self._title(statement.page), self._link(statement))
+            for statement in self._report.statements
+            if statement.kind == "advice"
+        ]
+        title = counted(len(rows), "piece") + " of advice"
+        return [folded(title, _table(("Page", "Words"), rows), kind="ledger-page")]
 
     def cited(self) -> list[nodes.Node]:
         def address(url: str) -> nodes.reference:
@@ -126,12 +154,12 @@ class Ledger:
     def _title(self, page: str) -> str:
         return self._app.env.titles[page].astext()
 
-    def _link(self, entry: Claim | Statement) -> nodes.reference:
+    def _link(self, entry: Claim | Statement | RuleUse) -> nodes.reference:
         words = spans(entry.words)
         return make_refnode(self._app.builder, self._here, entry.page, entry.anchor, words)
 
 
-_VIEWS = ("totals", "versions", "claims", "alone", "cited", "exceptions")
+_VIEWS = ("totals", "versions", "claims", "alone", "rules", "cited", "exceptions", "advice")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> nodes.table:

@@ -84,8 +84,8 @@ class Plain:
         return _ROLE.sub(self._role, _TARGET_OR_COMMENT.sub("", text))
 
     def _role(self, role: re.Match[str]) -> str:
-        if role["name"] == "premise":
-            return role["text"]
+        if role["name"] in ("premise", "advice"):
+            return role["text"].strip()
         words, target = split_role(role["text"]) or (self._title(role["text"]), "")
         if role["name"] == "cite" and (cited := citation(target)):
             return f"[{words}]({cited[1]})"

@@ -67,6 +67,31 @@ class Simulation:
 
 
 @dataclass(frozen=True)
+class RuleUse:
+    """Words that point to a rule."""
+
+    page: str
+    line: int
+    anchor: str
+    words: str
+    name: str
+    releases: frozenset[str]  # Those that the words speak of.
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What came of trying a rule. A story counts once for each release that played it."""
+
+    name: str
+    wordings: tuple[str, ...]
+    releases: tuple[str, ...]
+    played: int
+    met: int  # How many stories met its premise.
+    sample: tuple[Simulation, ...]  # Those of them that are to be replayed.
+    failure: Failure | None
+
+
+@dataclass(frozen=True)
 class Feature:
     page: str
     line: int
@@ -83,6 +108,8 @@ class Report:
     statements: list[Statement] = field(default_factory=list)
     simulations: list[Simulation] = field(default_factory=list)
     features: list[Feature] = field(default_factory=list)
+    rule_uses: list[RuleUse] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
 
     def extend(self, other: "Report") -> None:
         for name, items in vars(other).items():
@@ -91,7 +118,8 @@ class Report:
     def summary(self) -> str:
         if self.failures:
             return f"The book fails its checks: {counted(len(self.failures), 'failure')}."
+        rules = f" and {counted(len(self.trials), 'rule')}" if self.trials else ""
         return (
-            f"Checked {counted(len(self.claims), 'claim')} against "
+            f"Checked {counted(len(self.claims), 'claim')}{rules} against "
             f"{counted(len(self.simulations), 'simulation')} on {counted(len(self.pages), 'page')}."
         )

@@ -13,10 +13,15 @@ from dagclock.book.words import MARK
 _NAMES_A_VERSION = re.compile(r"airflow|versions?|releases?", re.IGNORECASE)
 
 
+def _is_checked(node: nodes.Node) -> bool:
+    return isinstance(node, marked) and ("evidence" in node or "rule" in node)
+
+
 def text_of(node: nodes.Node) -> str:
     """The words as a reader meets them, with code in backticks and a mark for each claim."""
-    if isinstance(node, marked) and "evidence" in node:
-        return MARK
+    if isinstance(node, marked) and _is_checked(node):
+        # A rule's words are a sentence of their own, whose versions speak for what follows.
+        return MARK + "".join(map(text_of, node.children)) if "rule" in node.attributes else MARK
     if isinstance(node, nodes.literal):
         return f"`{node.astext()}`"
     if isinstance(node, nodes.Text):
@@ -36,12 +41,14 @@ def block_of(node: nodes.Element) -> nodes.Element:
 
 def setting_of(claim: marked, kept: list[Evidence]) -> Setting:
     block = block_of(claim)
-    text, claims = text_of(block), [one for one in block.findall(marked) if "evidence" in one]
+    text, claims = text_of(block), list(filter(_is_checked, block.findall(marked)))
     places = [mark.start() for mark in re.finditer(MARK, text)]
-    neighbours = {at: kept[one["evidence"]] for at, one in zip(places, claims, strict=False)}
-    at = places[claims.index(claim)]
-    del neighbours[at]
-    return Setting(text, at, tuple(frames_of(block)), neighbours)
+    neighbours = {
+        at: kept[one["evidence"]]
+        for at, one in zip(places, claims, strict=False)
+        if "evidence" in one and one is not claim
+    }
+    return Setting(text, places[claims.index(claim)], tuple(frames_of(block)), neighbours)
 
 
 def frames_of(node: nodes.Element) -> Iterator[Frame]:

@@ -49,6 +49,12 @@ def objections(setting: Setting, evidence: Evidence) -> Iterator[str]:
         )
 
 
+def denial(setting: Setting) -> str:
+    """The "not" or the like that stands before the words in their clause, if any."""
+    found = _NEGATION.search(masked(setting.before))
+    return found[0] if found and not _CANCELS.search(setting.before, found.end()) else ""
+
+
 def _negation(before: str, evidence: Evidence) -> re.Match[str] | None:
     found = _NEGATION.search(before)
     # "No run covers X" may rightly be said of a gap, but not of what a run does.

@@ -6,6 +6,7 @@ quickly and yet sees the library as it now is.
 
 import json
 import multiprocessing
+import os
 import shutil
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from sphinx.application import builtin_extensions
 
 from dagclock.book.project import check_book, rebuild_book
 from dagclock.book.report import Report
+from dagclock.book.rules.runner import MEMORY_VARIABLE
 from dagclock.errors import DagclockError
 
 _PRELOAD = [
@@ -61,6 +63,7 @@ class _Job:
 
     def wait_and_run(self, changes: Connection) -> None:
         tempfile.tempdir = str(self.folder)  # What a killed job leaves goes when the server does.
+        os.environ[MEMORY_VARIABLE] = str(self.folder)
         try:
             check_book(self.folder / "warm")
             self._run(changes.recv())

@@ -1,0 +1,88 @@
+"""Chapter 3."""
+
+from dagclock.book.rules import rule
+
+from .stories import backlog, has_intervals, mishaps, one_pause
+
+
+def dates_due(story, now):
+    """The logical dates, from `start_date` on, whose runs are due by now."""
+    ticks = story.cron.ticks(story.start, now)
+    return ticks[:-1] if has_intervals(story) else ticks
+
+
+@rule(one_pause, mishaps)
+def paused_dag_gets_no_runs(story):
+    """A new DAG is paused, and a paused DAG gets no scheduled runs"""
+    yield "job" in story.steps[0].paused
+    for step in story.steps:
+        if "job" in step.paused:
+            yield not step.made.where(run_type="scheduled")
+
+
+@rule(one_pause, backlog)
+def catchup_makes_every_run(story):
+    """`catchup=True` makes every missed run, a limited number at a time"""
+    dag = story.airflow.dag("job")
+    if dag.catchup and not story.end:
+        due = dates_due(story, story.airflow.now)
+        yield story.runs.each("logical_date") == due
+        for step in story.steps:
+            active = [run for run in step.runs if not run.ended_at]
+            yield len(active) <= dag.max_active_runs
+
+
+@rule(one_pause)
+def no_catchup_makes_the_latest_run(story):
+    """`catchup=False` makes the latest missed run, at once"""
+    if not story.airflow.dag("job").catchup and not story.end:
+        for step in story.did("unpause"):
+            latest = set(dates_due(story, step.now)[-1:])
+            if missed := latest - set(step.before.each("logical_date")):
+                yield set(step.made.each("logical_date")) == missed
+                yield step.made.each("started_at") == [step.now]
+
+
+@rule(one_pause, on=2)
+def catchup_is_on_by_default(story):
+    """It is the default in Airflow 2"""
+    if story.catchup is None:
+        yield story.airflow.dag("job").catchup
+
+
+@rule(one_pause, on=3)
+def catchup_is_off_by_default(story):
+    """It is the default in Airflow 3"""
+    if story.catchup is None:
+        yield not story.airflow.dag("job").catchup
+
+
+@rule(mishaps)
+def catchup_never_fills_a_hole(story):
+    """Catchup never fills a hole
+
+    Catchup never fills a hole behind it
+
+    Airflow only goes forward from the latest scheduled or backfill run
+
+    Airflow never looks for missing runs
+
+    A hole stays until you ask for its runs
+    """
+    for step in story.steps:
+        for run in step.made.where(run_type="scheduled"):
+            for date in step.before.each("logical_date"):
+                yield run.logical_date > date
+
+
+@rule(one_pause)
+def end_date_bounds_the_logical_date(story):
+    """`end_date` bounds the logical date, so the last run can start after
+    it
+    """
+    if story.end:
+        dates = story.runs.each("logical_date")
+        yield all(date <= story.end for date in dates)
+        if story.airflow.dag("job").catchup:
+            due = dates_due(story, story.airflow.now)
+            yield dates == [date for date in due if date <= story.end]

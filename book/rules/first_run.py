@@ -1,0 +1,53 @@
+"""Chapter 1."""
+
+from dagclock.book.rules import rule
+
+from .stories import no_schedule, one_pause
+
+
+def on_time(story):
+    """The runs that came while the DAG was simply left on."""
+    return [run for step in story.did("wait") for run in step.made]
+
+
+@rule(one_pause)
+def runs_fall_due_on_ticks(story):
+    """A schedule marks ticks"""
+    for run in story.runs:
+        yield bool(story.cron.ticks(run.run_after, run.run_after))
+
+
+@rule(one_pause)
+def ticks_begin_at_start_date(story):
+    """`start_date` says where they begin, and not when to run"""
+    ticks = story.cron.ticks(story.start, story.airflow.now)
+    for run in story.runs:
+        yield run.logical_date in ticks
+    if story.runs and story.airflow.dag("job").catchup:
+        yield story.runs[0].logical_date == ticks[0]
+
+
+@rule(one_pause, on=2)
+def airflow_2_waits_for_the_interval(story):
+    """Airflow 2 starts a run at the end of the interval between two ticks,
+    and labels it with the beginning
+    """
+    if story.timetable == "plain":
+        for run in on_time(story):
+            yield run.started_at == run.data_interval_end
+            yield run.logical_date == story.cron.tick_before(run.started_at)
+
+
+@rule(one_pause, on=3)
+def airflow_3_runs_on_the_tick(story):
+    """Airflow 3 starts a run on the tick, and labels it with that tick"""
+    if story.timetable == "plain":
+        for run in on_time(story):
+            ticks = story.cron.ticks(run.started_at, run.started_at)
+            yield ticks == [run.logical_date]
+
+
+@rule(no_schedule)
+def no_schedule_no_runs(story):
+    """With `schedule=None`, Airflow starts no run by itself"""
+    yield not story.runs

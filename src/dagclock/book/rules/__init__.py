@@ -1,0 +1,12 @@
+"""Rules: general sentences, each backed by a property that is tried on many generated stories.
+
+writing   what a file in `book/rules/` uses: `stories`, `rule` and `Story`
+drawing   Hypothesis, seeded
+trials    tries rules on the stories that they share
+runner    does that in a second process, and remembers it under `serve`
+role      `{rule}`, and the verdict on each use of it
+"""
+
+from dagclock.book.rules.writing import Step, Story, rule, stories
+
+__all__ = ["Step", "Story", "rule", "stories"]

@@ -1,0 +1,139 @@
+"""The `rule` role. Its verdict waits until all pages are read, when the trials are in."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxRole
+
+from dagclock.book.context.evidence import kept_evidence
+from dagclock.book.context.setting import Reach, Setting, asserted
+from dagclock.book.context.surroundings import setting_of
+from dagclock.book.context.turns import denial
+from dagclock.book.context.versions import named_versions, single_versions
+from dagclock.book.elements import anchor, marked, spans
+from dagclock.book.marks import releases_of
+from dagclock.book.page import INSPECT, current_page, page_reports
+from dagclock.book.release_words import as_words
+from dagclock.book.report import Failure, Report, RuleUse, Trial
+from dagclock.book.rules.runner import Runner
+from dagclock.book.source import ROLE, split_role
+from dagclock.model.release import RELEASES
+
+logger = logging.getLogger(__name__)
+
+FOLDER = Path("book/rules")
+_OF_THE_RULES = ""  # Their place among the pages' reports.
+
+
+class RuleRole(SphinxRole):
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        page = current_page(self.env)
+        line = page.source.take(self.name, self.text, self.lineno).line
+        if not (halves := split_role(self.text)):
+            page.fail(line, f'the rule "{self.text}" needs its name: write `words <name>`')
+            return [nodes.Text(self.text)], []
+        words, name = halves
+        target = f"rule-{self.env.new_serialno('rule') + 1}"
+        node = marked("", "", *spans(words), classes=["claim", "rule"], note="")
+        node.attributes |= {"rule": name, "words": words, "target": target}
+        node.line = line
+        return [anchor(self.inliner.document, target), node], []
+
+
+def _spoken_of(words: str, setting: Setting, allowed: frozenset[str]) -> frozenset[str]:
+    """The releases that a reader takes the words to be about. With no name, that is all."""
+    named = asserted(words, named_versions)
+    named = named or setting.governing(named_versions, Reach.SENTENCE)
+    named = named or setting.governing(single_versions, Reach.SECTION)
+    if not named:
+        return allowed
+    return frozenset(
+        name
+        for name in allowed
+        for said in named
+        if name in said.meaning.releases
+        or (not said.meaning.releases and RELEASES[name].major in said.meaning.lines)
+    )
+
+
+def _note_uses(app: Sphinx, doctree: nodes.document) -> None:
+    page = current_page(app.env)
+    for node in (one for one in doctree.findall(marked) if "rule" in one):
+        line, words = node.line or 0, node["words"]
+        setting = setting_of(node, kept_evidence(app.env))
+        if turn := denial(setting):
+            page.fail(line, f'the rule "{words}" is turned round by "{turn}"')
+        releases = _spoken_of(words, setting, releases_of(page, node))
+        page.report.rule_uses.append(
+            RuleUse(page.name, line, node["target"], words, node["rule"], releases)
+        )
+
+
+def _plain(words: str) -> str:
+    return re.sub(r"[.;:,]$", "", words[:1].lower() + words[1:])
+
+
+def _objections(use: RuleUse, trial: Trial | None) -> Iterator[str]:
+    if trial is None:
+        yield f"there is no rule named {use.name} in {FOLDER}/"
+        return
+    if _plain(use.words) not in map(_plain, trial.wordings):
+        yield (
+            f'the rule {use.name} does not say "{use.words}". If its code shows that, '
+            "add the words to its docstring, as a paragraph"
+        )
+    if not use.releases:
+        yield f'the versions named around "{use.words}" are not among those of its mark'
+    if untried := use.releases - set(trial.releases):
+        yield (
+            f'"{use.words}" reads as true of Airflow {as_words(untried)}, but {use.name} is for '
+            f"{as_words(trial.releases)}: name the version, or mark the releases"
+        )
+
+
+class _Rules:
+    def start(self, app: Sphinx, env: BuildEnvironment, to_read: list[str]) -> None:
+        kept = (report for page, report in page_reports(env).items() if page not in to_read)
+        names = {use.name for report in kept for use in report.rule_uses}
+        for page in to_read:
+            text = Path(env.doc2path(page)).read_text(encoding="utf-8-sig", errors="replace")
+            roles = (role["text"] or "" for role in ROLE.finditer(text) if role["name"] == "rule")
+            names |= {halves[1] for halves in map(split_role, roles) if halves}
+        self._runner = Runner(Path(app.srcdir) / FOLDER, names)
+
+    def judge(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
+        results, reports = self._runner.results(), page_reports(env)
+        if isinstance(results, Failure):
+            _report(results)
+            return []
+        uses = [use for page in sorted(reports) for use in reports[page].rule_uses]
+        for use in uses:
+            for objection in _objections(use, results.get(use.name)):
+                logger.warning("%s", objection, location=(use.page, use.line))
+        first_uses = {use.name: use for use in reversed(uses) if use.name in results}
+        report = reports[_OF_THE_RULES] = Report()
+        for name, use in reversed(first_uses.items()):
+            report.trials.append(trial := results[name])
+            report.simulations += [replace(s, page=use.page, line=use.line) for s in trial.sample]
+            if trial.failure:
+                _report(trial.failure)
+        return []
+
+
+def _report(failure: Failure) -> None:
+    logger.warning("%s", failure.message, location=f"{failure.file}:{failure.line}")
+
+
+def setup(app: Sphinx) -> None:
+    rules = _Rules()
+    app.add_role("rule", RuleRole())
+    # Before the reruns' worker starts, or this process would hold its pipe open.
+    app.connect("env-before-read-docs", rules.start, priority=400)
+    app.connect("doctree-read", _note_uses, priority=INSPECT)
+    app.connect("env-updated", rules.judge)
