@@ -9,7 +9,7 @@ from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
 from dagclock.model.instants import YEARS
 from dagclock.model.release import Release
-from dagclock.model.task import Task
+from dagclock.model.task import Task, TriggerRun
 from dagclock.scheduler import DagRecord, Simulation
 from dagclock.scheduler.events import Deploy, RunsTake, SchedulerDown
 from dagclock.timetables import Timetable
@@ -93,21 +93,24 @@ def advance(simulation: Simulation, until: Callable[[], object]) -> None:
 
 def may_run_again(simulation: Simulation, dag_id: str) -> bool:
     """False once neither the clock nor any other DAG can bring this one another run."""
-    waiting = dict(simulation.dags)
+    waiting, triggered = dict(simulation.dags), set[str]()
     # An update with a partition key reaches only a partitioned DAG, and the other way round.
     coming: dict[bool, set[Asset]] = {False: set(), True: set()}
 
     def may_run(record: DagRecord) -> bool:
         condition = None if record.paused else record.dag.condition
-        if record.wake or not condition:
-            return bool(record.wake)
-        return condition.met_by(coming[bool(record.dag.partitioning)].union(record.updated))
+        heard = coming[bool(record.dag.partitioning)]
+        is_met = condition and condition.met_by(heard.union(record.updated))
+        return bool(record.wake or record.active_runs or is_met or record.dag.dag_id in triggered)
 
     while not may_run(waiting[dag_id]):
         if not (live := [name for name, record in waiting.items() if may_run(record)]):
             return False
-        for dag in (waiting.pop(name).dag for name in live):
+        for dag in [waiting.pop(name).dag for name in live]:
             coming[has_keys(dag)].update(dag.outlets)
+            triggered.update(
+                t.operator.dag_id for t in dag.tasks if isinstance(t.operator, TriggerRun)
+            )
     return True
 
 
