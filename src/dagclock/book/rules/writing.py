@@ -12,7 +12,7 @@ from dagclock.airflow import Airflow, observer
 from dagclock.book.release_words import in_order, read_releases
 from dagclock.errors import DagclockError
 from dagclock.model.release import RELEASES, Release, release_named
-from dagclock.views import Runs
+from dagclock.views.table import Runs
 
 
 @dataclass(frozen=True)
