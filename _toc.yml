@@ -22,6 +22,11 @@ parts:
       - file: book/12-changing-a-schedule
       - file: book/13-airflow-2-to-3
       - file: book/14-why-no-run
+  - caption: Tasks and partitions
+    chapters:
+      - file: book/15-inside-a-run
+      - file: book/16-waiting
+      - file: book/17-partitions
   - caption: Reference
     chapters:
       - file: book/explorer

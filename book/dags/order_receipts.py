@@ -17,7 +17,6 @@ with DAG(
         task_id="wait_for_orders",
         external_dag_id="orders_import",
         external_task_id="fetch",
-        execution_delta=timedelta(hours=2),
         mode="reschedule",
         timeout=timedelta(hours=6),
     )

@@ -17,7 +17,8 @@ def vary(source: str, arguments: dict[str, object], *, everywhere: bool = False)
     """Real DAG source in which the DAG's `arguments` have these values."""
     written = {name: as_code(value) for name, value in arguments.items()}
     lines = source.splitlines()
-    imports = sorted({line for _, line in written.values() if line and line not in lines})
+    needed = {line for _, imports in written.values() for line in imports.splitlines()}
+    imports = sorted(needed - {*lines, ""})
     codes = {name: code for name, (code, _) in written.items()}
     edited = with_arguments(source, everywhere=everywhere, **codes)
     top = max((future.end() for future in _FUTURE.finditer(edited)), default=0)
@@ -25,9 +26,13 @@ def vary(source: str, arguments: dict[str, object], *, everywhere: bool = False)
 
 
 def as_code(value: object) -> tuple[str, str]:
-    """The code for `value`, and the import that it needs."""
+    """The code for `value`, and the lines of imports that it needs."""
     if value is None or isinstance(value, str | int):
         return repr(value), ""
+    if isinstance(value, dict):
+        written = {key: as_code(item) for key, item in value.items()}
+        entries = ", ".join(f"{as_code(key)[0]}: {code}" for key, (code, _) in written.items())
+        return f"{{{entries}}}", "\n".join(imports for _, imports in written.values())
     if type(value) is timedelta:
         return repr(value).removeprefix("datetime."), "from datetime import timedelta"
     if isinstance(value, relativedelta):

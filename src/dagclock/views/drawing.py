@@ -34,7 +34,7 @@ MARKS = {
     **{name: f'<path d="{shape}" fill="{ORANGE}"/>' for name, shape in SHAPES.items()},
     "queued": f'<circle r="4" fill="none" stroke="{ORANGE}" stroke-width="1.5"/>',
     "failed": f'<path d="M-6-6l12 12m0-12l-12 12" stroke="{RED}" stroke-width="2.5"/>',
-    "task succeeds": f'<path d="M-5 0l3.5 4l6.5-8" fill="none" stroke="{GREEN}" stroke-width="2.5"/>',
+    "task succeeds": f'<path d="M-5 0l3 4l7-8" fill="none" stroke="{GREEN}" stroke-width="2"/>',
     "task does not run": f'<path d="M-4 4l8-8" stroke="{GREY}" stroke-width="2.5"/>',
     "logical date": f'<path d="M0-8v16" stroke="{BLUE}" stroke-width="2.5"/>',
     "asset update": f'<path d="M-5-4h10l-5 8z" fill="{GREEN}"/>',

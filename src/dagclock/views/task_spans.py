@@ -52,7 +52,7 @@ def task_words(task: TaskInstance, now: datetime, tz: tzinfo) -> str:
     """What it waits for, or else how it has ended and what it waited for longest."""
     if task.wait:
         return f"waits for {_waited_for(task.wait, tz)}"
-    words = [task.state or "no state"] if task.state != "success" else []
+    words: list[str] = [task.state or "no state"] if task.state != "success" else []
     if task.tries > 1:
         words.append(f"{task.tries:,} tries")
     waits = [span for span in spans_of(task, now) if span.wait and span.kind != "waits to retry"]
