@@ -7,6 +7,8 @@ width while its text keeps its size. Text takes the page's colour; the rest suit
 from datetime import datetime
 from html import escape
 from itertools import accumulate
+from textwrap import wrap
+from typing import NamedTuple
 
 from dagclock.model.instants import MONTHS, offset_changes
 from dagclock.model.task_instance import FINISHED, TaskInstance
@@ -19,7 +21,8 @@ BLUE, ORANGE, RED, GREEN, GREY = "#3b82f6", "#e8710a", "#e5484d", "#12a594", "#8
 PURPLE = "#9b6ef3"
 TASK_ENDS = {"success": "task succeeds", "failed": "failed"}
 TITLE, STRIP, ROW, THIN_ROW, AXIS = 28, 16, 21, 12, 34  # Heights, in pixels.
-TASK_ROW = 27
+TASK_ROW, TEXT_LINE = 27, 13
+LETTERS_IN_A_LINE = 44  # On a phone.
 MAX_LABELLED, MAX_THIN_ROWS = 8, 12
 ROOM_FOR_LABEL = 27  # In percent, on a phone.
 
@@ -34,7 +37,7 @@ MARKS = {
     **{name: f'<path d="{shape}" fill="{ORANGE}"/>' for name, shape in SHAPES.items()},
     "queued": f'<circle r="4" fill="none" stroke="{ORANGE}" stroke-width="1.5"/>',
     "failed": f'<path d="M-6-6l12 12m0-12l-12 12" stroke="{RED}" stroke-width="2.5"/>',
-    "task succeeds": f'<path d="M-5 0l3 4l7-8" fill="none" stroke="{GREEN}" stroke-width="2"/>',
+    "task succeeds": '<path d="M-5 0l3 4l7-8" fill="none" stroke="currentColor" stroke-width="2"/>',
     "task does not run": f'<path d="M-4 4l8-8" stroke="{GREY}" stroke-width="2.5"/>',
     "logical date": f'<path d="M0-8v16" stroke="{BLUE}" stroke-width="2.5"/>',
     "asset update": f'<path d="M-5-4h10l-5 8z" fill="{GREEN}"/>',
@@ -51,6 +54,12 @@ BARS = {
     "paused": (12, f'fill="{GREY}" fill-opacity=".28"'),
     "scheduler down": (12, f'fill="{RED}" fill-opacity=".2"'),
 }
+
+
+class TaskLine(NamedTuple):
+    task: TaskInstance
+    words: list[str]
+    y: int  # Below its run.
 
 
 class Drawing:
@@ -93,8 +102,9 @@ class Drawing:
         rows = list(range(len(spans))) if labelled else _pack(spans)
         pitch = ROW if labelled else THIN_ROW
         top = self.height + TITLE
-        opened = [TASK_ROW * len(run.tasks) + 6 if lane.shows_tasks else 0 for run in lane.runs]
-        pushed_down = list(accumulate(opened, initial=0))
+        opened = [self._task_rows(run, lane) if lane.shows_tasks else [] for run in lane.runs]
+        heights = (rows_of_run[-1].y + 3 if rows_of_run else 0 for rows_of_run in opened)
+        pushed_down = list(accumulate(heights, initial=0))
         bottom = top + 2 * STRIP + pitch * (max(rows, default=0) + 1) + pushed_down[-1]
         self._text(0, top - 7, lane.title, size=13, more='font-weight="600"')
 
@@ -121,14 +131,24 @@ class Drawing:
             self._run(run, y, lane.now, pitch)
             if labelled:
                 self._label(run, left, right, y, by_day)
-            for place, task in enumerate(run.tasks if lane.shows_tasks else (), 1):
-                self._task(task, y + TASK_ROW * place + 3, lane.now)
+            for task, lines, below in opened[index]:
+                self._task(task, lines, y + below, lane.now)
         self.height = bottom
 
-    def _task(self, task: TaskInstance, y: float, now: datetime) -> None:
-        """Its words have a line to themselves, so that they fit on a phone."""
-        x, words = self.axis.x, task_words(task, now, self.axis.tz)
-        self._text(0, y - 8, f"{task.task_id}: {words}" if words else task.task_id, more='dx="8"')
+    def _task_rows(self, run: Run, lane: Lane) -> list[TaskLine]:
+        """A task's words have lines to themselves, so that they fit on a phone."""
+        rows, y = [], 3
+        for task in run.tasks:
+            words = task_words(task, lane.now, self.axis.tz)
+            lines = wrap(f"{task.task_id}: {words}" if words else task.task_id, LETTERS_IN_A_LINE)
+            y += TASK_ROW + TEXT_LINE * (len(lines) - 1)
+            rows.append(TaskLine(task, lines, y))
+        return rows
+
+    def _task(self, task: TaskInstance, lines: list[str], y: float, now: datetime) -> None:
+        x = self.axis.x
+        for above, line in zip(reversed(range(len(lines))), lines, strict=True):
+            self._text(0, y - 8 - TEXT_LINE * above, line, more='dx="2"')
         self._line(0, y, 100, y, 'stroke-opacity=".1"')
         for kind, start, end, _ in spans_of(task, now):
             self._bar(kind, x(start), x(end), y, BARS[kind][0])
