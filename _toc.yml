@@ -32,6 +32,7 @@ parts:
       - file: book/explorer
       - file: book/cheat-sheet
       - file: book/recipes
+      - file: book/what-changed
       - file: book/oddities
       - file: book/glossary
       - file: book/library

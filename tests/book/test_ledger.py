@@ -82,7 +82,7 @@ def test_the_ledger_says_replayed_only_of_that_very_simulation(book):
     assert "1.2.3" in book.html("ledger")
 
     book.edit("book/one.md", '"2025-01-04"', '"2025-01-04 01:00"')
-    assert standings(book) == [not_yet, not_yet, alone]
+    assert standings(book) == [not_yet, "replayed on 3.4 only", alone]
 
 
 def test_the_ledger_links_to_each_entry_and_stays_out_of_the_search(book):

@@ -7,9 +7,9 @@ JAN_1 = "pendulum.datetime(2025, 1, 1)"
 
 def source(schedule='"@daily"', dag_id="sales", start=JAN_1, outlets="", more=""):
     return f"""\
-from datetime import timedelta
-import pendulum
-from airflow import DAG, Dataset
+from datetime import timedelta; import pendulum; from airflow import DAG
+try: from airflow.sdk import Asset as Dataset
+except ImportError: from airflow import Dataset
 from airflow.operators.bash import BashOperator
 from airflow.timetables.events import EventsTimetable
 

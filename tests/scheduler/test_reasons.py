@@ -234,7 +234,7 @@ def test_the_future_is_not_guessed():
         running(3).why("sales", "2025-06-01")
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, "3.3"])
 def test_a_monday_tick_that_the_spring_change_steps_over(version):
     airflow = running(version, "2025-03-07", schedule='"0 * * * 1-5"', start=NEW_YORK)
     airflow.run_until("2025-03-11")

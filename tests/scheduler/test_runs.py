@@ -96,7 +96,7 @@ def test_and_waits_for_both_assets():
 
 
 # New York's clocks go back on 2025-11-02 at 02:00.
-@pytest.mark.parametrize(("version", "words"), [(2, "Airflow loops"), (3, "logs an error")])
+@pytest.mark.parametrize(("version", "words"), [(2, "Airflow loops"), ("3.3", "logs an error")])
 def test_a_schedule_on_which_airflow_loops_ends_with_the_cause(version, words):
     config = {"create_cron_data_intervals": True}
     dag = {"schedule": '"0 * * * 1-5"', "start": NEW_YORK, "more": "catchup=True"}

@@ -1,7 +1,7 @@
 """Holds each check to every release that its marks allow, and each mark to its checks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -10,7 +10,7 @@ from dagclock.book.checks import Check, Problem, Result
 from dagclock.book.elements import built_text, marked, spans
 from dagclock.book.marks import Mark, mark_of
 from dagclock.book.page import JUDGE, Page, current_page
-from dagclock.book.release_words import as_words, line_of
+from dagclock.book.release_words import as_words, in_order, line_of
 from dagclock.book.reruns import FIRST_RUN, lineup, older_releases
 from dagclock.model.release import NEWEST, RELEASES
 
@@ -134,7 +134,7 @@ class MarkRules:
             if mark.kind == "section":
                 is_beside = other.node.parent is mark.node
             else:
-                is_beside = other.kind in ("words", "block") and _section(other) is _section(mark)
+                is_beside = other.kind in ("words", "block") and _share_a_section(mark, other)
             if is_beside and self._checks[other]:
                 told |= other.releases & self._confirmed(other)
             elif is_beside and _holds_citation_or_command(other):
@@ -145,7 +145,7 @@ class MarkRules:
         """Where a listing fails to import, that is what happens. Returns the other releases."""
         for listing in (one for one in self._checks[mark] if one.check.kind == "listing"):
             reasons = defaultdict(set)
-            for name in untold:
+            for name in in_order(untold):
                 for problem in listing.on(name).problems:
                     reasons[problem.message].add(name)
             for reason, names in reasons.items():
@@ -160,15 +160,17 @@ def _holds_citation_or_command(mark: Mark) -> bool:
     return cited or any(mark.node.findall(nodes.literal_block))
 
 
-def _section(mark: Mark) -> nodes.section | None:
-    """The section under a `##` heading that holds the mark, or else the page."""
-    around = [node for node in _ancestors(mark.node) if isinstance(node, nodes.section)]
-    return around[-2:][0] if around else None
+def _share_a_section(mark: Mark, other: Mark) -> bool:
+    """Or one stands in a subsection of the other's."""
+    pairs = zip(_sections_around(mark.node), _sections_around(other.node), strict=False)
+    return all(own is theirs for own, theirs in pairs)
 
 
-def _ancestors(node: nodes.Node) -> Iterator[nodes.Node]:
-    while (node := node.parent) is not None:
-        yield node
+def _sections_around(node: nodes.Node | None) -> list[nodes.section]:
+    """Outermost first."""
+    if node is None:
+        return []
+    return _sections_around(node.parent) + ([node] if isinstance(node, nodes.section) else [])
 
 
 def _judge(app: Sphinx, doctree: nodes.document) -> None:

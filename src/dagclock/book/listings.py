@@ -40,11 +40,11 @@ def _result(title: str, line: int, rejections: dict[str, Rejection], run: str) -
     lines = lines or {release.major for release in importing}
     releases = [RELEASES[run]] if run else NEWEST.values()
     names = [release.name for release in releases if release.major in lines]
-    problems = [
-        Problem(line, f"{title} fails to import ({rejections[name]})")
-        for name in names
-        if name in rejections
-    ]
+    problems = []
+    for name in filter(rejections.__contains__, names):
+        # Without the release's name, releases that fail alike are told of together.
+        reason = str(rejections[name]).replace(str(RELEASES[name]), "Airflow")
+        problems.append(Problem(line, f"{title} fails to import ({reason})"))
     return Result(problems, frozenset(names))
 
 

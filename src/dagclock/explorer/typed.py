@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dagclock.errors import DagclockError
 from dagclock.model import instants
-from dagclock.model.release import NEWEST, Release
+from dagclock.model.release import STORED, Release
 from dagclock.model.scenario_format import MAX_SECONDS
 from dagclock.views.typed_times import read_time, read_zone
 
@@ -80,4 +80,4 @@ def number(text: str, most: int) -> int | None:
 
 def releases(text: str) -> tuple[Release, ...]:
     """Both if it is blank."""
-    return tuple(release for major, release in NEWEST.items() if text in ("", str(major)))
+    return tuple(release for major, release in STORED.items() if text in ("", str(major)))

@@ -1,0 +1,101 @@
+"""Each difference between two releases is shown by a claim: take it away, and the build fails."""
+
+import re
+from contextlib import contextmanager, suppress
+from dataclasses import fields, replace
+from functools import cache
+from itertools import accumulate, pairwise
+
+import pytest
+
+from dagclock.book import check_book
+from dagclock.book.recording import recording
+from dagclock.model.release import NEWEST, RELEASES, Release, Settings
+from dagclock.scenario import play
+from tests.book.books import ROOT, copy_of_course
+
+pytestmark = pytest.mark.xdist_group("differences")
+
+PAGE = "what-changed"
+# No story can show these. Each fails here as soon as one does.
+UNSHOWN = {
+    "create_delta_data_intervals": "Airflow never reads it",
+    "dag_ignore_file_syntax": "it only picks a folder's files",
+    "continuous_never_runs_backwards": "no scheduled run ends in the future",
+}
+SOUND_CUTS = set()
+
+
+def differences():
+    """Each rule or setting that a release changes, and that release without the change."""
+    for before, after in pairwise(RELEASES.values()):
+        for name in (field.name for field in fields(Release)):
+            if name not in ("version", "settings") and getattr(before, name) != getattr(
+                after, name
+            ):
+                yield name, replace(after, **{name: getattr(before, name)})
+        for name in (field.name for field in fields(Settings)):
+            if (was := getattr(before.settings, name)) != getattr(after.settings, name):
+                yield name, replace(after, settings=replace(after.settings, **{name: was}))
+
+
+@pytest.fixture(scope="module")
+def failures_of(tmp_path_factory):
+    source = copy_of_course(tmp_path_factory.mktemp("differences"))
+
+    def check(text):
+        (source / "book" / "cut.md").write_text(text)
+        return check_book(source, ["cut"]).failures
+
+    return check
+
+
+@cache
+def simulations():
+    report = check_book(ROOT, [PAGE])
+    assert report.failures == []
+    return report.simulations
+
+
+@contextmanager
+def in_place_of_its_release(flipped):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(RELEASES, flipped.name, flipped)
+        if NEWEST[flipped.major].name == flipped.name:
+            patch.setitem(NEWEST, flipped.major, flipped)
+        yield
+
+
+def is_of_a_claim(failure):
+    return "false claim" in failure.message or "cannot check" in failure.message
+
+
+def has_changed(simulation):
+    # Rules that no release has together may break the simulator in any way.
+    with suppress(Exception), recording() as played:
+        play(simulation.data["scenario"])
+        return played[0].checkpoints[-1] != simulation.data["checkpoints"][-1]
+    return True
+
+
+def cut_to(line):
+    """The page's opening, which has the helpers, and the section that holds this line."""
+    parts = re.split(r"(?m)^(?=##+ )", (ROOT / "book" / f"{PAGE}.md").read_text())
+    ends = accumulate(part.count("\n") for part in parts)
+    section = next(part for part, end in zip(parts, ends, strict=True) if line <= end)
+    return parts[0] + parts[1] + re.sub("^#+", "##", section)
+
+
+@pytest.mark.parametrize(
+    ("name", "flipped"),
+    [pytest.param(name, one, id=f"{one.name}-{name}") for name, one in differences()],
+)
+def test_without_the_difference_a_claim_is_false(failures_of, name, flipped):
+    own = [simulation for simulation in simulations() if simulation.release == flipped.name]
+    with in_place_of_its_release(flipped):
+        cuts = dict.fromkeys(cut_to(one.line) for one in own if has_changed(one))
+        red = next((cut for cut in cuts if any(map(is_of_a_claim, failures_of(cut)))), None)
+    assert bool(red) is (name not in UNSHOWN), f"show it in book/{PAGE}.md"
+    if red and red not in SOUND_CUTS:
+        assert failures_of(red) == [], "a section may use only the helpers at the page's top"
+        SOUND_CUTS.add(red)
