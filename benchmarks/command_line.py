@@ -29,15 +29,17 @@ import pendulum
 from airflow import DAG
 from airflow.decorators import dag, task
 from airflow.operators.bash import BashOperator
-
+{imports}
+TABLE = "table_{number}"
+default_args = {{"owner": "data", "retries": 2, "retry_delay": timedelta(minutes=5)}}
+'''
+# No one spelling imports on both lines.
+DATASET = """
 try:
     from airflow.sdk import Asset as Dataset
 except ImportError:
     from airflow import Dataset
-
-TABLE = "table_{number}"
-default_args = {{"owner": "data", "retries": 2, "retry_delay": timedelta(minutes=5)}}
-'''
+"""
 BODIES = (
     """
 with DAG(f"load_{{TABLE}}", default_args=default_args, {arguments}):
@@ -89,7 +91,12 @@ def dag_file(number: int, pick: random.Random) -> str:
         start = 'pendulum.today("UTC") - timedelta(days=2)'
     catchup = pick.choice(("catchup=False", "catchup=False", "catchup=False", ""))
     arguments = f"schedule={pick.choice(schedules)}, start_date={start}, {catchup}"
-    return (HEAD + pick.choice(BODIES)).format(number=number, arguments=arguments)
+    return written(number, pick.choice(BODIES), arguments)
+
+
+def written(number: int, body: str, arguments: str) -> str:
+    imports = DATASET if "Dataset" in body + arguments else ""
+    return (HEAD + body).format(number=number, arguments=arguments, imports=imports)
 
 
 def write_folder(folder: Path) -> None:
@@ -119,7 +126,7 @@ def main() -> None:
         one = home / "dags" / "one.py"
         one.parent.mkdir()
         arguments = 'schedule="30 6 * * 1-5", start_date=pendulum.datetime(2025, 1, 1, tz="CET")'
-        one.write_text((HEAD + BODIES[2]).format(number=0, arguments=arguments))
+        one.write_text(written(0, BODIES[2], arguments))
         edited = home / "edited.py"
         edited.write_text(one.read_text().replace("30 6", "30 8"))
         write_folder(many)

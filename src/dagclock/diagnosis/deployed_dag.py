@@ -116,15 +116,12 @@ class DeployedDag:
     @cached_property
     def clock_changes(self) -> dict[ClockChange, dict[str, Crossing]]:
         """Those of the schedule's zone and of the reader's, with what each does to the DAG."""
-        changes = dict(self.own_clock_changes)
-        reader_zone = self.question.reader_zone
-        if not self.zone or zone_name(reader_zone) != zone_name(self.zone):
-            changes = self._crossings(reader_zone) | changes
-        return dict(sorted(changes.items(), key=lambda item: item[0].at))
-
-    @cached_property
-    def own_clock_changes(self) -> dict[ClockChange, dict[str, Crossing]]:
-        return self._crossings(self.zone) if self.zone else {}
+        zones = {zone_name(zone): zone for zone in (self.question.reader_zone, self.zone) if zone}
+        changes = (c for zone in zones.values() for c in changes_ahead(zone, self.question.now))
+        return {
+            change: {name: cross(each, change) for name, each in self.forecasts.items()}
+            for change in sorted(changes, key=lambda change: change.at)
+        }
 
     @property
     def timetables(self) -> dict[str, list[Run]]:
@@ -140,12 +137,6 @@ class DeployedDag:
             return self.deployment.graph(release).forecast(dag)
         except (Unknowable, TimetableError) as problem:
             return Unknown(self.line_of("schedule"), str(problem))
-
-    def _crossings(self, zone: tzinfo) -> dict[ClockChange, dict[str, Crossing]]:
-        return {
-            change: {name: cross(each, change) for name, each in self.forecasts.items()}
-            for change in changes_ahead(zone, self.question.now)
-        }
 
     @cached_property
     def _newest_first(self) -> list[ParsedDag]:

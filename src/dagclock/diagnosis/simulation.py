@@ -9,7 +9,7 @@ from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
 from dagclock.model.instants import YEARS
 from dagclock.model.release import Release
-from dagclock.model.task import Task, TriggerRun
+from dagclock.model.task import Empty, Task, TriggerRun
 from dagclock.scheduler import DagRecord, Simulation
 from dagclock.scheduler.events import Deploy, RunsTake, SchedulerDown
 from dagclock.timetables import Timetable
@@ -141,7 +141,7 @@ def plain_dag(timetable: Timetable, start_date: datetime, *, catchup: bool) -> D
     return Dag(
         dag_id="dag",
         timetable=timetable,
-        tasks=(Task(task_id="task"),),
+        tasks=(Task(task_id="task", operator=Empty()),),
         start_date=start_date,
         catchup=catchup,
     )

@@ -170,11 +170,15 @@ class Cron(Ticks):
                 return min(limit, change - moved - MOMENT)
         return limit
 
+    def may_be_upset_by(self, shift: timedelta) -> bool:
+        """False if its ticks stay as far apart as ever when the clocks move this far."""
+        return bool(shift % HOUR) or not self.wall_clock.hours_are_alike
+
     def _disturbances(self, start: datetime, end: datetime) -> Iterator[tuple[datetime, timedelta]]:
         """The clock changes that can upset its ticks, each with how far the clocks move."""
         for change in offset_changes(self.timezone, start, end):
             moved = abs(clock_shift(self.timezone, change))
-            if moved % HOUR or not self.wall_clock.hours_are_alike:
+            if self.may_be_upset_by(moved):
                 yield change, moved
 
     def __str__(self) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dagclock.diagnosis.changes import EffectKind
+from dagclock.diagnosis.changes import EffectKind, changes_ahead
+from dagclock.diagnosis.clock_changes import cross
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.findings.finding import Finding, Severity, on_each_release
@@ -31,8 +32,10 @@ def disturbed_runs(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
         yield Finding(*TROUBLES["stop"], line, stuck)
     every_hour = any(cron.wall_clock.every_hour for cron in dag.crons)
     case = "every-hour" if every_hour else "cron" if dag.crons else "timedelta"
-    for crossings in dag.own_clock_changes.values():
-        for kind, effect in crossings[forecast.release.name]:
+    for change in changes_ahead(forecast.zone, forecast.now):
+        if dag.crons and not any(cron.may_be_upset_by(change.shift) for cron in dag.crons):
+            continue
+        for kind, effect in cross(forecast, change):
             if kind in TROUBLES and not (every_hour and kind in ("missing", "doubled")):
                 facts = Facts(f"clock-change/{case}", {"effect": effect})
                 yield Finding(*TROUBLES[kind], line, facts)

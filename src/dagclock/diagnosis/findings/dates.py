@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.findings.cron import never_fires
@@ -14,7 +14,7 @@ from dagclock.model.instants import MOMENT
 from dagclock.timetables import DagRunInfo, crons_of
 
 LARGE_BACKLOG = 30
-MOST_RUNS_AHEAD = 200
+MOST_RUNS_AHEAD, FAR_AHEAD = 200, timedelta(weeks=5)
 # A start this near is most likely meant.
 SOON = timedelta(days=3)
 
@@ -69,9 +69,11 @@ def _moving_start(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
 
 def _overtaken(forecast: Forecast) -> list[datetime]:
     """When the first few runs were due that the moving start_date passes before they are made."""
-    if not crons_of((dag := forecast.dag).timetable):
+    dag = forecast.dag
+    if all(cron.wall_clock.hours_are_alike for cron in crons_of(dag.timetable)):
         return []
-    pairs = list(pairwise(islice(forecast.runs_from(forecast.now), MOST_RUNS_AHEAD)))
+    ahead = islice(forecast.runs_from(forecast.now), MOST_RUNS_AHEAD)
+    pairs = list(pairwise(takewhile(lambda run: run.run_after < forecast.now + FAR_AHEAD, ahead)))
 
     def gap(pair: tuple[DagRunInfo, DagRunInfo]) -> timedelta:
         return pair[1].run_after - pair[0].run_after
