@@ -19,11 +19,11 @@ bench: $(READY)  ## Measure everything against its peer. Option: ONLY="book libr
 test: lint book  ## Run every check
 	$(BIN)/pytest -n 2 --dist loadgroup
 
-replay: $(READY)  ## Replay the book on real Airflow. Options: ONLY="05 story.json" AIRFLOW=latest
-	$(BIN)/python -m tests.airflow.replay $(ONLY) $(if $(AIRFLOW),--airflow $(AIRFLOW))
+replay: $(READY)  ## Replay the book on real Airflow. Options: ONLY="05 story.json" AIRFLOW="3.1 3.4" or latest
+	$(BIN)/python -m tests.airflow.replay $(ONLY) $(if $(AIRFLOW),--airflow "$(AIRFLOW)")
 
-fuzz: $(READY)  ## Compare the simulator with real Airflow on many random inputs
-	$(BIN)/python -m tests.airflow.fuzz $(FUZZ)
+fuzz: $(READY)  ## Compare the simulator with real Airflow on random inputs. Options: AIRFLOW=3.1 FUZZ="--help"
+	$(BIN)/python -m tests.airflow.fuzz $(FUZZ) $(if $(AIRFLOW),--airflow "$(AIRFLOW)")
 
 lint: $(READY) node_modules/ready
 	$(BIN)/ruff check

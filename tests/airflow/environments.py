@@ -4,7 +4,6 @@ This folder has no `__init__.py`: with one, pytest would import it under the nam
 """
 
 import fcntl
-import json
 import os
 import subprocess
 import sys
@@ -24,7 +23,15 @@ PINS = Path(__file__).with_name("pins")
 SHARED = ("astral", "croniter", "hypothesis", "pendulum", "time-machine", "tzdata")
 # Airflow 2 does not run on Python 3.13 or later; there, uv finds or fetches an older one.
 PYTHON = sys.executable if sys.version_info < (3, 13) else "3.12"
-SCHEDULER_SETTINGS = ("catchup_by_default", "create_", "batch_asset_events")
+# The section of airflow.cfg for each setting that is not in [core].
+SECTIONS = {
+    "batch_asset_events": "SCHEDULER",
+    "catchup_by_default": "SCHEDULER",
+    "create_cron_data_intervals": "SCHEDULER",
+    "create_delta_data_intervals": "SCHEDULER",
+    "default_deferrable": "OPERATORS",
+    "default_timeout": "SENSORS",
+}
 
 
 def python_for(release: Release) -> Path:
@@ -64,11 +71,10 @@ def _install(airflow: str) -> Path:
     return python
 
 
-def installed(release: Release) -> dict[str, str]:
-    """The versions of the packages that decide when a run is due."""
-    listed = json.loads(_uv("pip", "list", "--format", "json", "--python", python_for(release)))
-    deciding = ("apache-airflow", "croniter", "pendulum", "tzdata")
-    return {item["name"]: item["version"] for item in listed if item["name"] in deciding}
+def deciding_versions(release: Release) -> dict[str, str]:
+    """The versions, in its environment, of the packages that decide when a run is due."""
+    deciding = ("croniter", "pendulum", "tzdata")
+    return {"apache-airflow": release.version} | {name: version(name) for name in deciding}
 
 
 def newest_version() -> str:
@@ -84,7 +90,8 @@ def airflow_env(home: Path, config: Mapping[str, object] = {}) -> dict[str, str]
         if not name.startswith(("AIRFLOW", "PYTHON"))
     }
     settings = {
-        f"AIRFLOW__{_section(name)}__{name.upper()}": str(value) for name, value in config.items()
+        f"AIRFLOW__{SECTIONS.get(name, 'CORE')}__{name.upper()}": str(value)
+        for name, value in config.items()
     }
     return {
         **inherited,
@@ -94,10 +101,6 @@ def airflow_env(home: Path, config: Mapping[str, object] = {}) -> dict[str, str]
         "TZ": "UTC",
         **settings,
     }
-
-
-def _section(setting: str) -> str:
-    return "SCHEDULER" if setting.startswith(SCHEDULER_SETTINGS) else "CORE"
 
 
 def _resolve(requirement: str, *options: str) -> str:

@@ -2,46 +2,80 @@
 
 import json
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import click
 
-from dagclock.model.release import NEWEST
+from dagclock.errors import DagclockError
+from dagclock.model.release import Release
+from tests.airflow import real
 from tests.airflow.environments import ROOT, python_for
-from tests.airflow.real import differences, replay, run_inside
-from tests.airflow.stories import random_simulation
+from tests.airflow.features import releases_named
+from tests.airflow.replay import SHOWN, simulate
+from tests.airflow.stories import run_story
+from tests.airflow.task_stories import task_story
+
+FAMILIES = {"runs": run_story, "tasks": task_story}
+SAVED = ROOT / ".airflow" / "stories"
 
 
-def fuzz_timetables(major: int, steps: int, seed: int) -> int:
+def fuzz_timetables(release: Release, steps: int, seed: int) -> int:
     """How many steps were compared. Raises with the smallest example if any differs."""
-    return int(run_inside(python_for(NEWEST[major]), "fuzz_timetables", steps, seed).split()[-1])
+    return int(real.run_inside(python_for(release), "fuzz_timetables", steps, seed).split()[-1])
 
 
-def fuzz_stories(seeds: range) -> int:
-    """How many stories differ. Each is written to a file that `make replay ONLY=...` takes."""
-    played = {(major, seed): random_simulation(major, seed) for major in NEWEST for seed in seeds}
-    answers, differing = replay(list(played.values())), 0
-    for ((major, seed), simulation), answer in zip(played.items(), answers, strict=True):
-        if found := differences(simulation, answer):
-            differing += 1
-            file = ROOT / ".airflow" / f"story-{major}-{seed}.json"
-            file.write_text(json.dumps(simulation["scenario"], indent=1))
-            click.echo("\n    ".join([f"{file} differs", *found]))
-    return differing
+def fuzz_stories(releases: Sequence[Release], families: Sequence[str], seeds: range) -> Counter:
+    """Counts the stories by outcome. One that does not agree is saved, for `make replay ONLY=`."""
+    scenarios = {
+        f"{family}-{release.name}-{seed}": FAMILIES[family](release, seed)
+        for family in families
+        for release in releases
+        for seed in seeds
+    }
+    outcomes: Counter[str] = Counter()
+
+    def note(name: str, outcome: str, details: Sequence[str]) -> None:
+        outcomes[outcome] += 1
+        SAVED.mkdir(parents=True, exist_ok=True)
+        (file := SAVED / f"{name}.json").write_text(json.dumps(scenarios[name], indent=1))
+        click.echo("\n    ".join([f"{file.relative_to(ROOT)}: {outcome}", *details[: SHOWN + 1]]))
+
+    played = {}
+    for name, scenario in scenarios.items():
+        try:
+            played[name] = simulate(scenario)
+        except DagclockError as problem:
+            note(name, "not simulated", [str(problem)])
+    answers = real.replay(list(played.values()))
+    for (name, simulation), answer in zip(played.items(), answers, strict=True):
+        if found := real.differences(simulation, answer):
+            note(name, "driver broke" if "error" in answer else "different", found)
+        else:
+            outcomes["the same"] += 1
+    return outcomes
 
 
 @click.command()
-@click.option("--steps", default=1_000_000, help="Timetable steps, shared between the versions.")
-@click.option("--stories", default=200, help="Whole scenarios for each version.")
-@click.option("--seed", default=1_000)
-def main(steps: int, stories: int, seed: int) -> None:
-    with ThreadPoolExecutor() as pool:
-        each = steps // len(NEWEST)
-        done = pool.map(lambda major: fuzz_timetables(major, each, seed), NEWEST)
-        click.echo(f"The timetables agree with Airflow's on {sum(done):,} steps.")
-    differing = fuzz_stories(range(seed, seed + stories))
-    click.echo(f"{differing} of {stories * len(NEWEST):,} stories differ.")
-    sys.exit(bool(differing))
+@click.option("--airflow", default="all", help='Releases, such as "3.1 3.4".')
+@click.option("--steps", default=100_000, help="Timetable steps for each release.")
+@click.option("--stories", default=50, help="Stories of each family for each release.")
+@click.option("--family", "families", multiple=True, type=click.Choice(list(FAMILIES)))
+@click.option("--seed", default=1_000, help="The first one.")
+def main(airflow: str, steps: int, stories: int, families: tuple[str, ...], seed: int) -> None:
+    try:
+        releases = releases_named(airflow)
+    except DagclockError as problem:
+        raise click.BadParameter(str(problem), param_hint="--airflow") from None
+    if steps:
+        with ThreadPoolExecutor(real.PROCESSES) as pool:
+            done = pool.map(lambda release: fuzz_timetables(release, steps, seed), releases)
+            click.echo(f"The timetables agree with Airflow's on {sum(done):,} steps.")
+    outcomes = fuzz_stories(releases, families or list(FAMILIES), range(seed, seed + stories))
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
+    click.echo(f"Stories: {counts or 'none'}.")
+    sys.exit(outcomes.total() != outcomes["the same"])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from random import Random
 
 from dagclock import Airflow
 from dagclock.model.instants import zone
+from tests.airflow.features import has, imports
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 # By the time from one run to the next, roughly.
@@ -25,31 +26,7 @@ SCHEDULES = {
 URIS = ("s3://shop/a", "s3://shop/b", "s3://shop/c")
 # The conditions that the DAGs of these names may wait for.
 AWAITS = {"consumer": ("[a]", "[a, b]", "a | b", "a & (b | c)", "(a & b) | c"), "relay": ("[a]",)}
-IMPORTS = {
-    2: """
-from airflow import DAG, Dataset as Asset
-from airflow.decorators import dag, task
-from airflow.operators.bash import BashOperator
-from airflow.operators.empty import EmptyOperator
-from airflow.timetables.datasets import DatasetOrTimeSchedule
-""",
-    3: """
-from airflow.providers.standard.operators.bash import BashOperator
-from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG, Asset, dag, task
-from airflow.timetables.assets import AssetOrTimeSchedule
-from airflow.timetables.trigger import MultipleCronTriggerTimetable
-""",
-}
-PREAMBLE = f"""
-from datetime import datetime, timedelta, timezone
-import pendulum
-from dateutil.relativedelta import relativedelta
-from airflow.timetables.events import EventsTimetable
-from airflow.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
-from airflow.timetables.trigger import CronTriggerTimetable, DeltaTriggerTimetable
-a, b, c = {", ".join(f"Asset({uri!r})" for uri in URIS)}
-"""
+ASSETS = f"a, b, c = {', '.join(f'Asset({uri!r})' for uri in URIS)}\n"
 
 
 class RandomDags:
@@ -82,10 +59,14 @@ class RandomDags:
             f"BashOperator(bash_command='true', {work})",
             f"@task({work})\n    def work(): pass\n    work()",
         )
-        return (IMPORTS[self.major] + PREAMBLE) + self.pick(
+        text = ASSETS + self.pick(
             f"with DAG({dag_id!r}, {listed}):\n    {body}\n",
             f"@dag({listed})\ndef {dag_id}():\n    {body}\n{dag_id}()\n",
         )
+        return imports(self.airflow.release, text) + text
+
+    def has(self, feature: str) -> bool:
+        return has(self.airflow.release, feature)
 
     def arguments(self, dag_id: str) -> dict[str, object]:
         settings, arguments = self.airflow.release.settings, {}
@@ -150,11 +131,12 @@ class RandomDags:
             f"CronDataIntervalTimetable({self.cron()}, {zoned})",
             f"CronTriggerTimetable({self.cron()}, {zoned}{interval})",
             f"DeltaDataIntervalTimetable({self.delta()})",
-            f"DeltaTriggerTimetable({self.delta()}{interval})",
             f"EventsTimetable([{', '.join(self.event_date() for _ in range(5))}], "
             f"restrict_to_events={self.chance(0.5)})",
         ]
-        if self.major == 3:
+        if self.has("DeltaTriggerTimetable"):
+            options.append(f"DeltaTriggerTimetable({self.delta()}{interval})")
+        if self.has("run_immediately"):
             soon = self.pick(True, False, f"timedelta(minutes={self.period / HOUR * 30})")
             options += [
                 f"CronTriggerTimetable({self.cron()}, {zoned}, run_immediately={soon})",

@@ -1,23 +1,34 @@
 """`make replay`: play the book's simulations on real Airflow, and say where the two differ."""
 
-import json
+import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from dagclock.book import Report, check_book
 from dagclock.book.recording import recording
-from dagclock.book.report import Recording
+from dagclock.book.report import Simulation
 from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
 from dagclock.model.plurals import counted
-from dagclock.model.release import NEWEST
+from dagclock.model.release import RELEASES, Release
 from dagclock.scenario import play, read_scenario
-from tests.airflow import environments, real
+from tests.airflow import canary, environments, real, record
+from tests.airflow.features import releases_named
 
-RECORD = environments.ROOT / "book" / "replayed.json"
+AIRFLOW_DIFFERS, DRIVER_BROKE = 1, 3  # Exit statuses.
+SHOWN = 8  # Differences, for each simulation.
+
+
+class Verdict(NamedTuple):
+    """By fingerprint: how Airflow differs, or why our driver could not ask it."""
+
+    differing: dict[str, list[str]]
+    broken: dict[str, list[str]]
 
 
 def simulate(scenario: dict) -> dict:
@@ -27,95 +38,113 @@ def simulate(scenario: dict) -> dict:
     return simulations[0].as_json()
 
 
-def find_differences(
-    simulations: Sequence[Recording], releases: Mapping[int, str] = {}
-) -> dict[str, list[str]]:
-    """By fingerprint, what differs in each simulation that real Airflow does not reproduce."""
-    answers = real.replay([simulation.data for simulation in simulations], releases)
-    compared = zip(simulations, answers, strict=True)
-    return {
-        s.fingerprint: found
-        for s, answer in compared
-        if (found := real.differences(s.data, answer))
-    }
+def judge(simulations: Sequence[Simulation], on: Release | None = None) -> Verdict:
+    verdict = Verdict({}, {})
+    answers = real.replay([simulation.data for simulation in simulations], on)
+    for simulation, answer in zip(simulations, answers, strict=True):
+        if found := real.differences(simulation.data, answer):
+            kind = verdict.broken if "error" in answer else verdict.differing
+            kind[simulation.fingerprint] = found
+    return verdict
 
 
-def describe(report: Report, differing: Mapping[str, list[str]]) -> str:
-    """Each simulation that differs, and the claims that rest on it."""
-    lines = []
+def describe(report: Report, verdict: Verdict, on: Release | None = None) -> Iterator[str]:
+    """Each simulation that differs, with the claims that rest on it; then each unplayed one."""
     for simulation in report.simulations:
-        if found := differing.get(simulation.fingerprint):
-            major = simulation.data["scenario"]["airflow"]
-            lines.append(f"{_place(simulation)}: Airflow {major} differs {found[0]}")
-            lines += [f"    {line}" for line in found[1:9]]
-            lines += [f"    and {len(found) - 9} more"] * (len(found) > 9)
-            lines += [
-                f'  {_place(claim)}: revisit "{claim.words}"'
-                for claim in report.claims
-                if simulation.fingerprint in claim.fingerprints
-            ]
-    return "\n".join(lines)
+        if found := verdict.differing.get(simulation.fingerprint):
+            yield f"{_place(simulation)}: {on or RELEASES[simulation.release]} differs {found[0]}"
+            yield from (f"    {line}" for line in found[1 : SHOWN + 1])
+            if len(found) > SHOWN + 1:
+                yield f"    and {len(found) - SHOWN - 1} more"
+            for claim in report.claims:
+                if simulation.fingerprint in claim.fingerprints:
+                    yield f'  {_place(claim)}: revisit "{claim.words}"'
+    for simulation in report.simulations:
+        if found := verdict.broken.get(simulation.fingerprint):
+            release = on or RELEASES[simulation.release]
+            yield f"{_place(simulation)}: our driver broke on {release}, so this is unchecked:"
+            yield from (f"    {line}" for line in found[1:])
 
 
 def _place(item) -> str:
     return item.page if item.page.endswith(".json") else f"{item.page}.md:{item.line}"
 
 
-def record(report: Report, differing: Mapping[str, list[str]]) -> dict:
-    """What book/replayed.json should hold."""
-    reproduced = {simulation.fingerprint for simulation in report.simulations} - set(differing)
-    versions = {str(major): environments.installed(NEWEST[major]) for major in NEWEST}
-    return versions | {"simulations": sorted(reproduced)}
+def nearest_known(version: str) -> Release:
+    """Whose simulations a version is held to: its own minor's, or else the latest before it."""
+
+    def minor(text: str) -> tuple[int, ...]:
+        return tuple(map(int, text.split(".")[:2]))
+
+    earlier = [each for each in RELEASES.values() if minor(each.version) <= minor(version)]
+    if not earlier:
+        raise DagclockError(f"Airflow {version} is older than any release that we model")
+    return earlier[-1]
 
 
-def _gather(what: Sequence[str]) -> Report:
+def _choose(asked: str) -> tuple[list[Release], Release | None]:
+    """The releases whose simulations to play, and any other version to play them on."""
+    if asked == "latest":
+        asked = environments.newest_version()
+    if not re.fullmatch(r"\d+\.\d+\.\d+\w*", asked):
+        return releases_named(asked), None
+    known = nearest_known(asked)
+    return [known], None if known.version == asked else replace(known, version=asked)
+
+
+def _gather(what: Sequence[str], releases: Sequence[Release]) -> Report:
     files = [name for name in what if name.endswith(".json")]
     chapters = [name for name in what if name not in files]
     report = check_book(environments.ROOT, chapters) if chapters or not files else Report()
+    if releases:
+        report.simulations = [s for s in report.simulations if RELEASES[s.release] in releases]
     for name in files:
         try:
-            data = simulate(read_scenario(read_limited(Path(name))))
+            scenario = read_scenario(read_limited(Path(name)))
+            for asked in [release.name for release in releases] or [scenario["airflow"]]:
+                data = simulate(scenario | {"airflow": asked})
+                report.simulations.append(Simulation(name, 0, f"{name} {asked}", data))
         except DagclockError as problem:
             raise DagclockError(f"{name}: {problem}") from None
-        report.simulations.append(Recording(name, 0, name, data))
     return report
 
 
-def _release(_context, _option, release: str | None) -> dict[int, str]:
-    if not release:
-        return {}
-    release = environments.newest_version() if release == "latest" else release
-    if release.partition(".")[0] not in map(str, NEWEST):
-        raise click.BadParameter(f"{release} is not a release of Airflow 2 or 3")
-    return {int(release[0]): release}
+def _tally(report: Report, failed: Mapping, on: Release | None) -> Iterator[str]:
+    for release in RELEASES.values():
+        played = [s.fingerprint for s in report.simulations if s.release == release.name]
+        if played:
+            agreed = sum(fingerprint not in failed for fingerprint in played)
+            total = counted(len(played), "simulation")
+            whose = f" of {release}" if on else ""
+            yield f"Airflow {(on or release).version} reproduced {agreed} of {total}{whose}."
 
 
 @click.command()
 @click.argument("what", nargs=-1)
-@click.option("--airflow", "releases", callback=_release, help='Another release, or "latest".')
-def main(what: tuple[str, ...], releases: dict[int, str]) -> None:
+@click.option("--airflow", default="", help='Releases such as "3.1 3.4", a version, or "latest".')
+def main(what: tuple[str, ...], airflow: str) -> None:
     """Replay WHAT, which is chapters or scenario files, or else the whole book.
 
-    Only a replay of the whole book, on its own releases, rewrites book/replayed.json.
+    Only a replay of the whole book, on releases that we know, updates book/replayed.json.
     """
     try:
-        report = _gather(what)
+        releases, on = _choose(airflow) if airflow else ([], None)
+        if on and (signs := canary.breakage(on)):
+            click.echo(f"Our driver broke on Airflow {on.version}, so no sentence was checked:")
+            click.echo("\n".join(f"    {line}" for line in signs))
+            sys.exit(DRIVER_BROKE)
+        report = _gather(what, releases)
     except DagclockError as problem:
         raise click.UsageError(str(problem)) from None
-    if releases:
-        report.simulations = [
-            s for s in report.simulations if s.data["scenario"]["airflow"] in releases
-        ]
-    differing = find_differences(report.simulations, releases)
-    for text in filter(None, (*map(str, report.failures), describe(report, differing))):
-        click.echo(text)
-    if not (what or releases):
-        RECORD.write_text(json.dumps(record(report, differing), indent=1) + "\n")
-    total = len(report.simulations)
-    agreed = sum(simulation.fingerprint not in differing for simulation in report.simulations)
-    names = " and ".join(releases.values() or (release.version for release in NEWEST.values()))
-    click.echo(f"Airflow {names} reproduced {agreed} of {counted(total, 'simulation')}.")
-    sys.exit(bool(differing or report.failures))
+    verdict = judge(report.simulations, on)
+    failed = verdict.differing | verdict.broken
+    for line in (*report.failures, *describe(report, verdict, on), *_tally(report, failed, on)):
+        click.echo(line)
+    if not (what or on):
+        record.update(report, releases or RELEASES.values(), failed)
+    if verdict.broken:
+        sys.exit(DRIVER_BROKE)
+    sys.exit(AIRFLOW_DIFFERS if verdict.differing or report.failures else 0)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from dagclock import Airflow
-from dagclock.book.recording import recording
 from dagclock.errors import LimitExceeded
 from dagclock.model.instants import offset_changes, zone
+from dagclock.model.release import Release
+from tests.airflow.features import has
 from tests.airflow.random_dags import DAY, HOUR, SCHEDULES, URIS, RandomDags
 from tests.airflow.strategies import ZONES
 
@@ -40,17 +41,18 @@ CASTS = (
 )
 
 
-def random_simulation(major: int, seed: int, configs: tuple[dict, ...] = CONFIGS) -> dict:
-    random = Random(f"{major} {seed}")
+def run_story(release: Release, seed: int, configs: tuple[dict, ...] = CONFIGS) -> dict:
+    random = Random(f"{release.name} {seed}")
     while True:
         # On Airflow too, a continuous DAG whose runs take no time never stops. Draw again.
-        with suppress(LimitExceeded), recording() as simulations:
-            Story(major, random, configs).tell()
-            return simulations[0].as_json()
+        with suppress(LimitExceeded):
+            story = Story(release, random, configs)
+            story.tell()
+            return story.airflow.scenario
 
 
 class Story(RandomDags):
-    def __init__(self, major: int, random: Random, configs: tuple[dict, ...]) -> None:
+    def __init__(self, release: Release, random: Random, configs: tuple[dict, ...]) -> None:
         period = random.choice([*SCHEDULES, HOUR, DAY, DAY])
         tz = random.choice(["UTC", "America/New_York", random.choice(ZONES)])
         year = datetime(random.randint(2024, 2028), 1, 1, tzinfo=UTC)
@@ -58,7 +60,9 @@ class Story(RandomDags):
         landmark = random.choice([*changes, *changes, year + random.randrange(365) * DAY])
         start = landmark - random.randint(1, 5) * period + timedelta(seconds=67)
         config = random.choice([{}, {}, {}, *configs])
-        super().__init__(random, Airflow(major, start, config=config), period, tz)
+        if config == CONFIGS[0] and has(release, "batch_asset_events"):
+            config = config | {"batch_asset_events": True}
+        super().__init__(random, Airflow(release.name, start, config=config), period, tz)
         self.outlets = random.choice(CASTS)
         self.dag_ids = list(self.outlets)
 
@@ -82,7 +86,8 @@ class Story(RandomDags):
             self.deploy,
             self.outage,
         ]
-        actions += [self.backfill] * (self.major == 3)
+        if self.has("backfill"):
+            actions.append(self.backfill)
         actions = self.random.sample(actions, self.random.randint(1, 4))
         actions += [self.asset_event] * ("consumer" in self.dag_ids)
         for _ in range(self.random.randint(1, 8)):

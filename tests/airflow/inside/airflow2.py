@@ -1,44 +1,26 @@
-"""The parts of Airflow 2 that the replay drives."""
+"""Airflow 2's parser and REST API, as the replay drives them."""
 
 from functools import cache
+from importlib import import_module
 from inspect import unwrap
-from types import SimpleNamespace
 
 import flask
 from airflow import plugins_manager
-from airflow.api_connexion.endpoints import dag_endpoint, dag_run_endpoint, dataset_endpoint
-from airflow.api_connexion.exceptions import NotFound
 from airflow.jobs.job import Job
 from airflow.jobs.scheduler_job_runner import SchedulerJobRunner
 from airflow.models import DAG, BaseOperator, DagBag, TaskInstance
 from airflow.models.serialized_dag import SerializedDagModel
-from airflow.utils.context import OutletEventAccessors
 from airflow.utils.session import create_session
 from connexion import ProblemException
 
-LOGICAL_DATE = "execution_date"
-# No column stores these two.
-RUN_AFTER = "NULL"
-AT_LIMIT = "0"
-QUEUED_UPDATES = "SELECT * FROM dataset_dag_run_queue"
-CONSUMED_UPDATES = """
-    SELECT dag_run_id, uri FROM dagrun_dataset_event
-    JOIN dataset_event ON dataset_event.id = event_id JOIN dataset ON dataset.id = dataset_id
-"""
-PERIODIC_WORK = (
-    "SELECT 1 FROM dag_run JOIN dag USING (dag_id) WHERE is_paused AND state = 'running'"
-)
 REFUSALS = (ProblemException,)
 
 APP = flask.Flask(__name__)
 
 
 class Installation:
-    def __init__(self) -> None:
-        full = SimpleNamespace(slots_available=0, send_callback=lambda request: None)
-        job = Job(executor=full)
-        job.executors = [full]
-        self.scheduler = SchedulerJobRunner(job)
+    def __init__(self, executor) -> None:
+        self.scheduler = SchedulerJobRunner(Job(executor=executor))
         APP.dag_bag = self.scheduler.dagbag
 
     @staticmethod
@@ -53,48 +35,54 @@ class Installation:
 
     @staticmethod
     def serialize(dag):
-        """The form that the database is given, and its hash."""
+        """The form that the database is given, and a value that changes with it."""
         return dag, SerializedDagModel(dag).dag_hash
 
-    def store(self, dags, session) -> None:
+    def store(self, dags, session) -> list[str]:
+        """Write parsed DAGs to the database. Returns any import errors."""
         for dag in dags:
             SerializedDagModel.write_dag(dag, session=session)
             self.scheduler.dagbag.dags.pop(dag.dag_id, None)
         self.plan(dags, session)
+        return []
 
     def plan(self, dags, session) -> None:
         """The part of a parse that works out each DAG's next run."""
         DAG.bulk_write_to_db(dags, session=session)
 
-    def periodic_jobs(self) -> None:
-        self.scheduler._update_dag_run_state_for_paused_dags()
-
-    def update_outlets(self, task, run_id, session) -> None:
-        instance = TaskInstance(task, run_id=run_id)
-        instance._register_dataset_changes(events=OutletEventAccessors(), session=session)
+    def scheduled_dag(self, run, session):
+        """The DAG as the scheduler sees it for this run."""
+        return self.scheduler.dagbag.get_dag(run.dag_id, session=session)
 
     def ds(self, run, session):
         instance = TaskInstance(_any_task(run.dag_id), run_id=run.run_id)
         instance.dag_run = run
         return instance.get_template_context(session)["ds"]
 
-    def set_paused(self, dag_id, paused) -> None:
-        _request(dag_endpoint.patch_dag, {"is_paused": paused}, dag_id=dag_id)
+    def patch_dag(self, dag_id, **body) -> None:
+        _request("dag", "patch_dag", body, dag_id=dag_id)
 
-    def trigger(self, dag_id, logical_date) -> None:
-        body = {"logical_date": logical_date.isoformat()} if logical_date else {}
-        _request(dag_run_endpoint.post_dag_run, body, dag_id=dag_id)
+    def trigger(self, dag_id, logical_date, **body) -> None:
+        if logical_date:
+            body["logical_date"] = logical_date.isoformat()
+        _request("dag_run", "post_dag_run", body, dag_id=dag_id)
 
-    def clear(self, dag_id, run_id) -> None:
-        _request(
-            dag_run_endpoint.clear_dag_run, {"dry_run": False}, dag_id=dag_id, dag_run_id=run_id
-        )
+    def clear_run(self, dag_id, run_id) -> None:
+        _request("dag_run", "clear_dag_run", {"dry_run": False}, dag_id=dag_id, dag_run_id=run_id)
 
-    def asset_event(self, uri) -> None:
-        _request(dataset_endpoint.create_dataset_event, {"dataset_uri": uri})
+    def clear_tasks(self, dag_id, **body) -> None:
+        _request("task_instance", "post_clear_task_instances", body, dag_id=dag_id)
+
+    def mark(self, dag_id, run_id, task_id, state) -> None:
+        task = {"dag_id": dag_id, "dag_run_id": run_id, "task_id": task_id}
+        body = {"dry_run": False, "new_state": state}
+        _request("task_instance", "patch_task_instance", body, **task)
+
+    def asset_event(self, uri, **body) -> None:
+        _request("dataset", "create_dataset_event", {"dataset_uri": uri, **body})
 
     def backfill(self, dag_id, first, last) -> None:
-        raise NotFound("Airflow 2's API has no backfills")
+        raise ProblemException(404, "Airflow 2's API has no backfills")
 
 
 @cache
@@ -102,7 +90,8 @@ def _any_task(dag_id):
     return BaseOperator(task_id="any", dag=DAG(dag_id, schedule=None))
 
 
-def _request(endpoint, body, **arguments) -> None:
+def _request(subject, endpoint, body, **arguments) -> None:
     """Call an endpoint beneath its decorators, which check the login and write the audit log."""
+    module = import_module(f"airflow.api_connexion.endpoints.{subject}_endpoint")
     with APP.test_request_context(json=body), create_session() as session:
-        unwrap(endpoint)(**arguments, session=session)
+        unwrap(getattr(module, endpoint))(**arguments, session=session)

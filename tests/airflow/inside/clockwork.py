@@ -4,17 +4,19 @@ No scheduling rule is written here. This decides only when to ask Airflow, and i
 """
 
 from bisect import bisect_left
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
-from airflow.utils.session import create_session
-
-from .database import Database, read, stored
+from .database import Database, read
 from .files import DagFile
-from .installed import adapter
-from .workers import Workers
+from .operators import MOMENT
+from .parser import Parser
+from .scheduler import UNFINISHED, Scheduler
 
-MOMENT = timedelta(microseconds=1)
 MAX_PASSES = 5_000  # At one instant.
+
+
+class Endless(Exception):
+    pass
 
 
 class Clockwork:
@@ -22,27 +24,19 @@ class Clockwork:
         self.sql = sql
         self.clock = clock
         self.now = datetime.now(UTC)
-        self.installation = adapter.Installation()
-        self.workers = Workers(sql, self.installation)
         self.files: dict[str, DagFile] = {}  # By DAG.
+        self.scheduler = Scheduler(sql, self.files)
+        self.installation = self.scheduler.installation
+        self.workers = self.scheduler.workers
+        self.parser = Parser(sql, self.files, self.scheduler)
         self.is_up = True
         self.parsed_due: dict[str, datetime | None] = {}  # Before the scheduler's last passes.
         # By the run's row: when it first appeared, and when its DAG's next run was due then.
         self.births: dict[int, tuple[datetime, datetime | None]] = {}
 
-    @property
-    def dags(self) -> dict:
-        return {dag_id: file.dags[dag_id] for dag_id, file in self.files.items()}
-
-    def deploy(self, source: str) -> None:
-        file = DagFile(source)
-        self.files |= dict.fromkeys(file.dags, file)
-        with create_session() as session:
-            self.installation.store(list(file.serialized.values()), session)
-
     def advance(self, until: datetime) -> None:
         while self.now < until:
-            self.now = self._next_wake(until) if self.is_up else until
+            self._let_workers_work(self._next_wake(until) if self.is_up else until)
             if self.is_up:
                 # Where the parser and the scheduler race, take the lucky order: the scheduler
                 # reaches a run that falls due before the file is parsed again.
@@ -51,9 +45,21 @@ class Clockwork:
                 self._react()
             self.settle()
 
+    def _let_workers_work(self, until: datetime) -> None:
+        """Move the clock on, but no further than the first change that the scheduler would see."""
+        before = self._state()
+        while self.now < until and self._state() == before:
+            self.now = min([until, *self.workers.wakes()])
+            self.clock.move_to(self.now)
+            self._work()
+
+    def _work(self) -> None:
+        self.workers.work(self.now)
+        self._note_births({})
+
     def settle(self) -> None:
         """Parse and schedule until nothing more happens at this instant."""
-        self._note_births({})
+        self._work()
         changed = set(self.files)
         for _ in range(MAX_PASSES):
             self._parse(changed, self.now)
@@ -61,18 +67,11 @@ class Clockwork:
             changed = self.is_up and self._react()
             if not changed:
                 return
-        raise RuntimeError(f"Airflow makes runs without end at {self.now}")
+        raise Endless(f"it makes runs without end at {self.now}")
 
     def _parse(self, dag_ids, at: datetime) -> None:
         self.clock.move_to(at)
-        moving = [dag_id for dag_id in dag_ids if self.files[dag_id].reads_clock]
-        for file in {self.files[dag_id] for dag_id in moving}:
-            file.load()
-        fixed = [dag_id for dag_id in dag_ids if dag_id not in moving]
-        with create_session() as session:
-            for write, some in ((self.installation.store, moving), (self.installation.plan, fixed)):
-                if some:
-                    write([self.files[dag_id].serialized[dag_id] for dag_id in some], session)
+        self.parser.parse(dag_ids)
         self.clock.move_to(self.now)
 
     def _react(self) -> set[str]:
@@ -81,38 +80,23 @@ class Clockwork:
         No parse comes between these passes, so that the scheduler can step past a taken date.
         """
         seen = []
-        while self.workers.finish(self.now) or self._state() not in seen:
-            seen.append(self._state())
+        while (state := self._state()) not in seen:
+            seen.append(state)
             before, due = self._milestones(), self._due_times()
-            self._scheduler_pass()
+            self.scheduler.take_turn()
             self._note_births(due)
-            self.workers.start(self.now, self.dags)
+            self._work()
             if changed := self._milestones() - before:
                 return {dag_id for dag_id, _, _ in changed}
         return set()
 
-    def _scheduler_pass(self) -> None:
-        """One turn of the scheduler's loop, less the parts that have nothing to look at."""
-        idle = self.sql("""
-            SELECT is_paused FROM dag_run JOIN dag USING (dag_id)
-            WHERE state IN ('queued', 'running') AND NOT EXISTS (
-                SELECT * FROM task_instance AS task WHERE task.state = 'running'
-                AND (task.dag_id, task.run_id) = (dag_run.dag_id, dag_run.run_id)
-            )
-        """)
-        due = any(at and at <= self.now for at in self._due_times().values())
-        if due or not all(paused for (paused,) in idle) or self.sql(adapter.QUEUED_UPDATES):
-            with create_session() as session:
-                self.installation.scheduler._do_scheduling(session)
-        if self.sql(adapter.PERIODIC_WORK):
-            self.installation.periodic_jobs()
-
     def _state(self) -> list[list]:
         return [
-            self.sql("SELECT dag_id, is_paused, next_dagrun, next_dagrun_create_after FROM dag"),
+            self.sql("SELECT * FROM plan"),
             self.sql("SELECT id, state FROM dag_run WHERE state IN ('queued', 'running')"),
-            self.sql("SELECT run_id, state FROM task_instance WHERE state IS NOT 'success'"),
-            self.sql(adapter.QUEUED_UPDATES),
+            self.sql(f"SELECT row, state, try_number FROM task WHERE {UNFINISHED}"),
+            self.sql("SELECT * FROM waiting_update"),
+            self.sql("SELECT * FROM open_backfill"),
         ]
 
     def _milestones(self) -> set[tuple]:
@@ -124,23 +108,12 @@ class Clockwork:
 
     def _due_times(self) -> dict[str, datetime | None]:
         """When Airflow means to make the next run of each DAG that may have one."""
-        rows = self.sql(f"""
-            SELECT dag_id, next_dagrun_create_after FROM dag
-            WHERE NOT is_paused AND NOT {adapter.AT_LIMIT}
-        """)
+        rows = self.sql("SELECT dag_id, due FROM plan WHERE NOT is_paused AND NOT at_limit")
         return {dag_id: read(at) for dag_id, at in rows}
 
     def _next_wake(self, until: datetime) -> datetime:
         due = self._due_times()
-        dated = self.sql(
-            f"SELECT {adapter.LOGICAL_DATE} FROM dag_run WHERE {adapter.LOGICAL_DATE} > ?",
-            stored(self.now),
-        )
-        times = [
-            *due.values(),
-            *(read(at) for (at,) in dated),
-            *(job.ends for job in self.workers.jobs.values()),
-        ]
+        times = [*due.values(), *self.scheduler.timers()]
         wake = min([until, *(at for at in times if at and at > self.now)])
         for dag_id, at in due.items():
             stepped_past = at != self.parsed_due.get(dag_id, at)
@@ -150,7 +123,7 @@ class Clockwork:
             if not (file.dags[dag_id].catchup or file.reads_clock):
                 wake = min([wake, *file.clock_changes(self.now + MOMENT, wake)])
                 is_unsure = True
-            if is_unsure and self.dags[dag_id].timetable.can_be_scheduled:
+            if is_unsure and file.timetable(dag_id).can_be_scheduled:
                 wake = self._first_change(dag_id, wake)
         return wake
 
@@ -159,7 +132,7 @@ class Clockwork:
 
         def answer(at: datetime) -> str | None:
             self._parse([dag_id], at)
-            return self.sql("SELECT next_dagrun FROM dag WHERE dag_id = ?", dag_id)[0][0]
+            return self.sql("SELECT next_run FROM plan WHERE dag_id = ?", dag_id)[0][0]
 
         last, first = answer(limit - MOMENT), answer(self.now)
         if last == first:

@@ -13,6 +13,7 @@ from airflow import settings
 from dagclock.model.instants import offset_changes, zone, zone_names
 
 from .installed import adapter
+from .operators import MOMENT
 
 DAGS, PLUGINS = Path(settings.DAGS_FOLDER), Path(settings.PLUGINS_FOLDER)
 # Every field of the date and the time differs this much later.
@@ -45,11 +46,17 @@ class DagFile:
         """In any zone that the file may use."""
         return [at for each in self.zones for at in offset_changes(each, start, end)]
 
+    def timetable(self, dag_id: str):
+        return self.serialized[dag_id].timetable
+
     def load(self) -> dict[str, str]:
-        """Import the file. Returns each DAG's hash."""
+        """Import the file. Returns, for each DAG, a value that changes with it."""
         bag = adapter.Installation.bag(self.path)
         if bag.import_errors:
             raise ImportFailed(*bag.import_errors.values())
+        for dag in bag.dags.values():
+            if dag.dagrun_timeout:  # It ends a run once it has passed: on a real clock, at once.
+                dag.dagrun_timeout -= MOMENT
         try:
             forms = {key: adapter.Installation.serialize(dag) for key, dag in bag.dags.items()}
         except Exception as problem:

@@ -16,12 +16,12 @@ from hypothesis import strategies as st
 from dagclock import timetables as ours
 from dagclock.errors import InvalidSchedule, TimetableError
 from dagclock.model.instants import to_utc, zone
-from dagclock.model.release import NEWEST
+from dagclock.model.release import release_named
 from tests.airflow import strategies
 
-from .installed import MAJOR
+from .installed import MAJOR, VERSION
 
-VERSION = NEWEST[MAJOR]
+RELEASE = release_named(VERSION)
 STEPS_IN_A_WALK = 30
 steps = Counter()
 
@@ -29,7 +29,7 @@ steps = Counter()
 def _cron_interval(draw, tz, near):
     cron = draw(strategies.crons, label="cron")
     return (
-        lambda: ours.IntervalTimetable(ours.Cron(cron, zone(tz), VERSION), VERSION),
+        lambda: ours.IntervalTimetable(ours.Cron(cron, zone(tz), RELEASE), RELEASE),
         partial(interval.CronDataIntervalTimetable, cron, tz),
     )
 
@@ -37,7 +37,7 @@ def _cron_interval(draw, tz, near):
 def _delta_interval(draw, tz, near):
     span = draw(strategies.spans, label="span")
     return (
-        lambda: ours.IntervalTimetable(ours.Delta(span, VERSION), VERSION),
+        lambda: ours.IntervalTimetable(ours.Delta(span, RELEASE), RELEASE),
         partial(interval.DeltaDataIntervalTimetable, span),
     )
 
@@ -52,7 +52,7 @@ def _cron_trigger(draw, tz, near):
     cron = draw(strategies.crons, label="cron")
     options = _trigger_options(draw, run_immediately=st.booleans() | strategies.timedeltas)
     return (
-        lambda: ours.TriggerTimetable(ours.Cron(cron, zone(tz), VERSION), VERSION, **options),
+        lambda: ours.TriggerTimetable(ours.Cron(cron, zone(tz), RELEASE), RELEASE, **options),
         partial(trigger.CronTriggerTimetable, cron, timezone=tz, **options),
     )
 
@@ -60,7 +60,7 @@ def _cron_trigger(draw, tz, near):
 def _delta_trigger(draw, tz, near):
     span, options = draw(strategies.spans, label="span"), _trigger_options(draw)
     return (
-        lambda: ours.TriggerTimetable(ours.Delta(span, VERSION), VERSION, **options),
+        lambda: ours.TriggerTimetable(ours.Delta(span, RELEASE), RELEASE, **options),
         partial(trigger.DeltaTriggerTimetable, span, **options),
     )
 
@@ -71,7 +71,7 @@ def _multiple_cron(draw, tz, near):
     return (
         lambda: ours.MultipleCronTriggerTimetable(
             *(
-                ours.TriggerTimetable(ours.Cron(c, zone(tz), VERSION), VERSION, **options)
+                ours.TriggerTimetable(ours.Cron(c, zone(tz), RELEASE), RELEASE, **options)
                 for c in crons
             )
         ),
@@ -95,8 +95,8 @@ def _without_ticks(draw, tz, near):
         st.sampled_from(
             [
                 (ours.NullTimetable, simple.NullTimetable),
-                (partial(ours.OnceTimetable, VERSION), simple.OnceTimetable),
-                (partial(ours.ContinuousTimetable, VERSION), simple.ContinuousTimetable),
+                (partial(ours.OnceTimetable, RELEASE), simple.OnceTimetable),
+                (partial(ours.ContinuousTimetable, RELEASE), simple.ContinuousTimetable),
             ]
         )
     )

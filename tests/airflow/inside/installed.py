@@ -3,5 +3,8 @@
 from importlib import import_module
 from importlib.metadata import version
 
-MAJOR = int(version("apache-airflow").partition(".")[0])
-adapter = import_module(f".airflow{MAJOR}", __package__)
+VERSION = version("apache-airflow")
+MAJOR = int(VERSION.partition(".")[0])
+_LINE = min(MAJOR, 3)  # A later line is tried with the newest adapter.
+adapter = import_module(f".airflow{_LINE}", __package__)
+worker = import_module(f".worker{_LINE}", __package__)

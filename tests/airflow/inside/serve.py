@@ -1,14 +1,17 @@
-"""Replays each job file named on the command line, and writes the result beside it."""
+"""Replays each job file in a folder. Arguments: that folder, and the one that keeps answers."""
 
 import gc
 import json
 import logging
+import os
 import signal
 import sys
 import traceback
 import warnings
 from pathlib import Path
 
+from . import sleepers  # noqa: F401  Before Airflow's modules take `sleep` from `time`.
+from .clockwork import Endless
 from .database import Database
 from .story import replay
 
@@ -23,21 +26,34 @@ def _give_up(*_details) -> None:
     raise TooLong(f"Airflow was still at work after {MAX_CPU_SECONDS} seconds")
 
 
-def main() -> None:
+def prepare() -> Database:
     logging.disable()
     warnings.simplefilter("ignore")
     sql = Database()
     gc.freeze()  # Or each full collection would walk through all of Airflow.
     gc.set_threshold(50_000)
+    return sql
+
+
+def main(jobs: Path, kept: Path) -> None:
+    sql = prepare()
     signal.signal(signal.SIGPROF, _give_up)
-    for path in map(Path, sys.argv[1:]):
+    for path in sorted(jobs.glob("*.json")):
+        if (kept / path.name).exists():  # Another process has played it meanwhile.
+            continue
         signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
         try:
-            result = {"checkpoints": replay(sql, **json.loads(path.read_bytes()))}
+            job = json.loads(path.read_bytes())
+            answer = {"checkpoints": replay(sql, job["events"], job["plugins"], job["stops"])}
+        except Endless as problem:
+            answer = {"endless": str(problem)}
         except (Exception, TooLong):
-            result = {"error": traceback.format_exc()}
-        path.with_suffix(".result").write_text(json.dumps(result))
+            path.with_suffix(".error").write_text(traceback.format_exc())
+            continue
+        path.write_text(json.dumps(answer))
+        path.replace(kept / path.name)
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(Path, sys.argv[1:]))
+    os._exit(0)  # Sleepers that never woke must not be unwound.

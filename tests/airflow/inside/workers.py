@@ -1,77 +1,142 @@
-"""Stands in for the executor: a run's tasks start together, and end when the scenario says."""
+"""Stands in for the executor and the triggerer: takes up each task that the scheduler queues."""
 
-from datetime import datetime, timedelta
-from typing import NamedTuple
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pydoc import locate
 
+from airflow.models import TaskInstance, Trigger
 from airflow.utils.session import create_session
+from sqlalchemy import select
 
-from .database import Database, stored
-from .installed import adapter
+from . import operators
+from .database import Database, read, stored
+from .durations import Durations, Work
+from .installed import worker
+from .sleepers import Sleeper, finish
+from .tries import Key, Tries
 
 
-class Work(NamedTuple):
-    duration: timedelta = timedelta()
-    state: str = "success"
+@dataclass
+class Job:
+    sleeper: Sleeper
+    state: str  # The task instance's, for as long as the job is wanted.
+    task: object
 
 
-class Job(NamedTuple):
-    ends: datetime
-    state: str
-    dag_id: str
-    run_id: str
-    tasks: list
+def find(key: Key, session) -> TaskInstance:
+    return session.scalars(select(TaskInstance).filter_by(**key._asdict())).unique().one()
+
+
+def load(key: Key) -> TaskInstance:
+    with create_session() as session:
+        return find(key, session)
 
 
 class Workers:
-    def __init__(self, sql: Database, installation) -> None:
+    def __init__(self, sql: Database, installation, files: dict) -> None:
         self.sql = sql
         self.installation = installation
-        self.work: dict[str, Work] = {}  # By DAG.
-        self.jobs: dict[int, Job] = {}  # By the run's row.
-        self.promised: dict[int, Work] = {}  # For a run that started ahead of its logical date.
+        self.files = files
+        self.durations = Durations()
+        self.jobs: dict[Key, Job] = {}
+        self.tries = Tries(sql)
+        # By task instance and try: when a sensor's condition comes true, and how it then ends.
+        self._conditions: dict[tuple[Key, int], tuple[datetime, str]] = {}
 
-    def start(self, now: datetime, dags: dict) -> bool:
-        """Take up each run in which the scheduler has just released a task."""
-        early = f"state = 'running' AND {adapter.LOGICAL_DATE} > '{stored(now)}'"
-        for row, dag_id in self.sql(f"SELECT id, dag_id FROM dag_run WHERE {early}"):
-            self.promised.setdefault(row, self.work.get(dag_id, Work()))
-        # The scheduler marks an empty task as done by itself, without a worker's hostname.
-        released = self.sql("""
-            SELECT DISTINCT dag_run.id, dag_id, run_id FROM dag_run
-            JOIN task_instance AS task USING (dag_id, run_id)
-            WHERE dag_run.state = 'running' AND (
-                task.state = 'scheduled' OR task.state = 'success' AND task.hostname IS NOT 'replay'
-            )
+    def wakes(self) -> list[datetime]:
+        return [job.sleeper.wakes for job in self.jobs.values()]
+
+    def work(self, now: datetime) -> None:
+        """Do all that workers have to do at this instant."""
+        running = self.sql("SELECT dag_id, run_id FROM dag_run WHERE state = 'running'")
+        self.durations.keep_only(set(map(tuple, running)))
+        self.tries.note_shortcuts()
+        self._follow_database()
+        while due := [key for key, job in self.jobs.items() if job.sleeper.wakes <= now]:
+            job = self.jobs[due[0]]
+            job.sleeper.resume()
+            if job.sleeper.dead:
+                del self.jobs[due[0]]
+                self._follow_database()
+
+    def _follow_database(self) -> None:
+        rows = self.sql("""
+            SELECT dag_id, run_id, task_id, state, try_number, trigger_id FROM task
+            WHERE state IN ('queued', 'running', 'restarting', 'deferred')
+            ORDER BY priority_weight DESC, row
         """)
-        for row, dag_id, run_id in released:
-            work = self.promised.pop(row, self.work.get(dag_id, Work()))
-            task_ids = self._set_tasks(dag_id, run_id, "running", now)
-            tasks = [task for task in dags[dag_id].tasks if task.task_id in task_ids]
-            self.jobs.setdefault(row, Job(now + work.duration, work.state, dag_id, run_id, tasks))
-        return bool(released)
+        active = {Key(*row[:3]): row for row in rows}
+        for key, job in list(self.jobs.items()):
+            state = active[key]["state"] if key in active else None
+            if state != job.state and (state != "queued" or job.sleeper):
+                del self.jobs[key]
+                if state == "restarting":
+                    worker.report_terminated(load(key), job.task, self.installation)
+        self.tries.note_cleared()
+        for key, row in active.items():
+            if key not in self.jobs and row["state"] in ("queued", "deferred"):
+                self.jobs[key] = self._job(key, row)
 
-    def finish(self, now: datetime) -> bool:
-        due = [row for row, job in self.jobs.items() if job.ends <= now]
-        for job in sorted(map(self.jobs.pop, due), key=lambda job: job.ends):
-            self._set_tasks(job.dag_id, job.run_id, job.state, now)
-            for task in job.tasks:
-                if task.outlets and job.state == "success":
-                    with create_session() as session:
-                        self.installation.update_outlets(task, job.run_id, session)
-        return bool(due)
+    def _job(self, key: Key, row) -> Job:
+        file = self.files[key.dag_id]
+        task = file.dags[key.dag_id].task_dict.get(key.task_id)
+        if row["state"] == "deferred":
+            work = partial(_run_trigger, row["trigger_id"])
+            return Job(Sleeper(work, worker.aside), "deferred", task)
+        self.tries.begin(key, row["try_number"])
+        said = self.durations.of(key, task)
+        if operators.is_played(task):
+            file.load()  # As a worker does. Some sensors fix their target when they are imported.
+            runnable = operators.played(file.dags[key.dag_id].get_task(key.task_id))
+        elif operators.is_sensor(task):
+            condition = datetime.now(UTC) + said.duration, said.state
+            condition = self._conditions.setdefault((key, row["try_number"]), condition)
+            runnable = operators.waiting_until(task, *condition)
+        else:
+            return Job(Sleeper(partial(self._stand_in, key, task, said)), "running", task)
+        work = partial(_run_operator, load(key), runnable)
+        return Job(Sleeper(work, worker.aside), "running", task)
 
-    def abandon(self, row: int) -> None:
-        """Stop the tasks of a run that was cleared, and hand them back to the scheduler."""
-        self.jobs.pop(row, None)
-        self.sql("""
-            UPDATE task_instance SET state = NULL, hostname = ''
-            WHERE state IS NULL OR state IN ('restarting', 'running')
-            AND (dag_id, run_id) = (SELECT dag_id, run_id FROM dag_run WHERE id = ?)
-        """, row)  # fmt: skip
+    def _stand_in(self, key: Key, task, said: Work) -> None:
+        """A try of a task whose work is not looked at."""
+        self._write(key, "running", start_date=stored(datetime.now(UTC)), end_date=None)
+        limit, state = task.execution_timeout, said.state
+        if limit and limit < said.duration:
+            time.sleep(limit.total_seconds())
+            state = "failed"
+        elif said.duration:
+            time.sleep(said.duration.total_seconds())
+        if state == "success" and not task.outlets:
+            self._write(key, state, end_date=stored(datetime.now(UTC)))
+        else:
+            worker.end(load(key), task, state, self.installation)
 
-    def _set_tasks(self, dag_id: str, run_id: str, state: str, now: datetime) -> set[str]:
-        changed = self.sql("""
-            UPDATE task_instance SET state = ?, updated_at = ?, hostname = 'replay'
-            WHERE dag_id = ? AND run_id = ? AND state IS NOT 'removed' RETURNING task_id
-        """, state, stored(now), dag_id, run_id)  # fmt: skip
-        return {task_id for (task_id,) in changed}
+    def _write(self, key: Key, state: str, **columns: str | None) -> None:
+        """For a change of state on which Airflow decides nothing. Its own code takes far longer."""
+        columns |= {"state": state, "updated_at": stored(datetime.now(UTC))} | worker.CLAIMED
+        self.sql(
+            f"""UPDATE task_instance SET {", ".join(f"{name} = ?" for name in columns)}
+            WHERE rowid = (SELECT row FROM task WHERE (dag_id, run_id, task_id) = (?, ?, ?))""",
+            *columns.values(),
+            *key,
+        )
+
+
+def _run_operator(instance: TaskInstance, task) -> None:
+    error = worker.run_operator(instance, task)
+    # These come from a driver that does not fit the release, and must not pass for a failed task.
+    if isinstance(error, AttributeError | ImportError | TypeError):
+        raise error
+
+
+def _run_trigger(trigger_id: int) -> None:
+    with create_session() as session:
+        row = session.get(Trigger, trigger_id)
+        trigger = locate(row.classpath)(**worker.trigger_arguments(row))
+    if moment := getattr(trigger, "moment", None):  # Or it would look each second, and be late.
+        time.sleep(max(0, (read(stored(moment)) - datetime.now(UTC)).total_seconds()))
+    with worker.triggerer():
+        event = finish(anext(trigger.run()))
+    Trigger.submit_event(trigger_id, event)
