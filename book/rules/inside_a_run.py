@@ -1,0 +1,168 @@
+"""Chapter 15."""
+
+from datetime import timedelta
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .stories import HOUR, MONDAY, wait
+
+MINUTE = timedelta(minutes=1)
+FAILURES = ("failed", "upstream_failed")
+
+
+def hourly(tasks, dag_id="job", arguments="catchup=True"):
+    """A DAG that runs on the hour. `tasks` and `arguments` are code."""
+    return f"""
+from datetime import timedelta
+import pendulum
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+from airflow.operators.latest_only import LatestOnlyOperator
+from airflow.operators.trigger_dagrun import TriggerDagRunOperator
+from airflow.sensors.external_task import ExternalTaskSensor
+from airflow.sensors.filesystem import FileSensor
+from airflow.timetables.interval import CronDataIntervalTimetable
+
+def task(name, **settings):
+    return BashOperator(task_id=name, bash_command="true", **settings)
+
+with DAG(
+    {dag_id!r},
+    schedule=CronDataIntervalTimetable("@hourly", timezone="UTC"),
+    start_date=pendulum.datetime(2025, 1, 5, 23),
+    {arguments},
+):
+    {tasks}
+"""
+
+
+@stories(
+    count=6,
+    last_rule=["all_done", "all_success", "one_failed"],
+    first_ends=["failed", "failed", "success", "skipped"],
+    retries=[0, 1],
+    timeout=[None, 13],
+    pause=[True, False],
+)
+def two_tasks(version, last_rule, first_ends, retries, timeout, pause):
+    """One run of two tasks, which may fail, retry, time out or be paused."""
+    airflow = Airflow(version, now=MONDAY - MINUTE)
+    first = f"task('first', retries={retries}, retry_delay=timedelta(0, 660))"
+    tasks = f"{first} >> task('last', trigger_rule={last_rule!r})"
+    limit = timeout and f"timedelta(minutes={timeout})"
+    airflow.deploy(hourly(tasks, arguments=f"dagrun_timeout={limit}"))
+    airflow.task_takes("job", "first", 7 * MINUTE, state=first_ends)
+    airflow.task_takes("job", "last", 3 * MINUTE)
+    airflow.unpause("job")
+    wait(airflow, 4 * MINUTE)
+    if pause:
+        airflow.pause("job")
+    wait(airflow, 6 * MINUTE)
+    airflow.unpause("job")
+    wait(airflow, 40 * MINUTE)
+
+
+@rule(two_tasks)
+def leaves_decide_the_state(story):
+    """A run takes its state from its leaves"""
+    (run,) = story.runs
+    if run.failed_by != "timeout":
+        yield (run.state == "failed") == (run.task("last").state in FAILURES)
+
+
+@rule(two_tasks)
+def all_done_hides_a_failure(story):
+    """An `all_done` task at the end can hide a failure"""
+    (run,) = story.runs
+    is_failed = run.task("first").state == "failed"
+    if story.last_rule == "all_done" and is_failed and not story.timeout:
+        yield run.state == "success"
+
+
+@rule(two_tasks)
+def pause_holds_the_next_task(story):
+    """A pause lets running tasks finish, and holds the rest until you
+    unpause
+    """
+    if story.pause:
+        (run,) = story.did("unpause")[-1].before
+        yield run.task("first").state != "running"
+        yield run.task("last").tries == 0
+
+
+@rule(two_tasks)
+def retry_keeps_the_run_active(story):
+    """A run that waits for a retry is still active"""
+    for step in story.steps:
+        for run in step.runs:
+            if run.task("first").state == "up_for_retry":
+                yield run.state == "running"
+
+
+@rule(two_tasks)
+def run_timeout_counts_the_wait(story):
+    """`dagrun_timeout` counts that wait, and can end the run before the
+    retry
+    """
+    (run,) = story.runs
+    if story.timeout and story.retries and story.first_ends == "failed":
+        yield run.ended_at - run.started_at == story.timeout * MINUTE
+        yield (run.state, run.task("first").tries) == ("failed", 1)
+
+
+@stories(count=3, limit=[1, 2, 3], hours=[2, 3], remedy=["mark", "clear"])
+def a_failed_past(version, limit, hours, remedy):
+    """The first run of a task with depends_on_past fails, and is freed."""
+    airflow = Airflow(version, now=MONDAY - MINUTE)
+    tasks = "task('work', depends_on_past=True)"
+    airflow.deploy(hourly(tasks), max_active_runs=limit)
+    airflow.task_takes("job", "work", MINUTE, state="failed")
+    airflow.unpause("job")
+    wait(airflow, HOUR / 2)
+    airflow.task_takes("job", "work", MINUTE)
+    wait(airflow, hours * HOUR)
+    halted = airflow.runs
+    getattr(airflow, remedy)("job", halted[0].logical_date, "work")
+    if remedy == "clear":
+        airflow.deploy(hourly(tasks), max_active_runs=limit + 1)
+    wait(airflow, 20 * MINUTE)
+    return {"halted": halted}
+
+
+@rule(a_failed_past)
+def one_failure_halts_the_task(story):
+    """With `depends_on_past`, one failure halts that task in all later
+    runs
+    """
+    for run in story.halted[1:]:
+        yield (run.state, run.task("work").tries) == ("running", 0)
+
+
+@rule(a_failed_past)
+def marking_or_clearing_frees_it(story):
+    """Mark it as a success, or clear it and give its run a place"""
+    yield len(story.runs) == story.hours + 1
+    for run in story.runs:
+        yield run.task("work").state == "success"
+
+
+@stories(count=2, late=[130, 10, 190], takes=[7, 41])
+def latest_only(version, late, takes):
+    """A backlog of runs, each with a LatestOnlyOperator in the middle."""
+    airflow = Airflow(version, now=MONDAY + late * MINUTE)
+    tasks = "task('a') >> LatestOnlyOperator(task_id='only') >> task('z')"
+    airflow.deploy(hourly(tasks), max_active_runs=1)
+    airflow.task_takes("job", "a", takes * MINUTE)
+    airflow.unpause("job")
+    wait(airflow, 100 * MINUTE)
+
+
+@rule(latest_only)
+def latest_only_goes_by_the_clock(story):
+    """`LatestOnlyOperator` skips what follows it once the next run is
+    due
+    """
+    for run in story.runs.where(state="success"):
+        is_late = run.task("only").ended_at > run.run_after + HOUR
+        yield (run.task("z").state == "skipped") == is_late

@@ -1,0 +1,120 @@
+"""Chapter 16."""
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .inside_a_run import MINUTE, hourly
+from .stories import HOUR, MONDAY, wait
+
+MODES = {
+    "poke": "mode='poke'",
+    "reschedule": "mode='reschedule'",
+    "deferrable": "deferrable=True",
+}
+
+
+@stories(count=5, mode=list(MODES), slots=[1, 1, None, 2])
+def shared_pool(version, mode, slots):
+    """A sensor and a task share a pool, which may not exist."""
+    airflow = Airflow(version, now=MONDAY - MINUTE)
+    sensor = f"FileSensor(task_id='wait', filepath='x', {MODES[mode]}"
+    sensor += ", poke_interval=780, priority_weight=2, pool='p')"
+    airflow.deploy(hourly(f"{sensor}; task('work', pool='p')"))
+    if slots:
+        airflow.pool("p", slots)
+    airflow.task_takes("job", "wait", 20 * MINUTE)
+    airflow.task_takes("job", "work", 9 * MINUTE)
+    airflow.unpause("job")
+    wait(airflow, 6 * MINUTE)
+    return {"run": airflow.runs[0]}
+
+
+@rule(shared_pool)
+def scheduled_means_no_slot(story):
+    """A task in `scheduled` is waiting for a slot"""
+    states = [task.state for task in story.run.tasks]
+    if "scheduled" in states:
+        yield states.count("running") == (story.slots or 0)
+
+
+@rule(shared_pool)
+def missing_pool_gives_no_slot(story):
+    """A pool that does not exist gives it none, and no error"""
+    if not story.slots:
+        yield {task.state for task in story.run.tasks} == {"scheduled"}
+        yield story.run.state == "running"
+
+
+@rule(shared_pool)
+def only_poke_mode_holds_a_slot(story):
+    """A sensor in `poke` mode holds its slot while it waits
+
+    In `reschedule` or deferrable mode it does not
+    """
+    if story.slots == 1:
+        is_held = story.run.task("work").state == "scheduled"
+        yield is_held == (story.mode == "poke")
+
+
+@stories(count=2, limit=[1, 2], runs=[2, 3])
+def wide_runs(version, limit, runs):
+    """Several runs at once, each with more tasks than may be active."""
+    airflow = Airflow(version, now=MONDAY + (runs - 1) * HOUR + MINUTE)
+    tasks = "[task(f't{n}', priority_weight=n) for n in range(3)]"
+    airflow.deploy(hourly(tasks), max_active_tasks=limit)
+    airflow.runs_take("job", HOUR)
+    airflow.unpause("job")
+    states = [[t.state for t in run.tasks] for run in airflow.runs]
+    return {"running": [each.count("running") for each in states]}
+
+
+@rule(wide_runs, on=2)
+def max_active_tasks_for_the_dag(story):
+    """`max_active_tasks` is for the whole DAG in Airflow 2"""
+    yield sum(story.running) == story.limit
+
+
+@rule(wide_runs, on=3)
+def max_active_tasks_for_each_run(story):
+    """for each run in Airflow 3"""
+    yield set(story.running) == {story.limit}
+
+
+@stories(count=4, delta=[0, 1, 60, 120], date=["logical_date", "ds"])
+def two_dags(version, delta, date):
+    """A DAG waits for another, and then triggers a third."""
+    airflow = Airflow(version, now=MONDAY + HOUR + 7 * MINUTE)
+    airflow.deploy(hourly("task('work')", "other"), unpause=True)
+    airflow.deploy(hourly("task('work')", "third"), schedule=None)
+    sensor = (
+        "ExternalTaskSensor(task_id='wait', external_dag_id='other', "
+        f"execution_delta=timedelta(minutes={delta}), mode='reschedule')"
+    )
+    trigger = (
+        "TriggerDagRunOperator(task_id='start', trigger_dag_id='third', "
+        f"logical_date='{{{{ {date} }}}}')"
+    )
+    airflow.deploy(hourly(f"{sensor}; {trigger}"), unpause=True)
+
+
+@rule(two_dags)
+def sensor_wants_one_date(story):
+    """An `ExternalTaskSensor` looks for one exact logical date: its own,
+    minus `execution_delta`
+    """
+    there = story.runs.of("other").each("logical_date")
+    for run in story.runs.of("job"):
+        exists = run.logical_date - story.delta * MINUTE in there
+        yield (run.task("wait").state == "success") == exists
+
+
+@rule(two_dags)
+def trigger_hands_over_a_date_only(story):
+    """`TriggerDagRunOperator` can hand over a logical date, but not a
+    data interval
+    """
+    if story.date == "logical_date":
+        pairs = zip(story.runs.of("job"), story.runs.of("third"), strict=True)
+        for parent, child in pairs:
+            yield child.logical_date == parent.logical_date
+            yield child.data_interval != parent.data_interval
