@@ -29,6 +29,7 @@ lint: $(READY) node_modules/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 	npm run --silent lint
 
 node_modules/ready: package-lock.json

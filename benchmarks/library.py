@@ -33,6 +33,17 @@ SCHEDULES = (
 )
 REPEATS = 3
 SIMULATIONS = ((1, 10_000), (1, 100_000), (200, 10_000), (200, 100_000))
+SHAPES = {"Chain": "chain(*tasks)", "Fan": "tasks[0] >> tasks[1:-1] >> tasks[-1]"}
+# Each with how many DAGs, tasks in each, and runs of each.
+TASK_SIMULATIONS = [
+    ("Chain", 1, 10, 1_000),
+    ("Chain", 1, 10, 10_000),
+    ("Chain", 1, 1_000, 100),
+    ("Fan", 1, 1_000, 10),
+    ("Fan", 1, 1_000, 100),
+    ("Fan", 200, 10, 5),
+    ("Fan", 200, 10, 50),
+]
 COMMANDS = ((1, 10), (200, 100_000))
 
 
@@ -109,6 +120,32 @@ def time_simulation(dags: int, runs: int) -> list[float]:
     return [process_time() - began, peak_mb(resource.RUSAGE_SELF)]
 
 
+def task_scenario(shape: str, dags: int, tasks: int, runs: int) -> dict:
+    """Hourly DAGs whose tasks each take a second. With several DAGs, they share a small pool."""
+    pool = "shared" if dags > 1 else "default_pool"
+    source = (
+        "from datetime import datetime\nfrom airflow.sdk import DAG, chain\n"
+        "from airflow.providers.standard.operators.bash import BashOperator\n"
+        "with DAG('dag_{}', schedule='@hourly', start_date=datetime(2025, 1, 1)):\n"
+        f"    tasks = [BashOperator(task_id='t' + str(n), bash_command='true', pool={pool!r})"
+        f" for n in range({tasks})]\n    {SHAPES[shape]}\n"
+    )
+    airflow = Airflow(3, START - timedelta(minutes=1))
+    airflow.pool("shared", 4)
+    for number in range(dags):
+        airflow.deploy(source.format(number), unpause=True)
+        for task in range(tasks):
+            airflow.task_takes(f"dag_{number}", f"t{task}", timedelta(seconds=1))
+    return airflow.scenario | {"until": (START + timedelta(hours=runs - 0.1)).isoformat()}
+
+
+def time_tasks(shape: str, dags: int, tasks: int, runs: int) -> list[float]:
+    story = task_scenario(shape, dags, tasks, runs)
+    began = process_time()
+    assert sum(task.tries for run in play(story).runs for task in run.tasks) == dags * tasks * runs
+    return [process_time() - began, peak_mb(resource.RUSAGE_SELF)]
+
+
 def time_command(dags: int, runs: int, *options: str) -> list[float]:
     """The same for `dagclock simulate`, from its start to its last line of output."""
     with TemporaryDirectory() as folder:
@@ -162,6 +199,14 @@ def main() -> None:
         figures = f"{seconds:.2f}", f"{1e6 * seconds / runs:.0f}", f"{memory:.0f}"
         rows.append([str(dags), f"{runs:,}", *figures])
     print_table(["DAGs", "Runs", "Seconds", "µs a run", "Peak MB"], rows)
+    print("Tasks\n")
+    rows = []
+    for shape, dags, tasks, runs in TASK_SIMULATIONS:
+        seconds, memory = call(sys.executable, time_tasks, shape, dags, tasks, runs)
+        tries = dags * tasks * runs
+        figures = f"{seconds:.2f}", f"{1e6 * seconds / tries:.0f}", f"{memory:.0f}"
+        rows.append([shape, str(dags), f"{tasks:,}", f"{tries:,}", *figures])
+    print_table(["Shape", "DAGs", "Tasks each", "Tries", "Seconds", "µs a try", "Peak MB"], rows)
     print("`dagclock simulate`\n")
     rows = []
     for (dags, runs), options in product(COMMANDS, [(), ("--json",)]):

@@ -38,9 +38,14 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
 
 def _print_json(airflow: Airflow) -> None:
     notes = {
+        "airflow": airflow.release.name,
         "refused": [failure._asdict() for failure in airflow.refused],
         "import_errors": [failure._asdict() for failure in airflow.import_errors],
         "warnings": airflow.warnings,
+        "unmodelled": [
+            {"dag_id": dag_id, "line": each.line, "what": each.what}
+            for dag_id, each in airflow.unmodelled
+        ],
     }
     # Run by run, so that a long simulation is never in memory a second time as text.
     sys.stdout.write('{"runs": [')
@@ -60,4 +65,6 @@ def _print_text(path: Path, airflow: Airflow) -> None:
         click.echo(f"{event_name(index)} (deploy) failed to import: {reason}")
     for warning in airflow.warnings:
         click.echo(f"warning: {warning}")
+    for dag_id, each in airflow.unmodelled:
+        click.echo(f"not simulated: {each.what} ({dag_id}, line {each.line})")
     click.echo()
