@@ -1,6 +1,7 @@
 """The reader against the real DagBag: on Airflow's example DAGs, and on our own table of forms."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from dagclock.dagfile import read_file
 from dagclock.model.instants import instant
-from dagclock.model.release import NEWEST
+from dagclock.model.release import NEWEST, RELEASES
 from tests.airflow.environments import python_for
 from tests.airflow.real import run_inside
 from tests.dagfile.facts import facts_of
@@ -24,17 +25,18 @@ LEAVES_TASKS_KNOWN = {"a branch", "a short circuit", "a mapped task", "an asset 
 # These are templates or are worked out late, so the real task does not hold them.
 NOT_COMPARED = ("target", "delta", "logical_date")
 NOT_MODELLED = ("Partition", "Workday")
+EVERY_RELEASE = bool(os.environ.get("EVERY_RELEASE"))
 
 
-@pytest.fixture(scope="module", params=NEWEST)
-def major(request):
+@pytest.fixture(scope="module", params=RELEASES.values() if EVERY_RELEASE else NEWEST.values(), ids=str)
+def release(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def real(major, tmp_path_factory):
+def real(release, tmp_path_factory):
     """For the examples and for the forms: what Airflow makes of each file, by its path."""
-    forms, python = tmp_path_factory.mktemp("forms"), python_for(NEWEST[major])
+    forms, python = tmp_path_factory.mktemp("forms"), python_for(release)
     for name, form in FORMS.items():
         file_name = re.sub(r"\W+", "_", name)
         with (forms / f"{file_name}.py").open("x", encoding="utf-8") as file:
@@ -48,8 +50,8 @@ def real(major, tmp_path_factory):
     return loaded
 
 
-def read(path, major):
-    return read_file(path, [NEWEST[major]], instant(NOW))
+def read(path, release):
+    return read_file(path, [release], instant(NOW))
 
 
 def lacks_a_package(loaded):
@@ -64,13 +66,13 @@ def wrong_settings(dag_id, ours, theirs):
                 yield f"{dag_id}.{task_id}: {name} is {real!r}, not {value!r}"
 
 
-def wrong_answers(path, loaded, major):
+def wrong_answers(path, loaded, release):
     """To say that something is unknown is never wrong."""
-    file = read(path, major)
-    readings = [dag.by_release[NEWEST[major].name] for dag in file.dags]
+    file = read(path, release)
+    readings = [dag.by_release[release.name] for dag in file.dags]
     unknown = file.unknowns or any(reading.unknowns for reading in readings)
     rejections = (
-        file.rejections.get(NEWEST[major].name),
+        file.rejections.get(release.name),
         *(reading.rejection for reading in readings),
     )
     rejection = next(filter(None, rejections), None)
@@ -97,44 +99,44 @@ def wrong_answers(path, loaded, major):
 
 
 @pytest.mark.parametrize("kind", ["examples", "forms"])
-def test_no_answer_is_wrong(real, major, kind):
+def test_no_answer_is_wrong(real, release, kind):
     compared = {path: each for path, each in real[kind].items() if not lacks_a_package(each)}
     assert len(compared) > 0.9 * len(real[kind]) > 50
     wrong = [
         f"{path.name}: {answer}"
         for path, loaded in compared.items()
-        for answer in wrong_answers(path, loaded, major)
+        for answer in wrong_answers(path, loaded, release)
     ]
     assert not wrong, "\n".join(wrong)
 
 
-def test_nine_in_ten_examples_are_fully_read(real, major):
+def test_nine_in_ten_examples_are_fully_read(real, release):
     modelled, fully_read = set(), set()
     for path, loaded in real["examples"].items():
         for dag_id, facts in loaded["dags"].items():
             if not any(word in facts["timetable"] for word in NOT_MODELLED):
                 modelled.add(dag_id)
         fully_read |= {
-            dag.dag_id for dag in read(path, major).dags if dag.by_release[NEWEST[major].name].dag
+            dag.dag_id for dag in read(path, release).dags if dag.by_release[release.name].dag
         }
-    print(f"Airflow {major}: {len(fully_read & modelled)} of {len(modelled)} fully read")
+    print(f"{release}: {len(fully_read & modelled)} of {len(modelled)} fully read")
     assert len(fully_read & modelled) >= 0.9 * len(modelled) > 50
 
 
-def test_the_tasks_of_most_examples_are_known(real, major):
-    files = (read(path, major) for path in real["examples"])
-    dags = [found.by_release[NEWEST[major].name].dag for file in files for found in file.dags]
+def test_the_tasks_of_most_examples_are_known(real, release):
+    files = (read(path, release) for path in real["examples"])
+    dags = [found.by_release[release.name].dag for file in files for found in file.dags]
     known = [dag for dag in dags if dag and {u.what for u in dag.unmodelled} <= LEAVES_TASKS_KNOWN]
-    print(f"Airflow {major}: the tasks of {len(known)} of {sum(map(bool, dags))} are compared")
+    print(f"{release}: the tasks of {len(known)} of {sum(map(bool, dags))} are compared")
     assert len(known) > 0.7 * sum(map(bool, dags))
 
 
-def test_a_wrong_answer_is_noticed(real, major):
+def test_a_wrong_answer_is_noticed(real, release):
     path, loaded = next(item for item in real["forms"].items() if item[0].stem == "dates_naive")
     facts = loaded["dags"]["job"]
 
     def complaints(dags, errors=()):
-        return list(wrong_answers(path, {"dags": dags, "errors": list(errors)}, major))
+        return list(wrong_answers(path, {"dags": dags, "errors": list(errors)}, release))
 
     assert complaints({"job": facts | {"zone": "CET"}}) == ["job: zone is 'CET', not 'UTC'"]
     retrying = {"work": facts["settings"]["work"] | {"retries": 1}}
