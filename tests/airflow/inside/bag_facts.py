@@ -8,19 +8,21 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
+import airflow
 import time_machine
-from airflow import settings
+from airflow import plugins_manager, settings
 from airflow.models import Variable
+from airflow.models.dagbag import DagBag
 from airflow.serialization import serialized_objects
 from airflow.timetables.base import TimeRestriction
 
 from tests.dagfile.facts import least_sets, plain, text
 
 from .database import Database
-from .installed import MAJOR, adapter
 from .task_facts import settings_of
 
-Serialization = getattr(serialized_objects, "DagSerialization" if MAJOR == 3 else "SerializedDAG")
+Serialization = getattr(serialized_objects, "DagSerialization", serialized_objects.SerializedDAG)
+IS_2 = airflow.__version__.startswith("2.")
 ASSET_ONLY = ("AssetTriggeredTimetable", "DatasetTriggeredTimetable")
 
 
@@ -49,7 +51,7 @@ def needs(timetable):
         combine = all if type(condition).__name__.endswith("All") else any
         return combine(is_met(part, updated) for part in condition.objects)
 
-    whole = getattr(timetable, "asset_condition" if MAJOR == 3 else "dataset_condition")
+    whole = getattr(timetable, "dataset_condition" if IS_2 else "asset_condition")
     return least_sets(leaves(whole), lambda updated: is_met(whole, updated))
 
 
@@ -80,7 +82,7 @@ def facts_of(dag):
 
 def load(path):
     settings.DAGS_FOLDER = str(path.parent)  # Airflow 3 drops an error in a file outside it.
-    bag = adapter.Installation.bag(path)
+    bag = DagBag(path)
     dags, errors = {}, [str(error) for error in bag.import_errors.values()]
     for dag_id, dag in bag.dags.items():
         if getattr(dag, "parent_dag", None):
@@ -94,8 +96,9 @@ def load(path):
 
 def main(now, output, *folders):
     Database().empty()
+    plugins_manager.ensure_plugins_loaded()
     # Airflow 3 would ask a running server. No variable is set.
-    Variable.get = lambda key, default_var=None: default_var
+    Variable.get = lambda key, default_var=None, deserialize_json=False: default_var
     paths = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
     with time_machine.travel(datetime.fromisoformat(now), tick=False):
         Path(output).write_text(json.dumps({str(path): load(path) for path in paths}))
