@@ -28,7 +28,9 @@ NOT_MODELLED = ("Partition", "Workday")
 EVERY_RELEASE = bool(os.environ.get("EVERY_RELEASE"))
 
 
-@pytest.fixture(scope="module", params=RELEASES.values() if EVERY_RELEASE else NEWEST.values(), ids=str)
+@pytest.fixture(
+    scope="module", params=RELEASES.values() if EVERY_RELEASE else NEWEST.values(), ids=str
+)
 def release(request):
     return request.param
 

@@ -6,6 +6,7 @@ it to real Airflow on the same sources.
 
 from tests.dagfile.forms_of_arguments import ASSETS, DATES, DEFAULT_ARGS, OPTIONS, SCHEDULES
 from tests.dagfile.forms_of_code import CHANGES, DISCOVERY, FLOW, INDIRECT
+from tests.dagfile.forms_of_errors import CAUGHT, REFUSED, UNCERTAIN
 from tests.dagfile.forms_of_tasks import EDGES, OPERATORS, SETTINGS, UNMODELLED
 
 GROUPS = {
@@ -18,6 +19,9 @@ GROUPS = {
     "flow": FLOW,
     "changed": CHANGES,
     "indirectly": INDIRECT,
+    "caught": CAUGHT,
+    "uncertain": UNCERTAIN,
+    "refused": REFUSED,
     "edges": EDGES,
     "settings": SETTINGS,
     "operators": OPERATORS,

@@ -1,6 +1,6 @@
 """Short ways to write a DAG file, and to say what it should come to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from textwrap import dedent
 
 NOW = "2025-06-15T10:20:30Z"
@@ -33,13 +33,15 @@ class Form:
     code: str
     expected: object
     in_3: object = None
+    on: dict = field(default_factory=dict)  # By name, the older releases that differ from these.
 
     @property
     def source(self):
         return PRELUDE + dedent(self.code).strip() + "\n"
 
-    def expected_in(self, major):
-        return self.expected if major == 2 or self.in_3 is None else self.in_3
+    def expected_in(self, release):
+        newest = self.expected if release.major == 2 or self.in_3 is None else self.in_3
+        return self.on.get(release.name, newest)
 
 
 def job(arguments, before="", body='EmptyOperator(task_id="work")'):

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
+from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import DagObject
 from dagclock.dagfile.declared.record import record
 from dagclock.dagfile.declared.run_dates import follow_run_dates
 from dagclock.dagfile.host import AirflowHost
 from dagclock.dagfile.outside import Outside
-from dagclock.dagfile.results import Rejection
+from dagclock.dagfile.results import Rejection, Unknown
+from dagclock.dagfile.rules.caught import faults_of
 from dagclock.dagfile.rules.notes import Notes
 from dagclock.dagfile.rules.outcome import Outcome, apply_rules
 from dagclock.interpreter.language.statements import run
@@ -76,6 +79,7 @@ class Walk:
     state: State
     host: AirflowHost
     dags: list[DagObject]
+    others: list[DagObject]  # Made, but never scheduled. A fault in one still fails the file.
     unseen: list[Rejection]
 
 
@@ -104,14 +108,25 @@ def _walk(job: Job, release: Release, now: datetime) -> Walk:
     found = []
     for dag, visible in zip(dags, _visibility(dags, scope.names), strict=True):
         dag.doubt = dag.doubt or (visible if isinstance(visible, Opaque) else None)
-        found += [dag] if visible else []
+        found += [dag] if visible and not dag.is_subdag else []
     lost = set(dags).difference(found)
     unseen = [
         Rejection(dag.line, "no global variable holds this DAG, and it has no `with` block")
         for dag in dags
-        if dag in lost and not (dag.imported or dag.doubt)
+        if dag in lost and not (dag.imported or dag.doubt or dag.is_subdag)
     ] + [Rejection(line, "this @dag function is never called") for line in host.uncalled.values()]
-    return Walk(state, host, _without_repeats(found), list(dict.fromkeys(unseen)))
+    others = [dag for dag in dags if dag in lost]
+    unseen += _swallowed(host, found)
+    return Walk(state, host, _without_repeats(found), others, list(dict.fromkeys(unseen)))
+
+
+def _swallowed(host: AirflowHost, found: list[DagObject]) -> Iterator[Rejection]:
+    """The DAGs whose error the file catches, and that it does not make in another way."""
+    ids = [dag.arguments.get("dag_id") for dag in found]
+    for dag, fault in host.swallowed:
+        if isinstance(dag, DagObject) and dag.arguments.get("dag_id") not in ids:
+            reason = f"the file catches this DAG's error, and goes on without it: {fault.reason}"
+            yield Rejection(dag.line, reason)
 
 
 def _visibility(dags: list[DagObject], variables: Names) -> Iterator[bool | Opaque]:
@@ -162,15 +177,20 @@ def _bag(walked: Walk, release: Release) -> Bag:
     fatal = list(host.rejections.get(release.name, {}).values())
     fatal += [Rejection(first.line, first.reason) for first in uncaught[:1]]
     failing_lines = {each.line for each in uncaught}
-    for dag, outcome in zip(walked.dags, outcomes, strict=True):
-        fatal += [] if dag.doubt or dag.guarded else outcome.notes.fatal
+    others = [apply_rules(dag, Notes(release, host.plugins)) for dag in walked.others]
+    for outcome in (*outcomes, *others):
+        fatal += [] if outcome.declared.doubt or outcome.declared.guarded else outcome.notes.fatal
+    schedules = {id(dag.arguments.get(dag.schedule_name)) for dag in walked.dags}
+    for made in host.constructed:
+        if not fatal and id(made) not in schedules:
+            fatal += faults_of(cast(Constructed, made), Notes(release, host.plugins))
     rejection = min(fatal, key=lambda each: each.line, default=None)
     ids = [dag.arguments.get("dag_id") for dag in walked.dags]
     if rejection:
         rejection = replace(rejection, dag_ids=tuple(each for each in ids if isinstance(each, str)))
     only_spelling = all(each.cause == "spelling" for each in fatal)
     for dag_id, outcome in zip(ids, outcomes, strict=True):
-        own = next(iter([*outcome.notes.fatal, *outcome.notes.invalid]), None)
+        own = _own_rejection(outcome)
         if own and isinstance(dag_id, str):
             own = replace(own, dag_ids=(dag_id,))
         if rejection or own:
@@ -183,3 +203,16 @@ def _bag(walked: Walk, release: Release) -> Bag:
                 unknowns=tuple(each for each in parsed.unknowns if each.line not in failing_lines),
             )
     return Bag(walked, outcomes, rejection)
+
+
+def _own_rejection(outcome: Outcome) -> Rejection | None:
+    """An error must be certain. One that is not is kept in `outcome`, beside its unknowns."""
+    dag, notes = outcome.declared, outcome.notes
+    if not (fault := next(iter([*notes.fatal, *notes.invalid]), None)):
+        return None
+    if not (dag.doubt or (dag.guarded if notes.fatal else dag.altered)):
+        return fault
+    caught = Unknown(fault.line, "the DAG depends on whether the file catches its error")
+    unknowns = outcome.parsed.unknowns or (caught,)
+    outcome.parsed = replace(outcome.parsed, dag=None, rejection_if_made=fault, unknowns=unknowns)
+    return None

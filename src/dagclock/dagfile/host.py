@@ -24,7 +24,9 @@ from dagclock.dagfile.declared.record import Record
 from dagclock.dagfile.declared.run_dates import MovedDate
 from dagclock.dagfile.declared.tasks import StandsFor, make_group, unknown_group
 from dagclock.dagfile.declared.timezone import DATE_FUNCTIONS
-from dagclock.dagfile.importable import airflow_key, is_installed, public_names, require
+from dagclock.dagfile.importable import airflow_key, is_installed, is_module, public_names, require
+from dagclock.dagfile.rules.caught import raise_if_refused
+from dagclock.dagfile.rules.tasks import KEY
 from dagclock.interpreter.libraries.lookup import imported
 from dagclock.interpreter.libraries.standard import simple
 from dagclock.interpreter.machine.compute import TEXT_METHODS
@@ -35,6 +37,7 @@ from dagclock.interpreter.machine.values import (
     Call,
     Dict,
     Imported,
+    Model,
     Names,
     Opaque,
     Value,
@@ -98,6 +101,12 @@ class AirflowHost(Record):
     def require(self, state: State, owner: str, name: str, kind: type[Exception]) -> None:
         if owner.partition(".")[0] == self.package:
             require(state, owner, name, kind)
+
+    def check(self, state: State, made: Model) -> None:
+        if state.path.caught and isinstance(made, DagObject | Constructed):
+            raise_if_refused(state, made)
+        elif state.path.is_certain and isinstance(made, Constructed):
+            self.constructed.append(made)
 
     def is_installed(self, module: str) -> bool:
         return is_installed(module)
@@ -174,7 +183,7 @@ class AirflowHost(Record):
 @lru_cache(maxsize=4096)
 def _entry(name: str) -> tuple[str, Behaviour | None]:
     if not (key := airflow_key(name)):
-        return name, None
+        return name, _call_module if is_module(name) else None
     if key in CONSTRUCTED:
         return key, partial(construct, key.removeprefix("airflow."), name)
     if key.startswith("airflow.task."):
@@ -188,6 +197,10 @@ def _is_about_data(call: Call) -> bool:
     return (is_method and call.callee in DATA_METHODS) or call.callee.startswith("V1")
 
 
+def _call_module(state: State, call: Call) -> Value:
+    return state.fail(TypeError, f"{call.callee} is a module here, which cannot be called")
+
+
 def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
@@ -195,11 +208,10 @@ def _numbers(version: str) -> list[int]:
 def _unseen_dag(state: State, call: Call) -> DagObject:
     """A DAG from a subclass or a builder, which may do what it likes with its arguments."""
     cause = Opaque(call.origin.line, f"what {call.callee} does with its arguments")
-    named = Dict({"dag_id": call.keywords.get("dag_id", call.args[0] if call.args else cause)})
+    dag_id = call.keywords.get("dag_id", call.args[0] if call.args else cause)
+    named = Dict({"dag_id": dag_id if isinstance(dag_id, str) and KEY.fullmatch(dag_id) else cause})
     named.rest = cause
     dag = make_dag(state, Call([], named, call.origin))
-    if not isinstance(named["dag_id"], str):
-        dag.arguments["dag_id"] = cause
     dag.hidden_tasks.append(cause)
     dag.registered = not state.modules.depth
     return dag

@@ -41,6 +41,12 @@ def public_names(module: str) -> set[str]:
     return {name for names in listed for name in names} - {ANY}
 
 
+def is_module(dotted: str) -> bool:
+    """Whether it is a module on some release, and nothing else on any."""
+    found = {release.importable.find(dotted) for release in RELEASES.values()}
+    return found - {Presence.ABSENT} == {Presence.MODULE}
+
+
 def is_installed(module: str) -> bool:
     """Whether importing it can fail only for a reason that the table knows."""
     return module.partition(".")[0] == "airflow" and not _is_optional(module)

@@ -37,6 +37,8 @@ class Rejection:
     missing_import: str | None = None  # A dotted name that the release lacks,
     import_instead: str | None = None  # and the one that it has for the same thing.
     missing_argument: str | None = None  # An argument that its `DAG` does not take.
+    # The exception, where a file that tries to catch it can be followed.
+    raises: type[Exception] | None = field(default=None, compare=False, repr=False)
     # The DAGs that are lost with it, as far as their ids are known.
     dag_ids: tuple[str, ...] = field(default=(), compare=False)
 
@@ -111,6 +113,8 @@ class ParsedDag:
     unknowns: tuple[Unknown, ...] = ()
     # After a rejection for its spelling: the DAG as it would be with the names brought up to date.
     respelled: Dag | None = None
+    # Why it would be refused, where it is not known whether the file makes it like this at all.
+    rejection_if_made: Rejection | None = None
 
     # What is known even without `dag`. Each is None if it is unknown, invalid or not set.
     timetable: Timetable | None = None  # A plain cron is read in UTC if `timezone` is unknown.

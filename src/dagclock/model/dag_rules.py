@@ -59,6 +59,20 @@ class DagRules:
     missing_context: frozenset[str] = CONTEXT_SINCE_3_0 | CONTEXT_SINCE_3_3
     # An asset's URI that an installed provider objects to is an import error, and not a warning.
     providers_refuse_uris: bool = False
+    # So many more arguments by position may be taken, but not for what they once were.
+    misread_positions: int = 0
+    # `DAG(...)` refuses a value with `ValueError`, and not with an exception of Airflow's own.
+    raises_value_errors: bool = False
+    refuses_negative_failures: bool = True  # As `max_consecutive_failed_dag_runs`.
+    params_are_json: bool = False
+    # The start_date in default_args may be text, even if the DAG has one of its own.
+    parses_spare_start_date: bool = False
+    asset_arguments: frozenset[str] = _words("uri extra")
+    assets_are_ascii: bool = True  # If not, they must be only on MySQL.
+    uris_keep_user: bool = False  # If they have no password.
+    # Presets that the DAG is refused for, because they are checked before they are spelt out.
+    refused_presets: frozenset[str] = frozenset()
+    stores_sdk_events: bool = False  # The `EventsTimetable` of `airflow.sdk`.
 
 
 POSITIONAL = (
@@ -80,6 +94,8 @@ SHARED_TYPES: dict[str, tuple[type, ...]] = {
     "doc_md": (str, NONE),
     "dagrun_timeout": (timedelta, NONE),
     "is_paused_upon_creation": (bool, NONE),
+    "owner_links": (dict,),
+    "params": (dict,),
 }
 
 DAG_RULES_2_10 = DagRules(
@@ -90,8 +106,9 @@ DAG_RULES_2_10 = DagRules(
     positional_dag_arguments=len(POSITIONAL),
     argument_types=SHARED_TYPES
     | dict.fromkeys(COUNTS, (int,))
-    | {"catchup": (bool,), "default_args": (dict,), "tags": (list,)},
-    may_be_empty=_words("default_args tags"),
+    | dict.fromkeys(("catchup", "render_template_as_native_obj"), (bool,))
+    | {"default_args": (dict,), "tags": (list,), "concurrency": (int,)},
+    may_be_empty=_words("default_args tags params concurrency owner_links"),
     default_schedule=timedelta(days=1),
     every_schedule_needs_start_date=True,
     dag_adopts_default_start_date=False,
@@ -104,16 +121,12 @@ DAG_RULES_2_10 = DagRules(
     trigger_rules=TRIGGER_RULES | _words("dummy none_failed_or_skipped"),
 )
 DAG_RULES_3_0 = DagRules(
-    dag_arguments=SHARED_ARGUMENTS
-    | _words(
-        """deadline fail_fast allowed_run_types task_group disable_bundle_versioning
-            rerun_with_latest_version"""
-    ),
+    dag_arguments=SHARED_ARGUMENTS | _words("fail_fast task_group disable_bundle_versioning"),
     positional_dag_arguments=1,
     argument_types=SHARED_TYPES
-    | dict.fromkeys(COUNTS, (int, NONE))
-    | {"catchup": (bool, NONE), "default_args": (dict,)},
-    may_be_empty=frozenset(),
+    | dict.fromkeys(COUNTS, (int,))
+    | {"catchup": (bool, NONE), "default_args": (dict,), "dag_display_name": (str,)},
+    may_be_empty=_words("params"),
     default_schedule=None,
     every_schedule_needs_start_date=False,
     dag_adopts_default_start_date=True,
@@ -128,12 +141,36 @@ DAG_RULES_3_0 = DagRules(
     safe_mode_words=("dag", "asset"),
     missing_context=CONTEXT_OF_2 | CONTEXT_SINCE_3_3,
     providers_refuse_uris=True,
+    misread_positions=2,
+    raises_value_errors=True,
+    params_are_json=True,
+    asset_arguments=_words("name uri group extra watchers"),
 )
-DAG_RULES_3_1 = replace(DAG_RULES_3_0, trigger_rules=TRIGGER_RULES | {"all_done_min_one_success"})
-DAG_RULES_3_2 = replace(DAG_RULES_3_1, backoff_is_a_factor=True)
+DAG_RULES_3_1 = replace(
+    DAG_RULES_3_0,
+    dag_arguments=DAG_RULES_3_0.dag_arguments | {"deadline"},
+    may_be_empty=_words("params catchup").union(COUNTS),
+    trigger_rules=TRIGGER_RULES | {"all_done_min_one_success"},
+    misread_positions=0,
+    refuses_negative_failures=False,
+    parses_spare_start_date=True,
+    assets_are_ascii=False,
+    uris_keep_user=True,
+)
+DAG_RULES_3_2 = replace(
+    DAG_RULES_3_1,
+    dag_arguments=DAG_RULES_3_1.dag_arguments | {"allowed_run_types"},
+    may_be_empty=_words("params").union(COUNTS),
+    backoff_is_a_factor=True,
+    refused_presets=_words("@quarterly"),
+)
 DAG_RULES_3_3 = replace(
     DAG_RULES_3_2,
+    dag_arguments=DAG_RULES_3_2.dag_arguments | {"rerun_with_latest_version"},
+    asset_arguments=DAG_RULES_3_2.asset_arguments | {"access_control"},
+    refused_presets=frozenset(),
     dateutil_names_zones=True,
     missing_context=CONTEXT_OF_2,
     deferred_poll_interval=None,
 )
+DAG_RULES_3_4 = replace(DAG_RULES_3_3, stores_sdk_events=True)

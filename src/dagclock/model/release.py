@@ -14,6 +14,7 @@ from dagclock.model.dag_rules import (
     DAG_RULES_3_1,
     DAG_RULES_3_2,
     DAG_RULES_3_3,
+    DAG_RULES_3_4,
     DagRules,
 )
 from dagclock.model.importable import Importable, importable_on
@@ -233,6 +234,7 @@ AIRFLOW_3_3 = replace(
 AIRFLOW_3_4 = replace(
     AIRFLOW_3_3,
     version="3.4.1",
+    dag_rules=DAG_RULES_3_4,
     can_drain=True,
     hourly_cron_steps_by_clock_face=False,
     previous_tick_can_lie_ahead=False,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from dagclock.dagfile.declared.record import record
 from dagclock.interpreter.machine.containers import frozen, merged
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, List, Model, Opaque, Value
@@ -16,7 +17,7 @@ KINDS = frozenset(
     IdentityMapper AllowedKeyMapper FixedKeyMapper ChainMapper ProductMapper RollupMapper
     FanOutMapper StartOfHourMapper StartOfDayMapper StartOfWeekMapper StartOfMonthMapper
     StartOfQuarterMapper StartOfYearMapper HourWindow DayWindow WeekWindow MonthWindow
-    QuarterWindow YearWindow SegmentWindow WaitForAll MinimumCount
+    QuarterWindow YearWindow SegmentWindow WaitForAll MinimumCount Param
     """.split()  # noqa: SIM905
 )
 
@@ -63,6 +64,10 @@ class Constructed(Model):
     def attribute(self, state: State, name: str) -> Value:
         return Opaque(state.line, f"the {name} of a {self.kind}", harmless=True)
 
+    def escape(self, state: State, cause: Opaque) -> None:
+        if self.kind == "Param":
+            self.unknown = cause
+
     def assign(self, state: State, name: str, value: Value) -> None:
         self.unknown = state.unknown(f"a later change to {name}")
 
@@ -73,7 +78,8 @@ def construct(kind: str, imported_as: str, state: State, call: Call) -> Construc
     args = [frozen(state, value) for value in call.args]
     made = Constructed(kind, call.origin.line, args, keywords, imported_as)
     made.unknown = call.more or keywords.rest
-    return _measured(state, made)
+    record(state).check(state, _measured(state, made))
+    return made
 
 
 def combine(state: State, left: Constructed, right: Constructed, *, needs_all: bool) -> Constructed:

@@ -52,7 +52,7 @@ class DagObject(Model):
     positional: int
     # Why the file may not make this DAG at all.
     doubt: Opaque | None
-    # The file catches an error in its arguments, so that one fails no other DAG.
+    # It is made inside `try`, so a fault that comes to light only later may be caught.
     guarded: bool
     imported: bool  # It was made while a neighbouring module was imported.
     defaults: Dict  # Its default_args, as tasks made from now on see them.
@@ -62,6 +62,9 @@ class DagObject(Model):
     # Whether a `with` block has ended, which shows it to Airflow even if no variable holds it.
     registered: bool | Opaque = False
     bare_decorator: bool = False
+    params: Dict = field(default_factory=Dict)
+    function_params: Dict = field(default_factory=Dict)  # The arguments of its `@dag` function.
+    is_subdag: bool = False
     label = "a DAG"
 
     def __post_init__(self) -> None:
@@ -156,7 +159,7 @@ def open_dag(state: State) -> DagObject | None:
     return None
 
 
-def make_dag(state: State, call: Call) -> DagObject:
+def make_dag(state: State, call: Call, default_id: Value = None) -> DagObject:
     """`DAG(...)`."""
     arguments = merged(state, call.keywords)
     for name, value, origin in zip(POSITIONAL, call.args, call.origins, strict=False):
@@ -164,6 +167,8 @@ def make_dag(state: State, call: Call) -> DagObject:
             state.fail(TypeError, f"DAG() is given {name} twice")
         arguments[name], arguments.origins[name] = value, origin
     arguments.rest = arguments.rest or call.more
+    if default_id and arguments.find("dag_id") in (None, ""):
+        arguments["dag_id"] = default_id
     if len(call.args) > len(POSITIONAL):
         arguments.rest = state.unknown("arguments given by position")
     # Airflow copies these, so later changes to the originals do not reach the DAG.
@@ -176,11 +181,13 @@ def make_dag(state: State, call: Call) -> DagObject:
         arguments=arguments,
         positional=len(call.args),
         doubt=state.path.doubt,
-        guarded=issubclass(ValueError, state.path.caught)
-        or issubclass(TypeError, state.path.caught),
+        guarded=bool(state.path.caught),
         imported=bool(state.modules.depth),
         defaults=merged(state, defaults) if isinstance(defaults, Dict | Opaque) else Dict(),
     )
+    given = arguments.get("params"), dag.defaults.find("params")
+    dag.params = merged(state, *(each for each in given if isinstance(each, Dict | Opaque)))
     state.spend(50)
+    record(state).check(state, dag)
     state.made.append(dag)
     return dag

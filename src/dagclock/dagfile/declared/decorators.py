@@ -11,12 +11,17 @@ from dagclock.dagfile.results import Rejection
 from dagclock.interpreter.machine.containers import items_of, merged
 from dagclock.interpreter.machine.forks import maybe
 from dagclock.interpreter.machine.state import State
-from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Opaque, Value
+from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Opaque, Perhaps, Value
 from dagclock.interpreter.objects.calls import invoke
 from dagclock.interpreter.objects.functions import Function
 from dagclock.model.release import RELEASES
 
 # By the first word of a form of `@task`.
+ASSET_ARGUMENTS = frozenset(
+    """schedule is_paused_upon_creation dag_id dag_display_name description params access_control
+    on_success_callback on_failure_callback owner_links tags name uri group extra watchers outlets
+    """.split()  # noqa: SIM905
+)
 NOT_PLAYED = {
     "branch": "a branch",
     "short": "a short circuit",
@@ -45,10 +50,13 @@ class DagFunction(Model):
 
     def call(self, state: State, call: Call) -> Value:
         record(state).uncalled.pop(self, None)
-        dag = make_dag(state, self.options)
-        dag.bare_decorator = self.bare
-        if dag.arguments.find("dag_id") in (None, ""):
-            dag.arguments["dag_id"] = _name_of(state, self.function)
+        given = Dict()
+        if isinstance(self.function, Function) and (
+            fault := self.function.bind(state, call, given)
+        ):
+            state.fail(TypeError, f"{self.function.name!s}() {fault}")
+        dag = make_dag(state, self.options, _name_of(state, self.function))
+        dag.bare_decorator, dag.function_params = self.bare, given
         # Airflow hands the function a placeholder for each of its arguments.
         param = Opaque(call.origin.line, "a parameter of the DAG", harmless=True)
         names = self.function.parameters if isinstance(self.function, Function) else ()
@@ -96,6 +104,9 @@ def asset_decorator(state: State, options: Call) -> Value:
         rejection = Rejection(0, "@asset needs a schedule", "schedule")
         reject(state, TypeError, dict.fromkeys(RELEASES, rejection))
         return options.result()
+    for name, value in options.keywords.named().items():
+        if name not in ASSET_ARGUMENTS and not isinstance(value, Perhaps):
+            state.fail(TypeError, f"@asset has no argument {name}")
     return Method(decorate)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from dagclock.dagfile.declared.dags import DagObject
 from dagclock.dagfile.declared.graph import Group, TaskObject
 from dagclock.dagfile.declared.tasks import Place, StandsFor, make_group, make_task
 from dagclock.interpreter.machine.containers import merged
@@ -50,8 +51,13 @@ def _operator(state: State, path: str, call: Call) -> TaskObject:
         task.unmodelled.append("a mapped task")
     if SKIPS_OTHERS.search(name):
         task.unmodelled.append("a short circuit" if "Short" in name else "a branch")
+    if name == "SubDagOperator" and isinstance(inner := call.keywords.get("subdag"), DagObject):
+        inner.is_subdag, task.unseen = True, call.result()
+        task.unmodelled.append("a SubDAG")
     if not is_airflows:
         task.unseen = call.result()
+        if call.keywords.get("end_date") is not None:
+            task.arguments["end_date"] = state.unknown(f"what {name} does with its end_date")
         if task.graph and not (is_mapped or OPERATOR.search(name)):
             task.graph.note_gap(task.line, f"a task that is made by {call.callee}(...)")
     return task

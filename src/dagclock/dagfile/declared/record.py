@@ -27,6 +27,11 @@ class Record(Host):
     # By the release's name: the first failure of each cause.
     rejections: dict[str, dict[Cause, Rejection]] = field(default_factory=dict)
     more_dags: list[Unknown] = field(default_factory=list)
+    # The assets and timetables that the file is sure to make, and that nothing guards.
+    constructed: list[Model] = field(default_factory=list)
+    swallowed: list[tuple[Model, Rejection]] = field(
+        default_factory=list
+    )  # DAGs, and their errors.
 
     @property
     def release(self) -> Release:
@@ -41,6 +46,9 @@ class Record(Host):
             yield
         finally:
             self.opened.pop()
+
+    def check(self, state: State, made: Model) -> None:
+        """Told of each DAG, asset and timetable as it is made. May raise in the file."""
 
     def may_make_dags(self, cause: Opaque) -> Opaque:
         self.more_dags.append(decides(cause, "whether there are more DAGs"))
@@ -64,4 +72,4 @@ def reject(state: State, kind: type[Exception], by_release: Mapping[str, Rejecti
         for name, rejection in by_release.items():
             first = record(state).rejections.setdefault(name, {})
             if rejection.cause not in first:
-                first[rejection.cause] = replace(rejection, line=state.line)
+                first[rejection.cause] = replace(rejection, line=rejection.line or state.line)

@@ -3,9 +3,9 @@
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dagclock.dagfile.declared.constructed import Constructed
-from dagclock.dagfile.rules.notes import NotKnown, known, spelled
-from dagclock.errors import InvalidSchedule
-from dagclock.interpreter.machine.values import List, Opaque, Value
+from dagclock.dagfile.rules.notes import NotKnown, Raises, known, spelled
+from dagclock.errors import InvalidSchedule, Unknowable
+from dagclock.interpreter.machine.values import List, Opaque, Perhaps, Value
 from dagclock.model.assets import Asset, Combination, Condition
 from dagclock.model.dag_rules import DagRules
 
@@ -14,18 +14,18 @@ def _normal_uri(uri: str, rules: DagRules) -> str:
     """Raises `InvalidSchedule` on a URI that this version refuses."""
     longest = 1500 if rules.assets_have_names else 3000
     if not uri.strip() or len(uri) > longest:
-        raise InvalidSchedule(f"an asset's URI must have 1 to {longest} characters")
-    if not (rules.assets_have_names or uri.isascii()):
-        raise InvalidSchedule(f"a dataset's URI must be ASCII, and {uri!r} is not")
+        raise Raises(ValueError, f"an asset's URI must have 1 to {longest} characters")
+    if rules.assets_are_ascii and not uri.isascii():
+        raise Raises(ValueError, f"an asset's URI must be ASCII, and {uri!r} is not")
     try:
         parts = urlsplit(uri)
     except ValueError as problem:
-        raise InvalidSchedule(f"{uri!r} is not a URI: {problem}") from None
+        raise Raises(ValueError, f"{uri!r} is not a URI: {problem}") from None
     if not parts.scheme or parts.scheme.startswith("x-"):
         return uri
     if parts.scheme == "airflow":
-        raise InvalidSchedule(f"{uri!r} has the scheme that Airflow keeps for itself")
-    keeps_user = rules.assets_have_names and not parts.password
+        raise Raises(ValueError, f"{uri!r} has the scheme that Airflow keeps for itself")
+    keeps_user = rules.uris_keep_user and not parts.password
     return parts._replace(
         netloc=parts.netloc if keeps_user else parts.netloc.rpartition("@")[2],
         path=parts.path.rstrip("/") or "/",
@@ -50,7 +50,7 @@ def condition_from(value: Value, rules: DagRules, line: int) -> Condition:
         return Combination(parts, needs_all=value.kind.endswith("All"))
     if value.kind.endswith(("Alias", "ref")):
         raise NotKnown(Opaque(value.line, f"which assets {value.kind}(...) stands for"))
-    return _asset(value, rules)
+    return asset_from(value, rules)
 
 
 def _asset_like(value: Value, line: int) -> Constructed:
@@ -60,20 +60,29 @@ def _asset_like(value: Value, line: int) -> Constructed:
     return made
 
 
-def _asset(made: Constructed, rules: DagRules) -> Asset:
+def asset_from(made: Constructed, rules: DagRules) -> Asset:
     # `from airflow import Dataset` gives Airflow 3's Asset, whose second argument is its URI.
     named = rules.assets_have_names or made.kind == "Asset"
     given = dict(zip(("name", "uri") if named else ("uri",), made.args, strict=False))
+    is_known = named == rules.assets_have_names  # Else its import has failed.
+    for key, value in made.keywords.named().items():
+        is_wrong = key in given or (is_known and key not in rules.asset_arguments)
+        if is_wrong and not isinstance(value, Perhaps):
+            raise Raises(TypeError, f"a {made.kind} has no use for the argument {key}")
+    if len(made.args) > 2:
+        raise Raises(TypeError, f"a {made.kind} takes at most two arguments by position")
     given |= made.keywords.named()
     name, uri = (known(given.get(key), made.line) for key in ("name", "uri"))
-    if name is not None and not named:
-        raise InvalidSchedule("a dataset has a URI, and no name")
+    if named and not isinstance(uri, str | None):
+        raise Unknowable(f"Airflow 3 takes {spelled(uri)} for the asset's URI")
     name, uri = uri if name is None else name, name if uri is None else uri
     if not (isinstance(name, str) and isinstance(uri, str)):
         raise InvalidSchedule(f"an asset is named by text, not by {spelled(uri)}")
     uri = _normal_uri(uri, rules)
     if rules.assets_have_names and name in ("self", "context"):
         raise InvalidSchedule(f"an asset cannot be named {name!r}")
+    if rules.assets_are_ascii and not name.isascii():
+        raise InvalidSchedule(f"an asset's name must be ASCII, and {name!r} is not")
     return Asset(uri, name if rules.assets_have_names else uri)
 
 

@@ -1,12 +1,13 @@
 """What stands in the way of reading one DAG on one release."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.results import Cause, Rejection, Unknown
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
+from dagclock.interpreter.machine.state import ForeignError
 from dagclock.interpreter.machine.values import Dict, List, Model, Opaque, Value
 from dagclock.model.dag import Unmodelled
 from dagclock.model.dag_rules import DagRules
@@ -22,6 +23,14 @@ class NotKnown(Exception):
 
 class Invalid(InvalidSchedule):
     """A fault that Airflow finds after the file has run, so that it fails no other DAG."""
+
+
+class Raises(InvalidSchedule):
+    """A fault for which it is known which exception the file would have to catch."""
+
+    def __init__(self, kind: type[Exception], reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
 
 
 def known(value: Value, line: int) -> Value:
@@ -60,6 +69,11 @@ class Notes:
     def rules(self) -> DagRules:
         return self.release.dag_rules
 
+    @property
+    def own_error(self) -> type[Exception]:
+        """What `DAG(...)` raises at a value that it does not like."""
+        return ValueError if self.rules.raises_value_errors else ForeignError
+
     def apart(self) -> "Notes":
         """Notes that share these rejections, and keep their unknowns to themselves."""
         return Notes(self.release, self.plugins, [], self.fatal, self.invalid, self.unmodelled)
@@ -89,7 +103,8 @@ class Noting:
             notes.unknowns.append(Unknown(self.line, f"{self.subject} cannot be read: {problem}"))
         elif isinstance(problem, InvalidSchedule):
             failures = notes.invalid if isinstance(problem, Invalid | InvalidCron) else notes.fatal
-            failures.append(Rejection.of(problem, self.line, self.cause))
+            kind = problem.kind if isinstance(problem, Raises) else None
+            failures.append(replace(Rejection.of(problem, self.line, self.cause), raises=kind))
         else:
             return False
         return True

@@ -9,18 +9,19 @@ from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import SCHEDULE_NAMES, DagObject
 from dagclock.dagfile.declared.record import decides
 from dagclock.dagfile.results import ParsedDag, Rejection, Unknown
+from dagclock.dagfile.rules.arguments import check_arguments
 from dagclock.dagfile.rules.conditions import assets_within
-from dagclock.dagfile.rules.notes import Notes, known, spelled
+from dagclock.dagfile.rules.notes import Notes, Raises, known, spelled
+from dagclock.dagfile.rules.params import check_params
 from dagclock.dagfile.rules.periods import dag_period, task_periods
 from dagclock.dagfile.rules.schedules import Schedule, schedule_from
 from dagclock.dagfile.rules.settings import Unreadable, seconds, whole
 from dagclock.dagfile.rules.tasks import KEY, KEY_ADVICE, outlets_given, tasks_of
 from dagclock.errors import InvalidSchedule
 from dagclock.interpreter.machine.compute import truth
-from dagclock.interpreter.machine.values import Model, Opaque, Perhaps, Set, Value
+from dagclock.interpreter.machine.values import Opaque, Value
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag, Unmodelled
-from dagclock.model.release import RELEASES
 from dagclock.timetables import ContinuousTimetable, NullTimetable
 
 T = TypeVar("T")
@@ -53,7 +54,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
         notes.unknowns.append(decides(dag.doubt, "whether this DAG is made"))
     if cause := dag.altered or given.rest:
         notes.unknowns.append(decides(cause, "the DAG"))
-    _check_arguments(dag, notes)
+    check_arguments(dag, notes)
 
     def option(name: str, default: Value, notes: Notes = notes) -> Value:
         if name not in given and not given.rest:
@@ -72,6 +73,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     paused = option("is_paused_upon_creation", settings.dags_are_paused_at_creation, side)
     if schedule:
         _check_schedule(dag, schedule, catchup, most_active, notes)
+    check_params(dag, notes, is_scheduled=bool(schedule and schedule.can_be_scheduled))
     tasks = tasks_of(dag, task_periods(dag, period, dates), outlets)
     notes.unknowns += dates.unknowns
     unknown_outlets = outlets.unknowns + _hidden_outlets(dag, notes)
@@ -128,45 +130,14 @@ def _distinct(unknowns: list[Unknown]) -> tuple[Unknown, ...]:
     return tuple(sorted(causes.values()))
 
 
-def _check_arguments(dag: DagObject, notes: Notes) -> None:
-    rules, airflow = notes.rules, f"Airflow {notes.release.major}"
-
-    def misspelt(line: int, reason: str) -> None:
-        notes.fatal.append(Rejection(line, reason, "spelling"))
-
-    if dag.positional > rules.positional_dag_arguments:
-        misspelt(dag.line, f"{airflow} takes only dag_id by position")
-    if dag.bare_decorator and not rules.bare_dag_decorator:
-        misspelt(dag.line, f"{airflow} needs brackets after @dag")
-    for name, value in dag.arguments.named().items():
-        if isinstance(value, Perhaps):
-            continue
-        kinds = rules.argument_types.get(name, object)
-        if name not in rules.dag_arguments:
-            reason = f"a DAG has no argument {name}"
-            if any(name in other.dag_rules.dag_arguments for other in RELEASES.values()):
-                advice = "; write schedule" if name in SCHEDULE_NAMES else ""
-                notes.fatal.append(
-                    Rejection(dag.line_of(name), reason + advice, "spelling", missing_argument=name)
-                )
-            else:
-                notes.fatal.append(Rejection(dag.line_of(name), reason, missing_argument=name))
-        elif not (_fits(value, kinds) or (name in rules.may_be_empty and not value)):
-            reason = f"{name} cannot be {spelled(value)}"
-            notes.fatal.append(Rejection(dag.line_of(name), reason))
-
-
-def _fits(value: Value, kinds: type | tuple[type, ...]) -> bool:
-    return isinstance(set() if isinstance(value, Set) else value, (kinds, Opaque, Model))
-
-
 def _dag_id(dag: DagObject, notes: Notes) -> str:
     with notes.about("dag_id", line := dag.line_of("dag_id")):
         dag_id = known(dag.arguments.find("dag_id"), line)
         if dag_id is None:
-            raise InvalidSchedule("the DAG has no dag_id")
+            raise Raises(TypeError, "the DAG has no dag_id")
         if not (isinstance(dag_id, str) and KEY.fullmatch(dag_id)):
-            raise InvalidSchedule(f"{spelled(dag_id)} is not a dag_id: {KEY_ADVICE}")
+            kind = notes.own_error if isinstance(dag_id, str) else TypeError
+            raise Raises(kind, f"{spelled(dag_id)} is not a dag_id: {KEY_ADVICE}")
         return dag_id
     return UNKNOWN_ID
 
@@ -191,12 +162,10 @@ def _check_schedule(
         needs = any(truth(given.get(name)) is True for name in SCHEDULE_NAMES)
         reason = f"{airflow} needs a start_date for a DAG that has a schedule"
     else:
-        needs = bool(catchup) and bool(
-            schedule.condition or type(schedule.timetable) is not NullTimetable
-        )
+        needs = bool(catchup) and schedule.can_be_scheduled
         reason = f"{airflow} needs a start_date for a DAG with catchup=True"
     if needs and not has_start:
-        notes.fatal.append(Rejection(dag.line, reason, "start_date"))
+        notes.fatal.append(Rejection(dag.line, reason, "start_date", raises=ValueError))
     continuous = isinstance(schedule.timetable, ContinuousTimetable)
     if continuous and isinstance(most_active, int) and most_active > 1:
         line = dag.line_of(dag.schedule_name)

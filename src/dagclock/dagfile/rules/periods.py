@@ -61,7 +61,7 @@ def _zone_and_start(
         inherited = _instant("start_date", zoned, home, line)
         if "start_date" not in dag.arguments if adopts else isinstance(default, str):
             start = inherited
-    elif not adopts and isinstance(default, str):
+    elif default and isinstance(default, str) and not notes.rules.parses_spare_start_date:
         raise InvalidSchedule("the start_date in default_args must be a datetime, like the DAG's")
     if not (isinstance(zoned, datetime) and zoned.tzinfo) or has_lost_zone(zoned):
         return home, start

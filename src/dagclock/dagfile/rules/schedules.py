@@ -12,7 +12,7 @@ from dateutil.relativedelta import relativedelta
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.rules.conditions import condition_from, is_condition
 from dagclock.dagfile.rules.mappers import mapper_from
-from dagclock.dagfile.rules.notes import Invalid, Notes, known, spelled
+from dagclock.dagfile.rules.notes import Invalid, Notes, Raises, known, spelled
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.interpreter.libraries.zones import DateutilZone
 from dagclock.interpreter.machine.values import Dict, List, Value
@@ -48,6 +48,10 @@ class Schedule(NamedTuple):
     partitioning: Partitioning | None = None
     needs_assets_and_time: bool = False
 
+    @property
+    def can_be_scheduled(self) -> bool:
+        return bool(self.condition) or type(self.timetable) is not NullTimetable
+
 
 def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedule:
     """Raises `InvalidSchedule` if Airflow refuses it, and `NotKnown` or `Unknowable` if unknown."""
@@ -61,18 +65,28 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
             raise InvalidSchedule("a list of datasets cannot hold & or |; drop the list's brackets")
         return schedule
     if isinstance(value, Constructed):
-        return _Classes(notes, value).build()
+        return schedule_of_class(value, notes)
     if not isinstance(value, str | timedelta | relativedelta | None):
-        raise InvalidSchedule(f"{spelled(value)} is not a schedule")
+        raise Raises(ValueError, f"{spelled(value)} is not a schedule")
+    _check_preset(value, notes)
     if isinstance(value, pendulum.Duration) and not notes.rules.stores_durations:
         raise Invalid("its database cannot hold a pendulum duration as a schedule; use a timedelta")
     plain = _span(value) if isinstance(value, Span) else value
     return Schedule(_validated(lambda: timetable_for(plain, home, notes.release)))
 
 
+def schedule_of_class(made: Constructed, notes: Notes) -> Schedule:
+    return _Classes(notes, made).build()
+
+
 def _waiting_for(assets: Value, timetable: Timetable, notes: Notes, line: int) -> Schedule:
     condition = condition_from(assets, notes.rules, line)
     return Schedule(timetable, condition if condition.assets else None)
+
+
+def _check_preset(cron: Value, notes: Notes) -> None:
+    if isinstance(cron, str) and cron in notes.rules.refused_presets:
+        raise Invalid(f"{notes.release} does not know {cron}; write it as a cron")
 
 
 def _validated(make: Callable[[], T]) -> T:
@@ -115,23 +129,29 @@ class _Classes:
         if made.imported_as.startswith("airflow.sdk."):
             args = self._as_core(args, named)
         if "run_immediately" in named and not self.notes.rules.has_run_immediately:
-            raise InvalidSchedule(f"Airflow {self.release.major} has no run_immediately")
+            raise Raises(TypeError, f"Airflow {self.release.major} has no run_immediately")
         if not (method := getattr(self, made.kind, None)):
             raise InvalidSchedule(f"a {made.kind} is not a schedule")
         try:
             signature(method).bind(*args, **named)
         except TypeError as problem:
-            raise InvalidSchedule(f"{made.kind}: {problem}") from None
+            raise Raises(TypeError, f"{made.kind}: {problem}") from None
         built = method(*args, **named)
         return built if isinstance(built, Schedule) else Schedule(built)
 
     def _as_core(self, args: list[Value], named: dict[str, Value]) -> list[Value]:
         """The classes in `airflow.sdk` differ a little from those in `airflow.timetables`."""
         if self.made.kind == "EventsTimetable":
-            raise Invalid(
-                "Airflow cannot store airflow.sdk's EventsTimetable; "
-                "import it from airflow.timetables.events"
-            )
+            if not self.notes.rules.stores_sdk_events:
+                raise Invalid(
+                    f"{self.release} cannot store airflow.sdk's EventsTimetable; "
+                    "import it from airflow.timetables.events"
+                )
+            if len(args) > 1:
+                raise Raises(TypeError, "airflow.sdk's EventsTimetable takes its options by name")
+            named.pop("presorted", None)  # The dates are sorted either way.
+        for cron in [*args, named.get("expression")] if "Cron" in self.made.kind else ():
+            _check_preset(cron, self.notes)
         if self.made.kind.startswith("Cron") and "expression" in named:
             return [named.pop("expression"), *args]
         if (
@@ -252,7 +272,7 @@ class _Classes:
         presorted: Value = False,
         description: Value = None,
     ) -> Timetable:
-        if not isinstance(event_dates, List):
+        if not isinstance(event_dates, List | tuple):
             raise InvalidSchedule(f"event_dates must be a list, not {spelled(event_dates)}")
         dates = [self._event(known(date, self.made.line)) for date in event_dates]
         timetable = EventsTimetable(dates, restrict_to_events=bool(restrict_to_events))
@@ -323,7 +343,7 @@ class _Classes:
         if "batch_asset_events" not in self.made.keywords:
             return schedule
         if not self.release.queues_each_asset_update:
-            raise InvalidSchedule(f"{self.release} has no batch_asset_events")
+            raise Raises(TypeError, f"{self.release} has no batch_asset_events")
         if not batches and schedule.condition and schedule.condition.needs_several:
             raise Invalid("a condition that needs several assets needs batch_asset_events=True")
         return schedule._replace(batch_asset_events=bool(batches))

@@ -16,6 +16,16 @@ def rejected(dag: DeployedDag) -> Iterator[Finding]:
     yield from _about_rejections(rejections, dag.question)
 
 
+def perhaps_rejected(dag: DeployedDag) -> Iterator[Finding]:
+    names_by_rejection: dict[Rejection, list[str]] = {}
+    for name, parsed in dag.found.by_release.items():
+        if parsed.rejection_if_made and not parsed.rejection:
+            names_by_rejection.setdefault(parsed.rejection_if_made, []).append(name)
+    for rejection, names in names_by_rejection.items():
+        facts = {"rejection": rejection, "releases": names}
+        yield finding("possible-import-error", "warning", rejection.line, **facts)
+
+
 def about_file(deployed: DeployedFile, question: Question) -> Iterator[Finding]:
     """The findings that belong to no DAG."""
     file = deployed.content
@@ -72,4 +82,4 @@ def duplicate_id(dag: DeployedDag) -> Iterator[Finding]:
         yield finding("duplicate-dag-id", "warning", dag.line, file=first.file, at=first.line)
 
 
-CHECKS = (rejected, duplicate_id)
+CHECKS = (rejected, perhaps_rejected, duplicate_id)

@@ -53,6 +53,8 @@ def load(state: State, scope: Scope, name: str) -> Value:
         home = home.parent
     if name in BUILTINS or name == "__file__":
         return _builtin(state, scope, name)
+    if f"builtins.{name}" in state.modules.patched:
+        return state.unknown(f"the built-in {name}, which the file adds")
     return scope.module.names.rest or state.fail(NameError, f"the name {name!r} is not defined")
 
 

@@ -31,6 +31,7 @@ from dagclock.interpreter.machine.values import (
 )
 from dagclock.interpreter.objects.calls import invoke
 from dagclock.interpreter.objects.classes import Class, Instance
+from dagclock.interpreter.objects.functions import Function
 
 
 def run(state: State) -> Scope:
@@ -239,12 +240,19 @@ def _with(state: State, scope: Scope, node: ast.With) -> Exits:
                 leaving = call.with_args(*[state.unknown("how a with block ends")] * 3)
                 stack.callback(invoke, state, value.attribute(state, "__exit__"), leaving)
                 value = invoke(state, value.attribute(state, "__enter__"), call)
-            elif isinstance(value, Suppressor):
+            elif isinstance(value, Suppressor) or _is_own_generator(value):
                 swallowed += (Exception,)
             if item.optional_vars:
                 assign(state, scope, item.optional_vars, value)
         body = partial(execute, state, scope, node.body)
         return attempt(state, body, [(swallowed, lambda: ONWARD)]) if swallowed else body()
+
+
+def _is_own_generator(manager: Value) -> bool:
+    """As from `contextlib.contextmanager`, whose function may catch what the block raises."""
+    held = manager.holds if isinstance(manager, Opaque) else ()
+    functions = (each for each in held if isinstance(each, Function))
+    return any(isinstance(node, ast.Try) for each in functions for node in ast.walk(each.node))
 
 
 def _try(state: State, scope: Scope, node: ast.Try) -> Exits:
@@ -271,6 +279,8 @@ def _kinds(state: State, scope: Scope, node: ast.expr | None) -> Kinds:
 
 
 def _raise(state: State, scope: Scope, node: ast.Raise) -> None:
+    if not node.exc and state.path.last_caught:
+        return state.throw(state.path.last_caught)
     raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
     kind = builtin_exception(evaluate(state, scope, raised)) if raised else None
     if not kind:

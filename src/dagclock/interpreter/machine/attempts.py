@@ -35,10 +35,12 @@ def attempt(
             if not matching:
                 raise
             rest = partial(matching[0])
+            state.path.last_caught = raised
         with state.path.provisionally(bool(handlers) and changed is not None):
             return rest()
 
     def interrupted(handler: Path) -> Exits:
+        state.path.last_caught = None
         # The body may have stopped anywhere.
         for change in changed or ():
             doubt(state, change, cause)

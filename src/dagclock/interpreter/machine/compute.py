@@ -53,6 +53,10 @@ ARITHMETIC: dict[type[ast.AST], Callable[..., Value]] = {
 }
 
 
+class NoSuchZone(KeyError, ValueError):
+    """Each library of zones raises one or the other."""
+
+
 def first_unknown(state: State, value: Value) -> Opaque | None:
     """What keeps `value` from being plain data. Its size is charged to the budget."""
     if type(value) is int and value.bit_length() < 64:
@@ -93,7 +97,7 @@ def compute(
     except Unknowable as problem:
         return state.unknown(str(problem))
     except InvalidSchedule as problem:
-        return state.fail(KeyError, str(problem))
+        return state.fail(NoSuchZone, str(problem))
     except RecursionError:
         raise
     except Exception as problem:

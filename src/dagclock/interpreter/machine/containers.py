@@ -164,6 +164,9 @@ def set_item(state: State, container: Value, key: Value, value: Value) -> None:
     elif isinstance(container, List) and type(key) is int and 0 <= key < len(container):
         state.touch(container)
         container[key] = value if container.rest is None else container.rest
+    elif isinstance(container, Imported) and container.name == "sys.modules":
+        state.modules.patched.add(key if isinstance(key, str) else state.host.package)
+        blur(state, value, state.unknown("a change to sys.modules"))
     elif not (isinstance(container, Model) and container.set_item(state, key, value)):
         blur(state, (container, value), state.unknown("a later change to an item"))
 

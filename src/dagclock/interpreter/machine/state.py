@@ -111,6 +111,7 @@ class CodePath:
     # Counts the steps that might have raised an exception unknown to the interpreter.
     risks: int = 0
     caught: Kinds = ()
+    last_caught: Raised | None = None  # What a bare `raise` raises again.
     journals: list[Journal] = field(default_factory=list)  # One for each fork that it is in.
 
     @property
@@ -194,7 +195,9 @@ class State:
         """The file raises here. Unless it catches that, note it and read on."""
         if issubclass(kind, self.path.caught):
             raise Raised(kind, reason)
-        if self.path.is_certain:
+        if ForeignError in self.path.caught:
+            self.path.risks += 1  # A handler names a class that is not known, and may be this one.
+        elif self.path.is_certain:
             self.uncaught.append(Uncaught(self.line, reason))
         return self.unknown(f"code that fails ({reason})")
 

@@ -58,7 +58,7 @@ class Function(Model):
             raise state.too_costly(f"calls are nested over {MAX_CALL_DEPTH} deep")
         state.spend(len(self.parameters))
         scope = self.scope.inner()
-        if problem := self._bind(state, call, scope.names):
+        if problem := self.bind(state, call, scope.names):
             return state.fail(TypeError, f"{self.name!s}() {problem}")
         if self.parent_view and call.args:
             view, instance = self.parent_view, call.args[0]
@@ -74,7 +74,7 @@ class Function(Model):
             state.calls.pop()
             state.line = call.origin.line
 
-    def _bind(self, state: State, call: Call, names: Dict) -> str | None:
+    def bind(self, state: State, call: Call, names: Dict) -> str | None:
         """Fills `names` with the arguments, or says what is wrong with them."""
         spec, keywords = self.node.args, merged(state, call.keywords)
         positional = [each.arg for each in (*spec.posonlyargs, *spec.args)]
