@@ -372,7 +372,8 @@ SCHEDULES = {
             "from airflow.sdk import EventsTimetable",
         ),
         NO_SDK,
-        Rejected("cannot store"),
+        first("2025-03-01T00:00"),
+        dict.fromkeys(("3.2", "3.3"), Rejected("cannot store")),
     ),
     "custom": Form(
         schedule(

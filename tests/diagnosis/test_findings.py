@@ -99,6 +99,12 @@ CASES = [
     Case("error invalid-cron", "schedule", "and has 4", source(on_intervals("0 6 * *", "UTC"))),
     Case("error invalid-cron", "schedule", "the presets are @hourly", source('"@dayly"')),
     Case(
+        "warning possible-import-error",
+        "schedule",
+        "If the file gets as far as making this DAG",
+        "import os\nfrom airflow import DAG\nif os.getenv('ON'):\n    x = DAG('job', schedule=1)",
+    ),
+    Case(
         "warning one-version-only",
         "schedule",
         "Airflow 3.4 fails to import",

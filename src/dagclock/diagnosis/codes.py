@@ -4,6 +4,7 @@ CHAPTER_OF = {
     "import-error": 14,
     "invalid-cron": 5,
     "one-version-only": 13,
+    "possible-import-error": 14,
     "dag-not-seen": 14,
     "duplicate-dag-id": 12,
     "never-fires": 5,

@@ -70,6 +70,10 @@ WORDS: dict[str, tuple[Template, Template]] = {
         "Change that line before you use {releases:releases}, or ask only about the release that "
         "you run.",
     ),
+    "possible-import-error": (
+        "If the file gets as far as making this DAG, {releases:fails} to import it: {rejection}",
+        "Fix that line, unless the file never reaches it on that release.",
+    ),
     "dag-not-seen": (
         "{reason:capital}. The DAG is never listed, and no error is shown.",
         "Make the DAG at the top level of a file that imports airflow: in a `with` block, in a "
