@@ -19,6 +19,7 @@ from tests.dagfile.sources import NOW
 # The reader takes every package and plugin to be installed, and these files lack one here.
 NOT_INSTALLED = re.compile(
     r"No module named '(?!airflow\.(?!providers))|is not installed|Unknown priority strategy"
+    r"|OptionalProviderFeature"
 )
 # With any other remark, the reader has said that it is unsure of the tasks.
 LEAVES_TASKS_KNOWN = {"a branch", "a short circuit", "a mapped task", "an asset alias"}

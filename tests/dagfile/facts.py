@@ -52,7 +52,7 @@ def facts_of(dag):
     condition = dag.condition
     return {
         "dag_id": dag.dag_id,
-        "timetable": dag.timetable.name,
+        "timetable": "PartitionedAssetTimetable" if dag.partitioning else dag.timetable.name,
         "zone": dag.timezone.name,
         "earliest": text(earliest),
         "latest": text(latest),

@@ -99,10 +99,10 @@ CASES = [
     Case("error invalid-cron", "schedule", "and has 4", source(on_intervals("0 6 * *", "UTC"))),
     Case("error invalid-cron", "schedule", "the presets are @hourly", source('"@dayly"')),
     Case(
-        "warning possible-import-error",
-        "schedule",
+        "warning possible-import-error",  # The loop moves the schedule down a line.
+        "start_date",
         "If the file gets as far as making this DAG",
-        "import os\nfrom airflow import DAG\nif os.getenv('ON'):\n    x = DAG('job', schedule=1)",
+        source("1").replace("with DAG(", "for _ in Variable.get('on'):\n  with DAG("),
     ),
     Case(
         "warning one-version-only",

@@ -19,6 +19,7 @@ MAKES_TASKS = re.compile(
 )
 SENSOR = re.compile(r"Sensor(Async|Operator)?$")
 SKIPS_OTHERS = re.compile(r"Branch|ShortCircuit|SkipMixin|^ApprovalOperator")
+WAITS_FOR_A_PERSON = re.compile(r"HITL\w*Operator|ApprovalOperator")
 # An operator that replaces one of these no longer does what its base class does.
 WORK = ("execute", "poke", "execute_complete", "choose_branch", "_get_dttm_filter")
 
@@ -51,6 +52,8 @@ def _operator(state: State, path: str, call: Call) -> TaskObject:
         task.unmodelled.append("a mapped task")
     if SKIPS_OTHERS.search(name):
         task.unmodelled.append("a short circuit" if "Short" in name else "a branch")
+    if WAITS_FOR_A_PERSON.match(name):
+        task.unmodelled.append("a task that waits for a person")
     if name == "SubDagOperator" and isinstance(inner := call.keywords.get("subdag"), DagObject):
         inner.is_subdag, task.unseen = True, call.result()
         task.unmodelled.append("a SubDAG")
