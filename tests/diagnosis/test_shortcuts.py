@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dagclock import Airflow
-from dagclock.diagnosis import Question, explain_source, why
+from dagclock.diagnosis import Question, explain_source, simulation
 from dagclock.diagnosis.why import why_in_files, why_in_story
 from dagclock.model.instants import MOMENT, instant, offset_changes, zone
 from dagclock.model.release import NEWEST
@@ -158,7 +158,7 @@ def for_file(text, major, at):
 def early_leaps(monkeypatch):
     """Leap after a few runs, so that the full simulation to compare with is short."""
     monkeypatch.setattr(leaps, "SHORTEST_LEAP", 20)
-    monkeypatch.setattr(why, "LONG_BEFORE", MONTH)
+    monkeypatch.setattr(simulation, "LONG_BEFORE", MONTH)
 
 
 @seeded(30)
@@ -184,7 +184,7 @@ def test_why_for_a_moving_start_date_is_what_a_full_simulation_says(
 ):
     text = source(schedule, start=start.replace("TZ", repr(NEW_YORK)), catchup=catchup)
     at = instant("2027-03-15T04:00Z") + distance
-    since = at - why.LONG_BEFORE - timedelta(seconds=1)
+    since = at - simulation.LONG_BEFORE - timedelta(seconds=1)
     airflow = simulated(text, major, since, since)
     assert quick_answers(for_file(text, major, at)) == plain_answers(airflow, at, 5 * DAY)
 

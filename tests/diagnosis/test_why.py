@@ -103,3 +103,24 @@ def test_an_unclear_abbreviation_is_read_as_the_dags():
     file = write("job.py", source(tz="Asia/Shanghai"))
     (answer,) = answers(file, "--airflow", 2, "--tz", "UTC", at="Fri 2025-01-10 06:00 CST")
     assert (answer["code"], answer["at"]) == ("ran", "2025-01-09T22:00:00+00:00")
+
+
+def test_an_unknown_says_which_option_would_settle_it():
+    file = write("job.py", source('Variable.get("cron")'))
+    assert "To settle it: --var cron=VALUE" in dagclock("why", file, "--at", AT).stdout
+    assert [each["code"] for each in answers(file, "--var", "cron=0 6 * * *")] == ["ran", "ran"]
+
+
+def test_a_long_chain_played_once_gives_what_each_link_gives_alone():
+    for n in range(24):
+        schedule = f'[Dataset("t{n - 1}")]' if n else '"0 6 * * *"'
+        write(f"dags/{n:02}.py", source(schedule, dag_id=f"step{n}", outlets=f'Dataset("t{n}")'))
+    together = answers("dags", "--airflow", 2)
+    assert {each["code"] for each in together} == {"ran"}
+    assert together[22:23] == answers("dags", "--airflow", 2, "--dag", "step22")
+
+
+def test_a_dag_that_cannot_be_simulated_does_not_stop_the_others():
+    write("dags/job.py", source(outlets='Dataset("a")'))
+    write("dags/loop.py", source('[Dataset("a")]', dag_id="loop", outlets='Dataset("a")'))
+    assert [each["code"] for each in answers("dags", "--airflow", 2)] == ["ran", "unknown"]

@@ -150,7 +150,7 @@ def _ask_story(
     answers = Answers(at)
     for release in airflow.releases:
         played = play(scenario | {"airflow": release.name})
-        answers.add(why_in_story(played.simulation, at, played.failed_imports))
+        answers.add(why_in_story(played.simulation, at, played.failed_imports, in_place=True))
     if not answers.reasons:
         raise DagclockError("the scenario deploys no DAG")
     ids = [reason.dag_id or "?" for reason in answers.reasons]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from dagclock.diagnosis.asset_graph import awaited_uris
+from dagclock.diagnosis.asset_graph import FEW_PRODUCERS, awaited_uris
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.deployment import Deployment
 from dagclock.errors import TimetableError
@@ -28,7 +28,29 @@ class Surroundings:
                 if isinstance(task.operator, TriggerRun):
                     self._triggered_by[task.operator.dag_id].append(deployed)
 
-    def of(self, first: DeployedDag) -> list[DeployedDag]:
+    def groups(
+        self, asked: Sequence[DeployedDag]
+    ) -> Iterator[tuple[list[DeployedDag], list[DeployedDag]]]:
+        """The `asked` DAGs in groups, each with all the DAGs that have to be played for it."""
+        together: list[DeployedDag] = []
+        for_all: dict[DeployedDag, None] = {}
+        for deployed in asked:
+            related = self._of(deployed)
+            is_shared = len(related) > FEW_PRODUCERS and all(map(self._is_plain, related))
+            if is_shared:  # Or a long chain of assets would be played once for each of its links.
+                together.append(deployed)
+                for_all |= dict.fromkeys(related)
+            else:
+                yield [deployed], related
+        if together:
+            yield together, list(for_all)
+
+    def _is_plain(self, deployed: DeployedDag) -> bool:
+        """Its runs are known, and no other DAG has its id."""
+        namesakes = self._deployment.by_id.get(deployed.dag_id or "", ())
+        return len(namesakes) == 1 and bool(deployed.on(self._release).dag)
+
+    def _of(self, first: DeployedDag) -> list[DeployedDag]:
         """`first`, then all that update its assets, trigger it or are waited for, and theirs."""
         found, ids = [first], {first.dag_id or first}
         for deployed in found:

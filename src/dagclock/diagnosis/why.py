@@ -19,7 +19,7 @@ from dagclock.model.dag import Dag
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
 from dagclock.model.task import DEFAULT_POOL, Sensor
-from dagclock.scheduler import Simulation
+from dagclock.scheduler import DagRecord, Simulation
 from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import crons_of
 
@@ -55,14 +55,20 @@ def why_in_story(
     simulation: Simulation,
     at: datetime,
     failed: Sequence[FailedImport] = (),
-    dag_ids: Iterable[str] | None = None,
+    *,
+    in_place: bool = False,
 ) -> Answers:
-    """For those DAGs of a simulation, or all. It looks ahead on a copy."""
+    """For each DAG of a simulation. It looks ahead on a copy, unless `in_place`.
+
+    A copy costs more than the simulation did, so a caller that is done with it can save that.
+    """
     answers = Answers(at)
     if at > simulation.now:
         answers.assume("story-over", end=simulation.now)
-    asked = list(simulation.dags if dag_ids is None else dag_ids)
-    answers.reasons += look_around(simulation.snapshot().restore(), asked, answers, failed)
+    records = simulation.dags.values()
+    if not (in_place or (at <= simulation.now and all(_is_settled(each, at) for each in records))):
+        simulation = simulation.snapshot().restore()
+    answers.reasons += look_around(simulation, list(simulation.dags), answers, failed)
     for when, rejection in failed:
         if at >= when or not simulation.dags:
             lost = [each for each in rejection.dag_ids if each not in simulation.dags]
@@ -79,10 +85,16 @@ def why_in_files(deployment: Deployment, present: datetime, dag_id: str | None =
     answers.assume("all-went-well")
     runs_are: Certainty = "forecast" if question.now > present else "expected"
     for release in question.releases:
+        asked = deployment.by_id.get(dag_id, []) if dag_id else deployment.dags
+        reasons = {dag: unreadable(dag, release) for dag in asked}
         around = Surroundings(deployment, release)
-        for dag in deployment.by_id.get(dag_id, ()) if dag_id else deployment.dags:
-            reason = unreadable(dag, release) or _left_alone(around.of(dag), release, answers)
-            answers.reasons.append(replace(reason, file=dag.file, runs_are=runs_are))
+        for group, related in around.groups([dag for dag in asked if not reasons[dag]]):
+            reasons.update(zip(group, _left_alone(group, related, release, answers), strict=True))
+        for dag, reason in reasons.items():
+            assert reason
+            answers.reasons.append(
+                replace(reason, dag_id=dag.dag_id, file=dag.file, runs_are=runs_are)
+            )
         if dag_id not in deployment.by_id:
             answers.reasons += _about_hidden_dags(deployment, release)
     return answers
@@ -114,9 +126,14 @@ def look_around(
     return [_with_next_run(simulation, dag_id, reason) for dag_id, reason in reasons.items()]
 
 
+def _is_settled(record: DagRecord, at: datetime) -> bool:
+    """Whether the run that follows `at` is known without moving the clock."""
+    return bool(record.paused or (record.runs and record.runs[-1].created_at > at))
+
+
 def _with_next_run(simulation: Simulation, dag_id: str, reason: Reason) -> Reason:
     record, at, is_found = simulation.record(dag_id), reason.at, True
-    if not (record.paused or (record.runs and record.runs[-1].created_at > at)):
+    if not _is_settled(record, at):
         is_found = run_to_next(simulation, dag_id, len(record.runs) + 1, MOST_PRODUCER_RUNS)
     following = min((run.created_at for run in record.runs if run.created_at > at), default=None)
     if not (is_found or record.dag.condition) and (planned := record.decisions[-1].plan.run):
@@ -129,17 +146,23 @@ def _with_next_run(simulation: Simulation, dag_id: str, reason: Reason) -> Reaso
     return replace(reason, causes=(*causes, last), next_at=following, next_is_known=is_known)
 
 
-def _left_alone(related: Sequence[DeployedDag], release: Release, answers: Answers) -> Reason:
-    """For the first of the DAGs, from a simulation of them all since their start."""
-    at, deployed = answers.at, related[0]
-    if unknown := [s for d in related for s in _spots(d.on(release).unknowns, d, deployed)]:
-        return _unknown(deployed.dag_id, release, at, tuple(dict.fromkeys(unknown)))
-    written = [dag for each in related if (dag := each.on(release).dag)]
-    dag, *_ = dags = started_lately(written, at)
+def _left_alone(
+    group: Sequence[DeployedDag], related: Sequence[DeployedDag], release: Release, answers: Answers
+) -> list[Reason]:
+    """For each of the `group`, from one simulation of the `related` DAGs since their start."""
+    at = answers.at
+    if unknown := [s for d in related for s in _spots(d.on(release).unknowns, d.file, group[0])]:
+        return [_unknown(None, release, at, tuple(dict.fromkeys(unknown)))] * len(group)
+    written = {each: dag for each in related if (dag := each.on(release).dag)}
+    dags = started_lately(list(written.values()), at)
     simulation = since_their_start(dags, release, at)
-    simulation.apply(SchedulerUp())
-    (reason,) = look_around(simulation, [dag.dag_id], answers)
-    if dags != written:
+    try:
+        simulation.apply(SchedulerUp())
+        reasons = look_around(simulation, [written[each].dag_id for each in group], answers)
+    except LimitExceeded as limit:
+        causes = (cause("unknown", "too-long", limit=limit),)
+        return [Reason(None, release, at, causes, next_is_known=False)] * len(group)
+    if dags != list(written.values()):
         answers.assume("recent-only")
     for task in (task for each in dags for task in each.tasks):
         if task.pool != DEFAULT_POOL:
@@ -148,11 +171,25 @@ def _left_alone(related: Sequence[DeployedDag], release: Release, answers: Answe
             answers.assume("sensors-succeed")
         if task.other_dag_id and task.other_dag_id not in simulation.dags:
             answers.assume("others-succeed")
+    return [
+        _hedged(reason, each, written[each], answers)
+        for each, reason in zip(group, reasons, strict=True)
+    ]
+
+
+def _hedged(reason: Reason, deployed: DeployedDag, dag: Dag, answers: Answers) -> Reason:
+    """Without what a file alone cannot tell."""
     if dag.condition:
         answers.assume("no-other-producers")
-        named = {spot.line for spot in reason.blind_spots}
-        hidden = _hidden_updates(deployed, dags, release)
-        reason = with_blind_spots(reason, [s for s in hidden if s.place or s.line not in named])
+        deployment, named = deployed.deployment, {spot.line for spot in reason.blind_spots}
+        hidden = [
+            BlindSpot(each.line, each.what, None if each.file == deployed.file else each.file)
+            for each in deployment.unmodelled(reason.release).reaching(dag)
+        ]
+        for other in deployment.dags if deployment.has_gaps else ():
+            hidden += _spots(other.found.unknown_outlets, other.file, deployed)
+        fresh = {(each.line, each.place): each for each in reversed(hidden)}.values()
+        reason = with_blind_spots(reason, [s for s in reversed(fresh) if s.line not in named])
     if dag.timetable.ticks and not (dag.catchup or crons_of(dag.timetable)):
         answers.assume("never-held-up")
     if dag.timetable.is_always_due and reason.previous_at:
@@ -160,20 +197,7 @@ def _left_alone(related: Sequence[DeployedDag], release: Release, answers: Answe
         # When that run began and when it ends, only the installation can tell.
         causes = [c._replace(facts={**c.facts, "in_the_way": None}) for c in reason.causes]
         reason = replace(reason, causes=tuple(causes), previous_at=None, next_is_known=False)
-    return replace(reason, dag_id=deployed.dag_id)
-
-
-def _hidden_updates(
-    deployed: DeployedDag, simulated: Sequence[Dag], release: Release
-) -> Iterator[BlindSpot]:
-    """Where other tasks may update any asset at all."""
-    ids = {each.dag_id for each in simulated}
-    for other in deployed.deployment.dags:
-        dag = other.on(release).dag
-        unmodelled = dag.unmodelled if dag and dag.dag_id not in ids else ()
-        hidden = {u.line: u for u in other.found.unknown_outlets}
-        hidden |= {u.line: Unknown(u.line, u.what) for u in unmodelled if u.reach == "assets"}
-        yield from _spots(hidden.values(), other, deployed)
+    return reason
 
 
 def _about_hidden_dags(deployment: Deployment, release: Release) -> Iterator[Reason]:
@@ -191,10 +215,10 @@ def _about_hidden_dags(deployment: Deployment, release: Release) -> Iterator[Rea
 
 
 def _spots(
-    unknowns: Iterable[Unknown], owner: DeployedDag | None = None, asked: DeployedDag | None = None
+    unknowns: Iterable[Unknown], file: str | None = None, asked: DeployedDag | None = None
 ) -> tuple[BlindSpot, ...]:
-    place = owner.file if owner and asked and owner.file != asked.file else None
-    return tuple(BlindSpot(each.line, each.what, place) for each in unknowns)
+    place = file if asked and file != asked.file else None
+    return tuple(BlindSpot(each.line, each.what, place, each.needs) for each in unknowns)
 
 
 def _rejected(dag_id: str | None, release: Release, at: datetime, rejection: Rejection) -> Reason:

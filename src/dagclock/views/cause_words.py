@@ -28,6 +28,7 @@ CAUSES: dict[str, str | tuple[str, ...]] = {
     "ran/dated": "The run {run} {was} made at that instant, with the logical date {date}.",
     "ran/several": "It is one of {count:run} then.",
     "unknown": "It depends on what only running the file would tell ({spots:spots}).",
+    "unknown/too-long": "The simulation cannot get that far: {limit}.",
     "unknown/updates": "It depends on what is not simulated ({spots:spots}). Apart from that:",
     "unknown/also": "What is not simulated could change this ({spots:spots}).",
     "not-deployed": "Airflow had not seen a file with the DAG {dag_id}.",

@@ -81,7 +81,7 @@ def unknown_json(unknown: Unknown) -> Json:
     return {
         "line": unknown.line or None,
         "what": unknown.what,
-        "options": settling_options(unknown),
+        "options": settling_options(unknown.needs),
     }
 
 

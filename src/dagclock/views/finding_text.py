@@ -1,8 +1,9 @@
 """Findings and unknowns, for a terminal."""
 
 import shlex
+from collections.abc import Iterable
 
-from dagclock.dagfile import Unknown
+from dagclock.dagfile import Need, Unknown
 from dagclock.dagfile.outside import in_environment
 from dagclock.views.finding_words import WordedFinding
 from dagclock.views.terminal import COLOURS, Terminal
@@ -32,11 +33,11 @@ def show_finding(terminal: Terminal, *places: WordedFinding) -> None:
     terminal.paragraph(chapter(finding.chapter), indent=4, style="dim")
 
 
-def settling_options(unknown: Unknown) -> list[str]:
+def settling_options(needs: Iterable[Need]) -> list[str]:
     """The command-line options that give the values which the file asks for."""
     names = (
         ("--var", need.name) if need.kind == "variable" else ("--env", in_environment(need))
-        for need in unknown.needs
+        for need in needs
     )
     return [f"{option} {shlex.quote(f'{name}=VALUE')}" for option, name in names]
 
@@ -45,5 +46,5 @@ def show_unknown(terminal: Terminal, file: str | None, unknown: Unknown) -> None
     where = f"  {place(file, unknown.line)}: " if file else "  "
     terminal.line((where, ""), ("unknown", COLOURS["unknown"]))
     terminal.paragraph(unknown.what, indent=4)
-    if options := settling_options(unknown):
+    if options := settling_options(unknown.needs):
         terminal.paragraph(" ".join(options), indent=4, label=("To settle it: ", "green"))

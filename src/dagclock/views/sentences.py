@@ -7,7 +7,7 @@ parts leaves out each part for which a value is missing, None or False; True is 
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from string import Formatter
 from typing import Any
@@ -28,6 +28,7 @@ from dagclock.views.cron_words import (
 )
 from dagclock.views.cron_words import WEEKDAYS as WEEKDAY_NAMES
 from dagclock.views.phrases import (
+    MOST_LISTED,
     capital,
     length,
     listed,
@@ -96,8 +97,13 @@ def _located(rejection: Rejection) -> str:
     return f"line {rejection.line}: {words}" if rejection.line else words
 
 
-def _spot(spot: BlindSpot) -> str:
-    return f"line {spot.line}{f' of {spot.place}' if spot.place else ''}: {spot.what}"
+def _spots(spots: Sequence[BlindSpot]) -> str:
+    named = [
+        f"line {spot.line}{f' of {spot.place}' if spot.place else ''}: {spot.what}"
+        for spot in spots[:MOST_LISTED]
+    ]
+    more = f"; and {len(spots) - len(named):,} more" if len(spots) > len(named) else ""
+    return "; ".join(named) + more
 
 
 STYLES: dict[str, Callable[[Any], str]] = {
@@ -106,7 +112,7 @@ STYLES: dict[str, Callable[[Any], str]] = {
     "some": lambda names: some_of(list(dict.fromkeys(names))),
     "tasks": lambda ids: f"the task{'s' if len(ids) > 1 else ''} {some_of(ids)}",
     "located": _located,
-    "spots": lambda spots: "; ".join(map(_spot, spots)),
+    "spots": _spots,
     "any": lambda items: listed(items, "or"),
     "capital": capital,
     "code": as_code,

@@ -9,6 +9,7 @@ from dagclock.diagnosis.why import Answers
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
 from dagclock.views import why_words, wording
+from dagclock.views.finding_text import settling_options
 from dagclock.views.gap_words import backfill_command
 from dagclock.views.terminal import Terminal
 
@@ -20,6 +21,8 @@ def show_answers(terminal: Terminal, answers: Answers, zone: tzinfo) -> None:
         terminal.line()
         terminal.line((f"{who}: ", "bold"), (told.code, colour))
         terminal.paragraph(told.message)
+        if options := settling_options(told.needs):
+            terminal.paragraph(" ".join(options), label=("To settle it: ", "green"))
         for label, words in told.runs_around.items():
             terminal.paragraph(words, label=(label, "cyan"))
         for dates, command in told.gaps:
@@ -71,5 +74,8 @@ def _reason_json(reason: Reason) -> dict[str, Any]:
             }
             for gap in reason.gaps
         ],
-        "unknown": [spot._asdict() for spot in reason.blind_spots],
+        "unknown": [
+            {"line": s.line, "what": s.what, "place": s.place, "options": settling_options(s.needs)}
+            for s in reason.blind_spots
+        ],
     }

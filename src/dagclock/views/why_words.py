@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from dagclock.dagfile import Need
 from dagclock.diagnosis.reasons import Cause, Reason
 from dagclock.diagnosis.why import Answers
 from dagclock.model.instants import spell
@@ -38,6 +39,7 @@ ASSUMPTIONS = {
         "The history is only one page of a longer list. A run on another page may have been in "
         "the way, or may fill a gap."
     ),
+    "other-dags": "The runs of {dag_ids:some} are left out, as no file that was read has them.",
     "same-file": "The file had this schedule all through the history.",
     "stays-so": "From now on no active run ends, new ones succeed at once, and nobody steps in.",
     "no-gaps-sought": "Missing runs are not looked for in a partitioned DAG.",
@@ -87,6 +89,7 @@ class Telling(NamedTuple):
     runs_around: dict[str, str]  # By label.
     chapter: int
     gaps: list[tuple[str, str | None]]  # The dates of each, and the command that fills it.
+    needs: tuple[Need, ...]  # The outside values that would settle what is unknown.
 
 
 def message(reason: Reason) -> str:
@@ -103,9 +106,7 @@ def tellings(answers: Answers) -> Iterator[tuple[str, Telling]]:
     by_dag: dict[tuple[str, str], list[dict[str, Telling]]] = {}
     for reason in answers.reasons:
         name = reason.dag_id or (has_files and reason.file) or "The file"
-        told = Telling(
-            reason.code, message(reason), _runs_around(reason), reason.chapter, gap_words(reason)
-        )
+        told = _telling(reason)
         # DAGs whose ids are unknown share a name.
         dags = by_dag.setdefault((name, reason.file or ""), [])
         if not (free := [each for each in dags if reason.release.name not in each]):
@@ -131,6 +132,17 @@ def caveats(answers: Answers) -> dict[str, list[str]]:
         "Only the live installation can tell": live_only(answers),
     }
     return {heading: sentences for heading, sentences in lists.items() if sentences}
+
+
+def _telling(reason: Reason) -> Telling:
+    return Telling(
+        code=reason.code,
+        message=message(reason),
+        runs_around=_runs_around(reason),
+        chapter=reason.chapter,
+        gaps=gap_words(reason),
+        needs=tuple(dict.fromkeys(need for spot in reason.blind_spots for need in spot.needs)),
+    )
 
 
 def _sentences(reason: Reason) -> Iterator[str]:

@@ -30,6 +30,8 @@ def why_in_history(
     answers.assume("one-page" if listing.is_one_page else "whole-history")
     answers.assume("same-file")
     asked = [dag_id] if dag_id else listing.runs or deployment.by_id
+    if strangers := [each for each in asked if each not in deployment.by_id]:
+        answers.assume("other-dags", dag_ids=strangers)
     for release in deployment.question.releases:
         for deployed in (dag for each in asked for dag in deployment.by_id.get(each, ())):
             reason = unreadable(deployed, release)

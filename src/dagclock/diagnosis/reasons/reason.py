@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, NamedTuple
 
+from dagclock.dagfile import Need
 from dagclock.model.release import Release
 from dagclock.model.run import Run
 
@@ -96,6 +97,7 @@ class BlindSpot(NamedTuple):
     line: int
     what: str
     place: str | None = None  # The file or the DAG that it is in, if that is another.
+    needs: tuple[Need, ...] = ()  # The outside values that would settle it.
 
 
 class Gap(NamedTuple):
