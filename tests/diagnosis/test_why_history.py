@@ -8,8 +8,10 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from dagclock import Airflow
+from dagclock.cli import main
 from dagclock.model.instants import instant
 from dagclock.model.release import RELEASES
 from tests.diagnosis.asking import dagclock, source
@@ -223,6 +225,24 @@ def test_catchup_is_left_the_runs_that_it_will_make(saved):
         (1, True),
         (2, False),
     ]
+
+
+def test_an_overdue_timedelta_is_due_a_step_after_its_last_run(saved):
+    file = saved(source("timedelta(hours=7)"), "job.py")
+    found = answer(saved([listed(2)]), "01-02T15:00", file=file)
+    assert "The run due at Thu 2025-01-02 13:00 UTC had not been made" in found["message"]
+
+
+def test_a_list_may_be_piped_in():
+    arguments = ["why", str(STOCK), "--runs", "-", "--at", "2025-01-11T05:00Z"]
+    result = CliRunner().invoke(main, arguments, input=(SAMPLES / "3.2-cli.json").read_bytes())
+    assert "max-active-runs" in result.stdout
+
+
+def test_runs_of_a_dag_that_was_not_read_are_not_dropped_in_silence(saved):
+    runs = saved([listed(2), listed(2, dag_id="other")])
+    result = asked(runs, "01-02T06:00", file=saved(source(), "job.py"))
+    assert "The runs of other are left out" in result.stdout
 
 
 def test_a_long_gap_is_counted(saved):

@@ -24,7 +24,7 @@ from dagclock.diagnosis.history import Listing, read_listing, why_in_history
 from dagclock.diagnosis.history.listing import MAX_LISTING_BYTES
 from dagclock.diagnosis.why import Answers, why_in_files, why_in_story
 from dagclock.errors import DagclockError
-from dagclock.model.limits import read_limited
+from dagclock.model.limits import check_size, read_limited
 from dagclock.model.scenario_format import check_scenario, located, read_scenario, release_of
 from dagclock.views import dag_words
 from dagclock.views.phrases import release_names, some_of
@@ -74,7 +74,7 @@ def command(
         with _about(runs):
             if is_story:
                 raise DagclockError(f"a history goes with a DAG file or a folder, not with {path}")
-            listing = read_listing(read_limited(Path(runs), MAX_LISTING_BYTES))
+            listing = read_listing(_content(runs))
             airflow = _that_wrote(listing, airflow)
     with located("--at"):
         try:
@@ -107,6 +107,14 @@ def _about(path: str) -> Iterator[None]:
         yield
     except DagclockError as problem:
         raise DagclockError(plain(f"{path}: {problem}")) from None
+
+
+def _content(runs: str) -> bytes:
+    if runs != "-":
+        return read_limited(Path(runs), MAX_LISTING_BYTES)
+    content = click.get_binary_stream("stdin").read(MAX_LISTING_BYTES + 1)
+    check_size(content, MAX_LISTING_BYTES)
+    return content
 
 
 def _that_wrote(listing: Listing, airflow: Installation) -> Installation:

@@ -210,8 +210,9 @@ CAUSES: dict[str, str | tuple[str, ...]] = {
         "edited, or Airflow has other settings, such as create_cron_data_intervals."
     ),
     "depends-on-past/listed": (
-        "Before it, {earlier} failed, and depends_on_past is set on {tasks:tasks}. If that is what "
-        "failed, later runs wait until it is cleared or marked successful."
+        "{the_run:capital} has not ended. Before it, {earlier} failed, and depends_on_past is set "
+        "on {tasks:tasks}. If that is what failed, later runs wait until it is cleared or marked "
+        "successful."
     ),
     # These go with any code.
     "/late": "The run due then, {run}, {was} made late, at {made}.",

@@ -55,8 +55,12 @@ LIVE_ONLY = {
         "Had max_active_runs been reached, or did a manual run hold the logical date? "
         "(airflow dags list-runs)"
     ),
+    "left-unfinished": (
+        "Was the run in the way at work, or had a pause or a scheduler that was down left it "
+        "unfinished?"
+    ),
     "tasks": (
-        "Which task is that run waiting for? "
+        "What are the tasks of the unfinished run doing? "
         "(airflow tasks states-for-dag-run {dag_id:quoted} {run_id:quoted})"
     ),
 }

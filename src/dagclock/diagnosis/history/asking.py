@@ -65,8 +65,11 @@ def _back(dag: Dag, release: Release, past: Past, answers: Answers) -> Reason:
         causes = [cause("unknown", "off-the-page", first=first, last=last)]
     else:
         causes = [*decided.causes, *_other_schedule(dag, past, at)]
-    ahead = (past.runs[r.number] for each in causes for r in each.facts.get("in_the_way") or ())
-    if (stuck := next(ahead, run)) and stuck.state == "running":
+    ahead = [past.runs[r.number] for each in causes for r in each.facts.get("in_the_way") or ()]
+    if ahead:
+        answers.ask_live("left-unfinished")
+    going = (r for r in ahead or past.runs if r.state == "running" and r.created_at <= at)
+    if stuck := next(going, None):
         causes += _failure_before(dag, past, stuck)
         answers.ask_live("tasks", dag_id=stuck.dag_id, run_id=stuck.run_id)
     if any(each.case in ("nothing-in-the-way", "stayed-queued") for each in causes):
@@ -123,5 +126,5 @@ def _failure_before(dag: Dag, past: Past, stuck: Run) -> Sequence[Cause]:
     ended = {run.logical_date: run for run in past.runs if run.ended_at and run.logical_date}
     older = [date for date in ended if date < (stuck.logical_date or date)]
     if tasks and older and (earlier := ended[max(older)]).state == "failed":
-        return [cause("depends-on-past", "listed", earlier=earlier, tasks=tasks)]
+        return [cause("depends-on-past", "listed", run=stuck, earlier=earlier, tasks=tasks)]
     return []

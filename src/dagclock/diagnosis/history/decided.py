@@ -1,6 +1,7 @@
 """Puts a real history into a simulation, and asks the scheduler what it would have done then."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import takewhile
@@ -11,12 +12,14 @@ from dagclock.diagnosis.reasons.blind_spots import NO_UPDATE
 from dagclock.diagnosis.reasons.reason import cause
 from dagclock.diagnosis.reasons.runs import in_the_way
 from dagclock.diagnosis.simulation import installed
+from dagclock.errors import TimetableError
 from dagclock.model.dag import Dag
 from dagclock.model.instants import MOMENT
 from dagclock.model.release import Release
 from dagclock.model.task import Task
 from dagclock.scheduler import Run, Simulation
 from dagclock.scheduler.events import Adopt, SchedulerDown, SchedulerUp
+from dagclock.timetables import DataInterval
 
 # A busy scheduler can be this late with nothing wrong.
 SLOW_START = timedelta(minutes=5)
@@ -45,18 +48,13 @@ def as_decided(dag: Dag, release: Release, past: Past, at: datetime) -> Reason:
     reason = _with_later_runs(simulation, dag.dag_id, later)
     causes = list(reason.causes)
     if wanted:
+        due = _last_due(dag, simulation.record(dag.dag_id).decisions[0].last, at)
+        outcome = [c._replace(code="unknown") for c in causes if c.case in ("late", "backfilled")]
+        outcome += (each for each in causes if due == at and each.code in ("catchup-off", "hole"))
         is_first = not any(run.run_type == "scheduled" for run in known)
-        facts = {"due": wanted[0].run_after, "is_first": is_first, "is_last": not later}
-        causes = [
-            cause("unknown", "nothing-in-the-way", **facts),
-            *(
-                each._replace(code="unknown")
-                for each in causes
-                if each.case in ("late", "backfilled")
-            ),
-            *(each for each in causes if each.code in ("catchup-off", "hole")),
-            *_if_dated_ahead(dag, release, past, known, at),
-        ]
+        facts = {"due": due or wanted[0].run_after, "is_first": is_first, "is_last": not later}
+        causes = [cause("unknown", "nothing-in-the-way", **facts), *outcome]
+        causes += _if_dated_ahead(dag, release, past, known, at)
     elif dag.condition and any(each.code in NO_UPDATE for each in causes):
         causes = [each for each in causes if each.code not in (*NO_UPDATE, "awaits-assets")]
         causes.insert(0, cause("unknown", "no-updates-listed"))
@@ -81,6 +79,15 @@ def _with_later_runs(simulation: Simulation, dag_id: str, later: Sequence[Run]) 
         simulation.run_until(later[-1].created_at)
         simulation.apply(Adopt(dag_id, tuple(later)))
     return reason_at(simulation, dag_id, at)
+
+
+def _last_due(dag: Dag, last: DataInterval | None, at: datetime) -> datetime | None:
+    """Had every run been made. With catchup off, an overdue timedelta just asks for the present."""
+    with suppress(TimetableError):
+        first = dag.timetable.next_run(last, dag.restriction._replace(catchup=True), at)
+        if first and (reached := dag.timetable.skip(first, dag.restriction, at).last):
+            return reached.run_after
+    return None
 
 
 def _stayed_queued(run: Run, at: datetime) -> bool:
