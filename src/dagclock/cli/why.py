@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -112,7 +113,7 @@ def _about(path: str) -> Iterator[None]:
 def _content(runs: str) -> bytes:
     if runs != "-":
         return read_limited(Path(runs), MAX_LISTING_BYTES)
-    content = click.get_binary_stream("stdin").read(MAX_LISTING_BYTES + 1)
+    content = sys.stdin.buffer.read(MAX_LISTING_BYTES + 1)
     check_size(content, MAX_LISTING_BYTES)
     return content
 
