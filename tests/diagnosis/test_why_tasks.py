@@ -214,6 +214,18 @@ def test_a_dag_that_is_there_is_played():
     assert "others-succeed" not in assumed
 
 
+def test_a_sensor_for_yesterdays_run_of_its_own_dag_is_taken_to_pass():
+    text = watching("execution_delta=timedelta(days=1)").replace('"load"', '"job"')
+    reason, assumed = of_a_file(text)
+    assert (reason.codes, "loops-succeed" in assumed) == (("not-due",), True)
+
+
+def test_a_dag_whose_tasks_are_not_all_known_is_not_played():
+    hidden = load("0 6 * * *") + "    from helpers import add_tasks; add_tasks()\n"
+    reason, assumed = of_a_file(watching('external_task_id="added"') + hidden)
+    assert (reason.codes, "others-succeed" in assumed) == (("not-due",), True)
+
+
 def test_a_dag_without_a_schedule_may_be_triggered_by_another():
     trigger = dag('TriggerDagRunOperator(task_id="go", trigger_dag_id="job")', dag_id="load")
     reason, _ = of_a_file(dag('Work(task_id="a")', schedule=None) + trigger)

@@ -12,7 +12,7 @@ from dagclock.diagnosis.deployment import Deployment
 from dagclock.errors import TimetableError
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
-from dagclock.model.task import DEFAULT_POOL, ExternalTask, Sensor, TriggerRun
+from dagclock.model.task import DEFAULT_POOL, ExternalTask, Sensor, Task, TriggerRun
 
 # Where no run can be leapt over, this many are played before the instant that is asked about.
 RECENT_RUNS = 40
@@ -70,7 +70,28 @@ class Surroundings:
             if isinstance(task.operator, TriggerRun) and not task.operator.wait_for_completion:
                 continue
             others = self._deployment.by_id.get(task.other_dag_id or "", ())
-            yield from (other for other in others if other.on(self._release).dag)
+            for other in others:
+                # A sensor might wait for ever for a task that the reader could not see.
+                known = other.on(self._release).dag
+                if known and not any(each.reach == "tasks" for each in known.unmodelled):
+                    yield other
+
+
+def without_loops(dags: Sequence[Dag]) -> list[Dag]:
+    """A sensor that leads back to its own DAG would hang on the first run, so let it pass."""
+    waits_for = {dag.dag_id: {each.dag_id for each in _awaited(dag)} for dag in dags}
+
+    def leads_back(task: Task, home: str) -> bool:
+        reached = [task.other_dag_id] if isinstance(task.operator, Sensor) else []
+        for dag_id in reached:
+            reached += waits_for.get(dag_id or "", set()).difference(reached)
+        return home in reached
+
+    def freed(dag: Dag) -> Dag:
+        tasks = (replace(t, operator=None) if leads_back(t, dag.dag_id) else t for t in dag.tasks)
+        return replace(dag, tasks=tuple(tasks))
+
+    return [freed(dag) if waits_for[dag.dag_id] else dag for dag in dags]
 
 
 def started_lately(dags: Sequence[Dag], at: datetime) -> list[Dag]:

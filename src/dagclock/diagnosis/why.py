@@ -13,7 +13,7 @@ from dagclock.diagnosis.reasons import FailedImport, Reason, reason_at
 from dagclock.diagnosis.reasons.blind_spots import with_blind_spots
 from dagclock.diagnosis.reasons.reason import BlindSpot, Certainty, cause
 from dagclock.diagnosis.simulation import run_to_next, since_their_start
-from dagclock.diagnosis.surroundings import Surroundings, started_lately
+from dagclock.diagnosis.surroundings import Surroundings, started_lately, without_loops
 from dagclock.errors import LimitExceeded
 from dagclock.model.dag import Dag
 from dagclock.model.instants import spell
@@ -154,7 +154,8 @@ def _left_alone(
     if unknown := [s for d in related for s in _spots(d.on(release).unknowns, d.file, group[0])]:
         return [_unknown(None, release, at, tuple(dict.fromkeys(unknown)))] * len(group)
     written = {each: dag for each in related if (dag := each.on(release).dag)}
-    dags = started_lately(list(written.values()), at)
+    freed = without_loops(list(written.values()))
+    dags = started_lately(freed, at)
     simulation = since_their_start(dags, release, at)
     try:
         simulation.apply(SchedulerUp())
@@ -162,7 +163,9 @@ def _left_alone(
     except LimitExceeded as limit:
         causes = (cause("unknown", "too-long", limit=limit),)
         return [Reason(None, release, at, causes, next_is_known=False)] * len(group)
-    if dags != list(written.values()):
+    if freed != list(written.values()):
+        answers.assume("loops-succeed")
+    if dags != freed:
         answers.assume("recent-only")
     for task in (task for each in dags for task in each.tasks):
         if task.pool != DEFAULT_POOL:

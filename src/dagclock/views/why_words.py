@@ -31,6 +31,7 @@ ASSUMPTIONS = {
     "pools-exist": "Every pool exists, and has free slots.",
     "sensors-succeed": "A sensor for something outside Airflow, such as a file, found it at once.",
     "others-succeed": "A DAG that is waited for or triggered, and is not played here, succeeded.",
+    "loops-succeed": "A sensor that waits, in the end, for its own DAG succeeded at once.",
     "no-other-producers": "Only the DAGs that were read updated assets.",
     "never-held-up": "It was never paused or held up, which would shift a timedelta's run times.",
     "continuous": "A run of the @continuous DAG was still going, as one nearly always is.",
