@@ -160,6 +160,43 @@ def test_one_failure_halts_depends_on_past_until_someone_frees_it(version, remed
 
 
 @every_release
+def test_clearing_a_running_task(version):
+    airflow = hourly(version, "step('a')")
+    airflow.task_takes("job", "a", 20 * MINUTE)
+    airflow.run_until(at("00:10"))
+    airflow.clear("job", at("00:00"))
+    airflow.run_until(at("00:50"))
+    # Airflow 2 waits for retry_delay first, and 3.0 never starts it again.
+    ends = (
+        "success 00:35" if version < "3" else "restarting" if version == "3.0" else "success 00:30"
+    )
+    assert told(airflow.runs[0]) == [f"a {ends}"]
+
+
+@every_release
+def test_marking_a_task_as_what_it_is(version):
+    airflow = hourly(version, "step('a')")
+    airflow.run_until(at("00:10"))
+    airflow.mark("job", at("00:00"), "a")
+    assert len(airflow.refused) == (0 if version < "3" else 1)
+
+
+@every_release
+def test_a_freed_slot_is_given_out_before_the_next_run_is_made(version):
+    airflow = Airflow(version, at("01:30"))
+    airflow.pool("p", 1)
+    high, low = "step('a', pool='p', priority_weight=9)", "step('a', pool='p')"
+    airflow.scheduler_down()
+    deploy(airflow, high, schedule="HOURLY", more="catchup=True, max_active_runs=1")
+    deploy(airflow, low, dag_id="other", schedule="HOURLY", more="catchup=False")
+    airflow.task_takes("job", "a", 7 * MINUTE)
+    airflow.task_takes("other", "a", 3 * MINUTE)
+    airflow.scheduler_up()
+    airflow.run_until(at("01:55"))
+    assert told(airflow.runs.of("other")[0]) == ["a success 01:40"]
+
+
+@every_release
 def test_a_pause_stops_the_tasks_that_have_not_begun(version):
     airflow = hourly(version, "step('a') >> step('b')")
     airflow.task_takes("job", "a", 10 * MINUTE)

@@ -137,6 +137,9 @@ class Release:
     sensor_timeout_spans_retries: bool = True
     deferred_external_sensor_times_out: bool = False
     deferred_task_counts_as_active: bool = False  # Towards max_active_tis_per_dag.
+    # What becomes of a task that is cleared while it runs.
+    cleared_running_task: Literal["awaits its retry", "sticks", "restarts"] = "awaits its retry"
+    marking_again_is_refused: bool = False  # As what the task already is.
     triggered_run_type: Literal["manual", "operator_triggered"] = "manual"
 
     @property
@@ -174,6 +177,8 @@ AIRFLOW_3_0 = replace(
     AIRFLOW_2_11,
     version="3.0.6",
     max_active_tasks_is_per_run=True,
+    cleared_running_task="sticks",
+    marking_again_is_refused=True,
     new_task_ignores_the_past=False,
     operators_come_from_provider=True,
     sensor_timeout_spans_retries=False,
@@ -198,6 +203,7 @@ AIRFLOW_3_0 = replace(
 AIRFLOW_3_1 = replace(
     AIRFLOW_3_0,
     version="3.1.8",
+    cleared_running_task="restarts",
     dag_rules=DAG_RULES_3_1,
     once_starts_without_start_date=True,
     manual_run_due_when_interval_ends=False,

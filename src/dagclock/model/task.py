@@ -86,6 +86,7 @@ class TriggerRun:
     reset_dag_run: bool = False
     skip_when_already_exists: bool = False
     wait_for_completion: bool = False
+    mode: Literal["poke", "deferrable"] = "poke"  # How it waits for completion.
     poke_interval: timedelta = timedelta(seconds=60)
     allowed_states: tuple[str, ...] = ("success",)
     failed_states: tuple[str, ...] = ("failed",)

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 TaskState = Literal[
     "scheduled",
     "running",
+    "restarting",
     "up_for_retry",
     "up_for_reschedule",
     "deferred",

@@ -36,7 +36,7 @@ class FastForward:
         self._rests = Counter[str]()
 
     def leap(self, state: DagState, planned: DagRunInfo, now: datetime) -> bool:
-        """Call when a DAG has no active run. True if it has moved the DAG's schedule on."""
+        """Call when a DAG has no task left to run. True if it has moved the DAG's schedule on."""
         dag_id = state.dag.dag_id
         self._rests[dag_id] += 1
         rounds, spare = divmod(self._rests[dag_id], RUN_UP)
@@ -73,7 +73,7 @@ class FastForward:
 
 def _is_routine(state: DagState, planned: DagRunInfo, now: datetime) -> bool:
     """Whether its last runs succeeded one at a time, and those to come will too."""
-    recent = state.rows[-RUN_UP:]
+    recent = [row for row in state.rows[-RUN_UP:] if row.ended_at]
     if planned.run_after <= now:
         return bool(recent) and all(
             row.state == "success" and row.ended_at == row.run.created_at for row in recent

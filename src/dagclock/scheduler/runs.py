@@ -9,7 +9,6 @@ from dagclock.model.assets import Asset
 from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunFailure
-from dagclock.model.task_instance import FAILURES
 from dagclock.scheduler import guards, requests
 from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
@@ -98,17 +97,6 @@ class RunMaker:
             state.enqueue(row)
         self.notice(state)
 
-    def outrun_pausing(self, state: DagState) -> None:
-        """A pass makes a run before it marks any as failed, and that run breaks the streak."""
-        failing = (
-            not row.under_way and any(ti.state in FAILURES for ti in row.tasks.values())
-            for row in state.running
-        )
-        if state.dag.max_consecutive_failed_dag_runs and any(failing):
-            self.notice(state)
-            if run := self._new_run(state):
-                self.store(state, run)
-
     def update(self, assets: Iterable[Asset], producer: RunRow) -> None:
         for asset in assets:
             now, run = self._clock.now, producer.run
@@ -169,7 +157,8 @@ class RunMaker:
 
     def _leap(self, state: DagState) -> None:
         planned, now = self._plans[state].run, self._clock.now
-        if not (self.fast_forward and planned) or state.paused or state.active_runs:
+        is_busy = state.own_lane.queue or any(row.unfinished for row in state.running)
+        if not (self.fast_forward and planned) or state.paused or is_busy:
             return
         if self.fast_forward.leap(state, planned, now):
             self._plans[state] = plan(state, now)

@@ -174,12 +174,11 @@ class Simulation:
         runs.leave()
 
     def _pass(self) -> None:
-        tasks = self._tasks
-        tasks.examine()
+        """In Airflow's order: make and start runs, schedule tasks and end runs, give out slots."""
         if self._runs.to_attend:
             for row in self._runs.attend():
-                tasks.started_or_made(row)
-            tasks.examine()
+                self._tasks.started_or_made(row)
+        self._tasks.examine()
         for ti in self._slots.hand_out() if self._slots.is_busy else ():
             self._workers.start(ti)
 
@@ -206,8 +205,6 @@ class Simulation:
                 return list(runs.states.values())
             case events.SchedulerUp():
                 runs.is_up = True
-                for state in runs.states.values():
-                    runs.outrun_pausing(state)
                 return list(runs.states.values())
             case events.AssetEvent(uri, key):
                 requests.check_has_partitions(runs.release, key)

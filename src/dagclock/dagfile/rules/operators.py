@@ -156,14 +156,14 @@ def _trigger(arguments: TaskArguments) -> TriggerRun | None:
     has_no_date = rules.triggers_without_date and name in given and given[name] is None
     waits = read("wait_for_completion", bool, False)
     arguments.note_any_of("trigger_run_id", "run_after", "fail_when_dag_is_paused")
-    if waits and read("deferrable", bool, arguments.notes.release.settings.default_deferrable):
-        arguments.not_played("a deferred wait for another DAG's run")
+    defers = waits and read("deferrable", bool, arguments.notes.release.settings.default_deferrable)
     return TriggerRun(
         dag_id=dag_id,
         logical_date=None if has_no_date else _date(arguments, name) or "now",
         reset_dag_run=read("reset_dag_run", bool, False),
         skip_when_already_exists=read("skip_when_already_exists", bool, False),
         wait_for_completion=waits,
+        mode="deferrable" if defers else "poke",
         poke_interval=read("poke_interval", seconds, MINUTE),
         allowed_states=read("allowed_states", texts, ()) or ("success",),
         failed_states=read("failed_states", texts, ("failed",)),

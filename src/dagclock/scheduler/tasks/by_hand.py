@@ -23,6 +23,8 @@ def mark(
     ti, *after = _from(runs, row, task_id)
     if ti.state != to:
         runner.move(ti, to)
+    elif runs.release.marking_again_is_refused:
+        raise Refused(f"the task {task_id!r} is in the state {to} already")
     _reset(runs, runner, row, [other for other in after if other.state in FAILURES])
 
 
@@ -36,7 +38,15 @@ def _from(runs: RunMaker, row: RunRow, task_id: str) -> list[TaskRow]:
 def _reset(runs: RunMaker, runner: TaskRunner, row: RunRow, tis: Sequence[TaskRow]) -> None:
     if not tis:
         return
+    if_running = runs.release.cleared_running_task
     for ti in tis:
+        if ti.state == "running" and if_running == "awaits its retry":
+            runner.retry_later(ti)
+            continue
+        if ti.state == "running" and if_running == "sticks":
+            ti.current = None
+            runner.move(ti, "restarting")
+            continue
         ti.tries_before_clear = ti.tries
         ti.started_at = ti.ended_at = ti.waiting_since = None
         runner.move(ti, None)

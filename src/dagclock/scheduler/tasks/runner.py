@@ -6,13 +6,13 @@ from datetime import datetime
 
 from dagclock.model.instants import earliest
 from dagclock.model.run import RunFailure
-from dagclock.model.task import Empty
+from dagclock.model.task import Empty, Sensor
 from dagclock.model.task_instance import FAILURES, FINISHED, TaskState, Wait
 from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.rows import NO_GRAPH, NO_WORK, RunRow, TaskRow
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.state import DagState
-from dagclock.scheduler.tasks.dependencies import by_trigger_rule, wait_for_past
+from dagclock.scheduler.tasks.dependencies import by_trigger_rule, retry_at, wait_for_past
 from dagclock.scheduler.tasks.slots import Slots
 
 # A run, by its DAG and its logical date or else its number, and one of its tasks or else None.
@@ -84,6 +84,15 @@ class TaskRunner:
             self.look_again(row, children)
         if self._watchers:
             self.changed(row, ti.task.task_id)
+
+    def retry_later(self, ti: TaskRow) -> None:
+        operator, now = ti.task.operator, self._clock.now
+        is_rescheduled = isinstance(operator, Sensor) and operator.mode == "reschedule"
+        if not (is_rescheduled and self._runs.release.sensor_timeout_spans_retries):
+            ti.waiting_since = None
+        ti.current, ti.ended_at, again = None, now, retry_at(ti, now)
+        self.move(ti, "up_for_retry", Wait("retry-delay", date=again))
+        self._clock.set(ti, again)
 
     def watch(self, watched: Watched, ti: TaskRow) -> None:
         self._watchers[watched][ti] = None

@@ -11,7 +11,6 @@ from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.rows import End, RunRow, TaskRow, Try
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.tasks.by_hand import clear
-from dagclock.scheduler.tasks.dependencies import retry_at
 from dagclock.scheduler.tasks.latest_only import is_latest
 from dagclock.scheduler.tasks.runner import TaskRunner
 from dagclock.scheduler.tasks.sensors import NotYet, Sensing, date_from, next_poke
@@ -70,7 +69,7 @@ class Workers:
 
     def _go_on(self, ti: TaskRow, current: Try) -> None:
         now, task = self._clock.now, current.task
-        mode = task.operator.mode if isinstance(task.operator, Sensor) else "poke"
+        mode = task.operator.mode if isinstance(task.operator, Sensor | TriggerRun) else "poke"
         # In reschedule mode each poke has the whole of execution_timeout to itself.
         limit = task.execution_timeout if mode != "reschedule" else None
         cut_off = current.began + limit if limit else None
@@ -161,19 +160,10 @@ class Workers:
             return End("failed")
 
     def _end(self, ti: TaskRow, current: Try, end: End) -> None:
-        now = ti.ended_at = self._clock.now
-        task = current.task
+        ti.ended_at, task = self._clock.now, current.task
         has_retries = ti.tries - ti.tries_before_clear <= task.retries
         if end.state == "failed" and end.may_retry and has_retries:
-            again = retry_at(ti, now)
-            ti.current = None
-            is_rescheduled = (
-                isinstance(task.operator, Sensor) and task.operator.mode == "reschedule"
-            )
-            if not (is_rescheduled and self._runs.release.sensor_timeout_spans_retries):
-                ti.waiting_since = None
-            self._runner.move(ti, "up_for_retry", Wait("retry-delay", date=again))
-            self._clock.set(ti, again)
+            self._runner.retry_later(ti)
             return
         self._runner.move(ti, end.state)
         if end.state == "success":
