@@ -67,7 +67,7 @@ def in_place_of_its_release(flipped):
 
 
 def is_of_a_claim(failure):
-    return "false claim" in failure.message or "cannot check" in failure.message
+    return re.search("false claim|cannot check|cannot compare", failure.message)
 
 
 def has_changed(simulation):

@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import or_
 
 from dagclock.book.report import Basis
@@ -59,6 +59,9 @@ class Origin:
         return Basis.RUNS if self.simulations else Basis.SIMULATOR
 
 
+_NOTHING = Origin()
+
+
 class Dataflow:
     """The origin of each global name. Where it cannot be exact, it credits too much."""
 
@@ -81,7 +84,7 @@ class Dataflow:
     def _of_name(self, name: str, seen: frozenset[str] = frozenset()) -> Origin:
         if name in self._bodies:
             return self.origin(self._bodies[name], seen | {name})
-        return self._origins.get(name, Origin())
+        return self._origins.get(name, _NOTHING)
 
     def names_a_variable(self, expression: ast.AST) -> bool:
         """Whether it reads something that the chapter worked out, and did not merely spell."""
@@ -107,8 +110,7 @@ class Dataflow:
 
     def pin(self, name: str, simulation: int) -> None:
         """Note that this name holds that simulation's Airflow, whatever went into it."""
-        spoilt = self._of_name(name).spoilt
-        self._set(name, Origin(computed=True, simulations=frozenset({simulation}), spoilt=spoilt))
+        self._set(name, _pinned(simulation, self._of_name(name).spoilt))
 
     def _set(self, name: str, origin: Origin) -> None:
         self._origins[name] = origin
@@ -125,6 +127,11 @@ class Dataflow:
         bound = {name for name, _ in _bindings(statement)}
         for name in bound | _changed(statement) | (called & self._origins.keys()) - self._imported:
             self._set(name, replace(self._of_name(name), spoilt=True))
+
+
+@cache
+def _pinned(simulation: int, spoilt: bool) -> Origin:
+    return Origin(computed=True, simulations=frozenset({simulation}), spoilt=spoilt)
 
 
 # Each rerun of a page asks about the same nodes.

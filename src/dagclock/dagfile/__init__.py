@@ -19,6 +19,7 @@ See also docs/reader.md.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from dagclock.dagfile.dagbag import Job
@@ -99,6 +100,10 @@ def read_source(
     return read(Job(parse(source), outside=outside or Outside()), releases, now)
 
 
+# The book deploys each source once for each release.
+_parse_once = lru_cache(8)(parse)
+
+
 def load_dags(
     source: str, release: Release, now: datetime, plugins: Mapping[str, type] = {}
 ) -> list[Dag]:
@@ -108,7 +113,7 @@ def load_dags(
     depends on something that only running the file would tell.
     """
     try:
-        file = read(Job(parse(source), plugins), [release], now)
+        file = read(Job(_parse_once(source), plugins), [release], now)
     except NotPython as problem:
         dag_ids = tuple(WRITTEN_ID.findall(source))
         raise ImportFailed(Rejection(problem.line, problem.reason, dag_ids=dag_ids)) from None

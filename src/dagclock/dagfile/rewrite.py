@@ -2,12 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from dagclock.errors import DagclockError
 from dagclock.interpreter.source import Source, parse
 
 
+@lru_cache(8)  # The book makes each edit once for each release.
 def with_arguments(source: str, *, everywhere: bool = False, **arguments: str) -> str:
     """The source with these arguments of its one `DAG(...)` or `@dag(...)` set to this code.
 
