@@ -132,6 +132,7 @@ def continuous_without_start_date(airflow):
 def from_a_trigger_timetable_to_intervals(airflow):
     # The runs stay the same: without this rule, `resumes_from_run_in_the_way` would stall them.
     deploy(airflow, "'@daily'", f"{JAN_1}, catchup=True")
+    until(airflow, "01-01T10:00")
     deploy(airflow, INTERVALS, f"{JAN_1}, catchup=True")
     until(airflow, "01-03T09:00")
 
@@ -146,6 +147,7 @@ def from_a_trigger_timetable_to_intervals(airflow):
 )
 def from_hourly_intervals_to_daily(airflow):
     deploy(airflow, "CronDataIntervalTimetable('@hourly', 'UTC')", f"{JAN_1}, catchup=True")
+    until(airflow, "01-01T02:45")
     deploy(airflow, INTERVALS, f"{JAN_1}, catchup=True")
     until(airflow, "01-03T09:00")
 
