@@ -157,4 +157,8 @@ class RandomDags:
         if self.chance(0.7):
             return condition
         kind = "Dataset" if self.major == 2 else "Asset"
-        return f"{kind}OrTimeSchedule(timetable={self.timetable()}, {kind.lower()}s={condition})"
+        arguments = f"timetable={self.timetable()}, {kind.lower()}s={condition}"
+        if self.has("batch_asset_events") and self.chance(0.3):
+            is_an_and = "&" in condition or "," in condition  # Which Airflow insists on batching.
+            arguments += f", batch_asset_events={is_an_and or self.chance(0.5)}"
+        return f"{kind}OrTimeSchedule({arguments})"
