@@ -44,11 +44,12 @@ CASTS = (
 def run_story(release: Release, seed: int, configs: tuple[dict, ...] = CONFIGS) -> dict:
     random = Random(f"{release.name} {seed}")
     while True:
-        # On Airflow too, a continuous DAG whose runs take no time never stops. Draw again.
+        # On Airflow too, some stories never end, such as @continuous runs of no time. Draw again.
         with suppress(LimitExceeded):
             story = Story(release, random, configs)
             story.tell()
-            return story.airflow.scenario
+            if not story.crashes_the_scheduler():
+                return story.airflow.scenario
 
 
 class Story(RandomDags):
@@ -94,6 +95,11 @@ class Story(RandomDags):
             self.wait(self.pick(0.2, 1, 2.5))
             self.pick(*actions)(self.pick(*self.dag_ids))
         self.wait(4)
+
+    def crashes_the_scheduler(self) -> bool:
+        """What happens next depends on how it is restarted, which the replay does not play."""
+        records = self.airflow.simulation.dags.values()
+        return any(each.plan.id_holder for record in records for each in record.decisions)
 
     def wait(self, periods: float) -> None:
         self.airflow.run_until(self.airflow.now + self.odd_time(periods))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from dagclock import Airflow
+from dagclock.errors import LimitExceeded
 from dagclock.model.release import RELEASES
 from tests.scheduler.release_examples import (
     EXAMPLES,
@@ -68,3 +69,37 @@ def test_what_batches_updates_in_3_4(schedule, batched, runs):
         until(airflow, f"01-01T{time}")
     airflow.scheduler_up()
     assert [run.run_type for run in airflow.runs].count("asset_triggered") == runs
+
+
+def test_a_backfill_that_airflow_would_list_for_ever_is_an_error():
+    def backfill(release):
+        airflow = Airflow(release, "2026-10-31T09:00")
+        deploy(
+            airflow, "CronDataIntervalTimetable('0 * * * 1-5', 'America/New_York')", unpause=False
+        )
+        airflow.backfill("job", "2026-10-31T02:00", "2026-11-03")
+        return len(airflow.runs)
+
+    with pytest.raises(LimitExceeded, match="never answer this backfill"):
+        backfill("3.2")
+    assert backfill("3.4") == 1
+
+
+def test_no_second_run_gets_the_id_of_a_first():
+    airflow = Airflow("3.2", "2028-04-01T14:05")
+    deploy(airflow, "CronDataIntervalTimetable('@hourly', 'Australia/Lord_Howe')")
+    airflow.run_until("2028-04-01T17:00")
+    due = [f"{run.run_after:%H:%M}" for run in airflow.runs]
+    assert due == ["14:00", "15:00", "15:30", "16:30"]
+    assert any(each.plan.id_holder for each in airflow.simulation.record("job").decisions)
+
+
+def test_a_backfill_leaves_out_a_run_whose_id_is_taken():
+    airflow = Airflow("3.4", "2025-01-05T09:00")
+    later = "start_date=pendulum.datetime(2025, 2, 1)"
+    deploy(airflow, INTERVALS, later)
+    airflow.backfill("job", "2025-01-01", "2025-01-01")
+    until(airflow, "01-05T10:00")
+    deploy(airflow, "'@daily'", later)
+    airflow.backfill("job", "2025-01-02", "2025-01-03")
+    assert [run.ds for run in airflow.runs] == ["2025-01-01", "2025-01-03"]

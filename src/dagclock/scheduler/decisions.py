@@ -23,6 +23,8 @@ class Plan(NamedTuple):
     stalled: bool = False
     # What the timetable raised.
     error: str | None = None
+    # The error is that this run has the id of the next one.
+    id_holder: Run | None = None
 
 
 class Decision(NamedTuple):

@@ -1,10 +1,14 @@
 """Stops, early and with the cause, a simulation that would be too long or never end."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime, timedelta
 
-from dagclock.errors import LimitExceeded
+from dagclock.errors import LimitExceeded, TimetableError
+from dagclock.model.dag import Dag
+from dagclock.model.instants import spell
 from dagclock.model.limits import MAX_RUNS, MAX_TRIES
+from dagclock.model.timetable import TimeRestriction
 from dagclock.scheduler.planning import plan
 from dagclock.scheduler.rows import Chain, RunRow
 from dagclock.scheduler.state import DagState
@@ -44,6 +48,24 @@ def check_takes_time(state: DagState) -> None:
         f"{last.run.dag_id} is @continuous and its runs take no time, so they would never stop; "
         "give them a duration with runs_take before it is unpaused"
     )
+
+
+def check_backfill_ends(dag: Dag, first: datetime, last: datetime) -> None:
+    """Airflow lists every run of the range, also those to come, before it makes any."""
+    timetable, whole = dag.timetable, TimeRestriction(first, last, catchup=True)
+    if not timetable.can_stall:
+        return
+    with suppress(TimetableError):
+        beyond, start = last + timedelta(days=366), timetable.next_run(None, whole, first)
+        listed = timetable.skip(start, whole, beyond) if start else None
+        if not (listed and listed.last) or listed.runs > MAX_RUNS:
+            return
+        again = timetable.next_run(listed.last.data_interval, whole, first)
+        if again and again.run_after <= beyond:
+            raise LimitExceeded(
+                f"Airflow would never answer this backfill of {dag.dag_id}: its timetable keeps "
+                f"going back to {spell(again.logical_date)}"
+            )
 
 
 def lengthened(row: RunRow, now: datetime, dags: int) -> Chain:

@@ -34,6 +34,11 @@ def plan(state: DagState, now: datetime) -> Plan:
             last = in_the_way.run.data_interval if resumes else info.data_interval
     except TimetableError as problem:
         return Plan(None, tuple(taken.items()), error=str(problem))
+    holder = state.named_for.get(info.run_after) if info and info.run_after <= now else None
+    # On a real clock, no two @continuous runs are due in the same microsecond.
+    if holder and not dag.timetable.is_always_due:
+        error = f"its next run would also be named {holder.run_id}, which crashes the scheduler"
+        return Plan(None, tuple(taken.items()), error=error, id_holder=holder)
     return Plan(info, tuple(taken.items()))
 
 

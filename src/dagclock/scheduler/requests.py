@@ -9,7 +9,7 @@ from dagclock.model.instants import MOMENT, spell
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunType
 from dagclock.scheduler.decisions import Note
-from dagclock.scheduler.guards import check_run_count
+from dagclock.scheduler.guards import check_backfill_ends, check_run_count
 from dagclock.scheduler.rows import RunRow
 from dagclock.scheduler.state import DagState
 from dagclock.timetables import DagRunInfo, NullTimetable, Timetable
@@ -134,7 +134,8 @@ def backfill(state: DagState, first: datetime, last: datetime, now: datetime) ->
     """The runs that a backfill with default options asks for."""
     _check_backfill(state, first, last, now)
     ended = _ended_runs(state.dag.timetable, first, last, now)
-    missing = _missing(state, ended)
+    check_backfill_ends(state.dag, first, last)
+    missing = _missing(state, ended, now)
     if not missing:
         state.notes.append(Note(now, "backfill-empty"))
     if not ended and state.release.empty_backfill != "accepted":
@@ -148,11 +149,14 @@ def backfill(state: DagState, first: datetime, last: datetime, now: datetime) ->
     return missing
 
 
-def _missing(state: DagState, infos: list[DagRunInfo]) -> list[DagRunInfo]:
+def _missing(state: DagState, infos: list[DagRunInfo], now: datetime) -> list[DagRunInfo]:
     keys, missing = {row.run.partition_key for row in state.rows}, []
+    ids = {row.run.run_id for row in state.rows}
     for info in infos:
         partition = state.dag.timetable.partition(info.run_after, of_backfill=True)
-        if not (partition.key in keys if partition else state.holder_of(info)):
+        # After a change of schedule, an earlier backfill's run can have the id but another date.
+        run_id = timetabled_run(state, info, "backfill", now).run_id
+        if not (partition.key in keys if partition else state.holder_of(info) or run_id in ids):
             missing.append(info)
             keys.add(partition and partition.key)
     return missing

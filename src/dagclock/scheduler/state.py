@@ -56,6 +56,7 @@ class DagState(Sleeper):
         self.by_logical_date: dict[datetime, RunRow] = {}
         self._logical_dates: list[datetime] = []  # Sorted.
         self.manual_run_ids: set[str] = set()
+        self.named_for: dict[datetime, Run] = {}  # Scheduled runs whose id is their due time.
         # The interval of the scheduled or backfill run with the latest date. Partitioned runs are
         # kept apart, as a partitioned timetable goes on from those alone.
         self._latest: dict[bool, tuple[datetime, DataInterval]] = {}
@@ -111,6 +112,8 @@ class DagState(Sleeper):
         self._streak.add(row)
         if run.logical_date:
             self.by_logical_date[run.logical_date] = row
+            if run.run_type == "scheduled" and not self.release.scheduled_id_has_logical_date:
+                self.named_for[run.run_after] = run
             insort(self._logical_dates, run.logical_date)
         if run.run_type in ("scheduled", "backfill"):
             info = DagRunInfo(run.run_after, run.data_interval or DataInterval.exact(run.run_after))
