@@ -16,6 +16,7 @@ from tests.airflow.features import releases_named
 from tests.airflow.replay import SHOWN, simulate
 from tests.airflow.stories import run_story
 from tests.airflow.task_stories import task_story
+from tests.scheduler.release_examples import stories_on
 
 FAMILIES = {"runs": run_story, "tasks": task_story}
 SAVED = ROOT / ".airflow" / "stories"
@@ -34,6 +35,8 @@ def fuzz_stories(releases: Sequence[Release], families: Sequence[str], seeds: ra
         for release in releases
         for seed in seeds
     }
+    if "runs" in families:
+        scenarios |= stories_on({release.name for release in releases})
     outcomes: Counter[str] = Counter()
 
     def note(name: str, outcome: str, details: Sequence[str]) -> None:

@@ -86,6 +86,16 @@ def shows(rule, changed_in, now, shown, before, after, **config):
     return register
 
 
+def stories_on(releases: set[str]) -> dict[str, dict]:
+    """By name, the scenarios that show a change from or to one of these releases."""
+    return {
+        f"change-{number}-{example.rule}-{release}": example.play(release).scenario
+        for number, example in enumerate(EXAMPLES)
+        for release in (example.previous, example.changed_in)
+        if release in releases
+    }
+
+
 # Timetables
 
 
@@ -292,6 +302,16 @@ def a_backfill_between_two_ticks_and_then_a_good_one(airflow):
 def a_backfill_of_once(airflow):
     deploy(airflow, "'@once'")
     airflow.backfill("job", "2025-01-03", "2025-01-04")
+
+
+@shows("scheduler_runs_backfills", "3.0", "01-05T09:00", "ds", [], ["2025-01-01", "2025-01-03"])
+def a_backfill_leaves_out_a_run_whose_id_is_taken(airflow):
+    later = "start_date=pendulum.datetime(2025, 2, 1)"
+    deploy(airflow, INTERVALS, later)
+    airflow.backfill("job", "2025-01-01", "2025-01-01")
+    until(airflow, "01-05T10:00")
+    deploy(airflow, "'@daily'", later)
+    airflow.backfill("job", "2025-01-02", "2025-01-03")
 
 
 # Assets

@@ -92,14 +92,3 @@ def test_no_second_run_gets_the_id_of_a_first():
     due = [f"{run.run_after:%H:%M}" for run in airflow.runs]
     assert due == ["14:00", "15:00", "15:30", "16:30"]
     assert any(each.plan.id_holder for each in airflow.simulation.record("job").decisions)
-
-
-def test_a_backfill_leaves_out_a_run_whose_id_is_taken():
-    airflow = Airflow("3.4", "2025-01-05T09:00")
-    later = "start_date=pendulum.datetime(2025, 2, 1)"
-    deploy(airflow, INTERVALS, later)
-    airflow.backfill("job", "2025-01-01", "2025-01-01")
-    until(airflow, "01-05T10:00")
-    deploy(airflow, "'@daily'", later)
-    airflow.backfill("job", "2025-01-02", "2025-01-03")
-    assert [run.ds for run in airflow.runs] == ["2025-01-01", "2025-01-03"]
