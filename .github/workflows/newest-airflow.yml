@@ -11,7 +11,7 @@ permissions:
 jobs:
   replay:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
         with:
@@ -19,6 +19,18 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - name: Install the project
+        run: make --silent .venv/ready
       - name: List the sentences to revisit
         shell: bash # Named, so that a failure inside the pipe fails the step.
-        run: make --silent replay AIRFLOW=latest | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
+        run: |
+          status=0
+          .venv/bin/python -m tests.airflow.replay --airflow latest > replay.txt 2>&1 || status=$?
+          case $status in
+            0) verdict="The newest Airflow reproduces the book" ;;
+            4) verdict="Airflow differs: revisit these sentences" ;;
+            3) verdict="Our driver broke: mend tests/airflow/inside/" ;;
+            *) verdict="The replay could not run" ;;
+          esac
+          { echo "## $verdict"; echo; sed 's/^/    /' replay.txt; } | tee -a "$GITHUB_STEP_SUMMARY"
+          exit $status

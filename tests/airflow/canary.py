@@ -10,8 +10,10 @@ from tests.airflow.features import imports
 SOURCE = """
 with DAG("producer", schedule=None, start_date=datetime(2025, 1, 1)):
     work = BashOperator(task_id="work", bash_command="true", outlets=[Asset("s3://shop/a")])
-    work >> TriggerDagRunOperator(task_id="push", trigger_dag_id="pushed")
-for name, schedule in ("consumer", [Asset("s3://shop/a")]), ("pushed", None), ("once", "@once"):
+    work >> BashOperator(task_id="tidy", bash_command="true")
+with DAG("once", schedule="@once", start_date=datetime(2025, 1, 1)):
+    TriggerDagRunOperator(task_id="push", trigger_dag_id="pushed")
+for name, schedule in ("consumer", [Asset("s3://shop/a")]), ("pushed", None):
     with DAG(name, schedule=schedule, start_date=datetime(2025, 1, 1)):
         BashOperator(task_id="work", bash_command="true")
 """
@@ -23,14 +25,14 @@ EVENTS = [
     {"do": "trigger", **RUN},
     {"do": "clear", **RUN},
     {"do": "asset_event", "uri": "s3://shop/a"},
-    {"do": "clear", **RUN, "task_id": "push"},
-    {"do": "mark", **RUN, "task_id": "push", "state": "failed"},
+    {"do": "clear", **RUN, "task_id": "tidy"},
+    {"do": "mark", **RUN, "task_id": "tidy", "state": "success"},
 ]
 EXPECTED = {
     "consumer": ["failed"] * 3,
     "once": ["success"],
     "producer": ["success"],
-    "pushed": ["success"] * 3,
+    "pushed": ["success"],
 }
 
 

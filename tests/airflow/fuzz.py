@@ -10,7 +10,8 @@ import click
 
 from dagclock.errors import DagclockError
 from dagclock.model.release import Release
-from tests.airflow import real
+from tests.airflow import races, real
+from tests.airflow.asset_stories import asset_story
 from tests.airflow.environments import ROOT, python_for
 from tests.airflow.features import releases_named
 from tests.airflow.replay import SHOWN, simulate
@@ -18,7 +19,7 @@ from tests.airflow.stories import run_story
 from tests.airflow.task_stories import task_story
 from tests.scheduler.release_examples import stories_on
 
-FAMILIES = {"runs": run_story, "tasks": task_story}
+FAMILIES = {"runs": run_story, "tasks": task_story, "assets": asset_story}
 SAVED = ROOT / ".airflow" / "stories"
 
 
@@ -53,8 +54,11 @@ def fuzz_stories(releases: Sequence[Release], families: Sequence[str], seeds: ra
             note(name, "not simulated", [str(problem)])
     answers = real.replay(list(played.values()))
     for (name, simulation), answer in zip(played.items(), answers, strict=True):
-        if found := real.differences(simulation, answer):
+        found = real.differences(simulation, answer)
+        if found:
             note(name, "driver broke" if "error" in answer else "different", found)
+        elif met := races.met_by(simulation):
+            note(name, "in a named race", met)
         else:
             outcomes["the same"] += 1
     return outcomes
@@ -78,7 +82,7 @@ def main(airflow: str, steps: int, stories: int, families: tuple[str, ...], seed
     outcomes = fuzz_stories(releases, families or list(FAMILIES), range(seed, seed + stories))
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
     click.echo(f"Stories: {counts or 'none'}.")
-    sys.exit(outcomes.total() != outcomes["the same"])
+    sys.exit(outcomes.total() != outcomes["the same"] + outcomes["in a named race"])
 
 
 if __name__ == "__main__":

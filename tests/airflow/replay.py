@@ -17,10 +17,10 @@ from dagclock.model.limits import read_limited
 from dagclock.model.plurals import counted
 from dagclock.model.release import RELEASES, Release
 from dagclock.scenario import play, read_scenario
-from tests.airflow import canary, environments, real, record
+from tests.airflow import canary, environments, races, real, record
 from tests.airflow.features import releases_named
 
-AIRFLOW_DIFFERS, DRIVER_BROKE = 1, 3  # Exit statuses.
+DRIVER_BROKE, AIRFLOW_DIFFERS = 3, 4  # Exit statuses. A crash gives 1, and bad usage 2.
 SHOWN = 8  # Differences, for each simulation.
 
 
@@ -140,11 +140,14 @@ def main(what: tuple[str, ...], airflow: str) -> None:
     failed = verdict.differing | verdict.broken
     for line in (*report.failures, *describe(report, verdict, on), *_tally(report, failed, on)):
         click.echo(line)
+    for simulation in report.simulations:
+        for race in races.met_by(simulation.data):
+            click.echo(f"{_place(simulation)}: a race on Airflow {simulation.release}: {race}.")
     if not (what or on):
         record.update(report, releases or RELEASES.values(), failed)
     if verdict.broken:
         sys.exit(DRIVER_BROKE)
-    sys.exit(AIRFLOW_DIFFERS if verdict.differing or report.failures else 0)
+    sys.exit(AIRFLOW_DIFFERS if verdict.differing else bool(report.failures))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
-"""Everything that the book runs or shows, on real Airflow."""
-
-import json
+"""Everything that the book runs or shows, on the newest real Airflow of each line."""
 
 import pytest
 
@@ -8,10 +6,10 @@ from dagclock import Airflow
 from dagclock.book import check_book
 from dagclock.book.recording import recording
 from dagclock.errors import InvalidSchedule
-from dagclock.model.release import NEWEST
-from tests.airflow import real
+from dagclock.model.release import NEWEST, RELEASES
+from tests.airflow import real, record
 from tests.airflow.environments import ROOT
-from tests.airflow.replay import RECORD, describe, find_differences, record
+from tests.airflow.replay import describe, judge
 
 pytestmark = pytest.mark.xdist_group("book on Airflow")
 
@@ -24,18 +22,19 @@ def report():
     return check_book(ROOT)
 
 
-@pytest.fixture(scope="module")
-def differing(report):
-    return find_differences(report.simulations)
+@pytest.mark.parametrize("release", NEWEST.values(), ids=str)
+def test_airflow_reproduces_every_simulation(report, deployments, release):
+    simulations = [each for each in report.simulations if each.release == release.name]
+    assert simulations
+    found = "\n".join(describe(report, judge(simulations)))
+    assert not found, found
 
 
-def test_airflow_reproduces_every_simulation(report, differing):
-    assert report.simulations
-    assert not differing, describe(report, differing)
-
-
-def test_the_record_is_up_to_date(report, differing):
-    assert json.loads(RECORD.read_text()) == record(report, differing), "run `make replay`"
+@pytest.mark.parametrize("name", RELEASES)
+def test_the_record_says_that_each_release_reproduced_every_simulation(report, name):
+    expected = record.entry(report, RELEASES[name])
+    assert expected["simulations"]
+    assert record.recorded().get(name) == expected, f"run `make replay AIRFLOW={name}`"
 
 
 def deployment(path, major):
@@ -53,9 +52,11 @@ def deployment(path, major):
 
 
 @pytest.fixture(scope="module")
-def deployments():
+def deployments(report):
     played = {(path, major): deployment(path, major) for path in DAG_FILES for major in NEWEST}
-    answers = real.replay(list(played.values()))
+    # Asked together with the book's own, since each start of Airflow takes seconds.
+    newest = [each.data for each in report.simulations if RELEASES[each.release] in NEWEST.values()]
+    answers = real.replay([*played.values(), *newest])[: len(played)]
     return dict(zip(played, zip(played.values(), answers, strict=True), strict=True))
 
 

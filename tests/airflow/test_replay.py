@@ -2,315 +2,43 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from datetime import datetime, timedelta
 
 import pytest
+from click.testing import CliRunner
 
 from dagclock import Airflow
 from dagclock.book.recording import recording
-from dagclock.book.report import Basis, Claim, Recording, Report
-from dagclock.model.release import NEWEST
-from dagclock.scheduler import Run
+from dagclock.book.report import Basis, Claim, Report, Simulation
+from dagclock.model.release import NEWEST, RELEASES
+from dagclock.model.run import Run
 from dagclock.timetables import Cron
-from tests.airflow import real
-from tests.airflow.random_dags import IMPORTS, PREAMBLE
-from tests.airflow.replay import describe, find_differences, record, simulate
-from tests.airflow.stories import random_simulation
+from tests.airflow import canary, races, real, record, replay
+from tests.airflow.asset_stories import asset_story
+from tests.airflow.corners import HOUR, STORIES, deploy
+from tests.airflow.replay import describe, judge, simulate
+from tests.airflow.stories import run_story
+from tests.airflow.task_stories import task_story
 
 pytestmark = pytest.mark.xdist_group("replay")
 
-HOUR = timedelta(hours=1)
-RANDOM_STORIES = 8
-PLUGIN = """
-from airflow.plugins_manager import AirflowPlugin
-from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
-import pendulum
-
-class Mornings(Timetable):
-    def infer_manual_data_interval(self, *, run_after):
-        return DataInterval(run_after.subtract(hours=3), run_after)
-
-    def next_dagrun_info(self, *, last_automated_data_interval, restriction):
-        last = last_automated_data_interval
-        start = last.start.add(days=1) if last else restriction.earliest.add(hours=6)
-        if not restriction.catchup:
-            start = max(start, pendulum.now("UTC").subtract(hours=10).start_of("day").add(hours=6))
-        return DagRunInfo(start.add(hours=4), DataInterval(start, start.add(hours=3)))
-
-class Plugin(AirflowPlugin):
-    name = "mornings"
-    timetables = [Mornings]
-"""
-
-
-def deploy(airflow, dag_id, schedule, more="", *, outlets="", imports="", **options):
-    airflow.deploy(
-        f"{IMPORTS[airflow.release.major]}{PREAMBLE}{imports}\n"
-        f"with DAG({dag_id!r}, schedule={schedule}, start_date=datetime(2025, 1, 1), {more}):\n"
-        f"    EmptyOperator(task_id='work', outlets=[{outlets}])\n",
-        **{"unpause": True} | options,
-    )
-
-
-def clearing(airflow, folder):
-    deploy(airflow, "job", "'@daily'", "catchup=True, max_active_runs=1")
-    airflow.runs_take("job", 5 * HOUR, state="failed")
-    airflow.run_until("2025-01-04T01:00")
-    airflow.clear("job", "2025-01-01")  # It waits behind the run in progress.
-    airflow.clear("job", "2025-01-01")
-    airflow.run_until("2025-01-04T07:00")
-    airflow.runs_take("job", 2 * HOUR)
-    airflow.clear("job", "2025-01-01")  # Now it is running, and its tasks begin again.
-    airflow.run_until("2025-01-04T08:00")
-    airflow.pause("job")
-    airflow.clear("job", "2025-01-01")
-    airflow.run_until("2025-01-04T12:00")
-    airflow.unpause("job")
-    airflow.run_until("2025-01-04T15:00")
-    airflow.trigger("job", "2024-06-01")  # It has no tasks, so there is nothing to clear.
-    airflow.run_until("2025-01-04T16:00")
-    airflow.clear("job", "2024-06-01")
-
-
-def refusals(airflow, folder):
-    deploy(airflow, "job", "'@daily'", "catchup=True")
-    deploy(airflow, "by_hand", "None")
-    deploy(airflow, "bad", "'61 * * * *'", broken=True)
-    airflow.trigger("job", "2025-01-01")
-    airflow.trigger("job")
-    airflow.trigger("job")
-    airflow.clear("job", "2030-01-01")
-    airflow.asset_event("s3://shop/unknown")
-    airflow.backfill("by_hand", "2025-01-01", "2025-01-02")
-    airflow.backfill("job", "2025-01-02", "2025-01-01")
-    airflow.backfill("job", "2026-01-01", "2026-01-05")
-    airflow.backfill("job", "2025-01-01T01:00", "2025-01-01T02:00")
-    assert len(airflow.refused) == 8
-
-
-def backfills(airflow, folder):
-    deploy(airflow, "job", "'@daily'", "catchup=True, max_active_runs=1", unpause=False)
-    airflow.runs_take("job", HOUR)
-    airflow.backfill("job", "2024-12-22", "2025-01-02")
-    airflow.backfill("job", "2024-11-01", "2024-11-02")  # The first has not finished.
-    airflow.unpause("job")
-    airflow.run_until("2025-01-03T15:30")
-    airflow.backfill("job", "2024-12-21", "2024-12-23")
-    airflow.run_until("2025-01-04T02:00")
-
-
-def backfills_outside_utc(airflow, folder):
-    local = "start.add(hours=4).in_timezone('Asia/Tokyo')"
-    (folder / "mornings.py").write_text(PLUGIN.replace("start.add(hours=4)", local))
-    airflow.install_plugin(folder / "mornings.py")
-    deploy(airflow, "own", "Mornings()", "catchup=False", imports="from mornings import Mornings")
-    dates = "[pendulum.datetime(2025, 1, day, 9, tz='Asia/Kolkata') for day in (2, 4)]"
-    deploy(airflow, "events", f"EventsTimetable({dates})", "catchup=False")
-    for dag_id in ("own", "events"):
-        airflow.backfill(dag_id, "2025-01-01", "2025-01-03")
-    airflow.run_until("2025-01-05")
-
-
-def assets(airflow, folder):
-    deploy(airflow, "producer", "'0 6 * * *'", "catchup=False", outlets="a", unpause=False)
-    deploy(airflow, "both", "a & b", "catchup=False", outlets="c")
-    deploy(airflow, "slow", "a | c", "catchup=False, max_active_runs=1")
-    for dag_id, hours in ("producer", 0.5), ("both", 0.25), ("slow", 30):
-        airflow.runs_take(dag_id, hours * HOUR)
-    airflow.unpause("producer")
-    airflow.run_until("2025-01-04T09:00")
-    airflow.asset_event("s3://shop/b")
-    airflow.run_until("2025-01-04T10:00")
-    airflow.pause("both")
-    airflow.asset_event("s3://shop/b")
-    airflow.run_until("2025-01-04T11:00")
-    airflow.unpause("both")
-    airflow.run_until("2025-01-07")
-
-
-def plugin(airflow, folder):
-    (folder / "mornings.py").write_text(PLUGIN)
-    airflow.install_plugin(folder / "mornings.py")
-    deploy(airflow, "job", "Mornings()", "catchup=True", imports="from mornings import Mornings")
-    airflow.trigger("job", "2025-01-03T11:00")
-    airflow.run_until("2025-01-05")
-
-
-def plugin_held_up_by_a_manual_run(airflow, folder):
-    (folder / "mornings.py").write_text(PLUGIN.replace("hours=3), run", "days=1), run"))
-    airflow.install_plugin(folder / "mornings.py")
-    deploy(airflow, "job", "Mornings()", "catchup=False", imports="from mornings import Mornings")
-    airflow.trigger("job", "2025-01-04T06:00")
-    airflow.run_until("2025-01-07")
-    assert airflow.runs[-1].ds == "2025-01-06"
-
-
-def spring_in_new_york(airflow, folder):
-    airflow.run_until("2025-03-08")
-    for hour, minute in (2, 0), (2, 30):
-        timetable = f"CronDataIntervalTimetable('{minute} {hour} * * *', 'America/New_York')"
-        deploy(airflow, f"at_{hour}_{minute}", timetable, "catchup=False")
-    airflow.run_until("2025-03-11")
-
-
-def autumn_in_new_york(airflow, folder):
-    airflow.run_until("2025-11-02T12:00")
-    timetable = "CronDataIntervalTimetable('0 * * * 1-5', 'America/New_York')"
-    deploy(airflow, "job", timetable, "catchup=False")
-    airflow.run_until("2025-11-03T08:00")
-
-
-def plan_taken_back_after_spring(airflow, folder):
-    airflow.run_until("2025-03-08T04:50")
-    timetable = "CronDataIntervalTimetable('*/15 * * * 1-5', 'America/New_York')"
-    deploy(airflow, "job", timetable, "catchup=False")
-    airflow.run_until("2025-03-10T05:20")
-
-
-def plan_taken_back_in_a_repeated_hour(airflow, folder):
-    airflow.run_until("2025-11-02T05:50")
-    timetable = "CronTriggerTimetable('30 1 * * *', timezone='America/New_York')"
-    deploy(airflow, "job", timetable, "catchup=False")
-    airflow.run_until("2025-11-02T08:00")
-
-
-def plan_taken_back_after_an_empty_interval(airflow, folder):
-    deploy(airflow, "job", "CronTriggerTimetable('30 9 * * *', timezone='UTC')", "catchup=False")
-    deploy(airflow, "job", "DeltaDataIntervalTimetable(timedelta(days=1))", "catchup=False")
-    airflow.run_until("2025-01-06T12:00")
-
-
-def parse_after_stepping_past_a_date(airflow, folder):
-    deploy(airflow, "job", "CronTriggerTimetable('45 * * * *', timezone='UTC')", "catchup=False")
-    deploy(airflow, "job", "DeltaDataIntervalTimetable(timedelta(minutes=30))", "catchup=False")
-    airflow.run_until("2025-01-03T13:20")
-
-
-def cron_with_a_year(airflow, folder):
-    for kind in ("Trigger", "DataInterval"):
-        timetable = f"Cron{kind}Timetable('0 0 1 2,3 * 0 2025', timezone='UTC')"
-        deploy(airflow, kind, timetable, "catchup=False")
-    airflow.run_until("2025-03-02")
-
-
-def outlets_edited_during_a_run(airflow, folder):
-    deploy(airflow, "consumer", "a | b")
-    deploy(airflow, "job", "None", outlets="a")
-    airflow.runs_take("job", 2 * HOUR)
-    airflow.trigger("job")
-    deploy(airflow, "job", "None", outlets="b")
-    airflow.run_until("2025-01-04")
-
-
-def cleared_after_the_start_date_has_moved(airflow, folder):
-    deploy(airflow, "consumer", "a | b")
-    deploy(airflow, "job", "None", outlets="a")
-    airflow.runs_take("job", HOUR)
-    airflow.trigger("job", "2025-01-02")
-    airflow.run_until("2025-01-04")
-    deploy(airflow, "job", "None", outlets="a", start_date=datetime(2025, 1, 3))
-    airflow.clear("job", "2025-01-02")
-    airflow.run_until("2025-01-05")
-    assert len(airflow.runs.where(dag_id="consumer")) == 2
-
-
-def continuous_from_a_future_date(airflow, folder):
-    deploy(airflow, "job", "'@continuous'", "max_active_runs=1", start_date=datetime(2025, 1, 4))
-    airflow.runs_take("job", HOUR)
-    airflow.run_until("2025-01-04T03:30")
-
-
-def duration_changed_before_a_future_run(airflow, folder):
-    deploy(airflow, "job", "None")
-    airflow.trigger("job", "2025-01-04")
-    airflow.runs_take("job", HOUR, state="failed")
-    airflow.run_until("2025-01-05")
-
-
-def producer_ends_in_an_outage(airflow, folder):
-    kind = "Dataset" if airflow.release.major == 2 else "Asset"
-    daily = "CronTriggerTimetable('@daily', timezone='UTC')"
-    either = f"{kind}OrTimeSchedule(timetable={daily}, {kind.lower()}s=[a])"
-    deploy(airflow, "consumer", either, "catchup=False, max_active_runs=1")
-    deploy(airflow, "job", "None", outlets="a")
-    for dag_id in ("consumer", "job"):
-        airflow.runs_take(dag_id, HOUR)
-    airflow.trigger("job")
-    airflow.scheduler_down()
-    airflow.run_until("2025-01-04T09:00")
-    airflow.scheduler_up()
-    airflow.run_until("2025-01-04T12:00")
-
-
-def failure_in_an_outage(airflow, folder):
-    airflow.scheduler_down()
-    for dag_id, slots in ("full", 1), ("roomy", 2):
-        limits = f"catchup=False, max_active_runs={slots}, max_consecutive_failed_dag_runs=1"
-        deploy(airflow, dag_id, "'@daily'", limits)
-        airflow.runs_take(dag_id, HOUR, state="failed")
-    airflow.scheduler_up()
-    airflow.scheduler_down()
-    airflow.run_until("2025-01-04T09:00")
-    airflow.scheduler_up()
-    assert (airflow.is_paused("full"), airflow.is_paused("roomy")) == (True, False)
-    airflow.run_until("2025-01-04T12:00")
-
-
-def future_run_without_tasks_in_a_pause(airflow, folder):
-    deploy(airflow, "job", "None", "end_date=datetime(2025, 1, 2)")
-    airflow.trigger("job", "2025-01-04")
-    airflow.pause("job")
-    airflow.run_until("2025-01-05")
-    airflow.unpause("job")
-
-
-def future_run_gains_its_tasks(airflow, folder):
-    deploy(airflow, "job", "None", "end_date=datetime(2025, 1, 2)")
-    airflow.runs_take("job", HOUR)
-    airflow.trigger("job", "2025-01-04")
-    airflow.run_until("2025-01-03T18:00")
-    deploy(airflow, "job", "None")
-    airflow.run_until("2025-01-05")
-    assert airflow.runs[0].has_tasks
-
-
-STORIES = (
-    clearing,
-    refusals,
-    backfills,
-    backfills_outside_utc,
-    assets,
-    plugin,
-    plugin_held_up_by_a_manual_run,
-    spring_in_new_york,
-    autumn_in_new_york,
-    plan_taken_back_after_spring,
-    plan_taken_back_in_a_repeated_hour,
-    plan_taken_back_after_an_empty_interval,
-    parse_after_stepping_past_a_date,
-    cron_with_a_year,
-    outlets_edited_during_a_run,
-    cleared_after_the_start_date_has_moved,
-    continuous_from_a_future_date,
-    duration_changed_before_a_future_run,
-    producer_ends_in_an_outage,
-    failure_in_an_outage,
-    future_run_gains_its_tasks,
-    future_run_without_tasks_in_a_pause,
-)
-NAMES = [story.__name__ for story in STORIES] + [f"random_{n}" for n in range(RANDOM_STORIES)]
+RANDOM = {
+    **{f"runs_{n}": lambda release, n=n: run_story(release, n, configs=()) for n in range(6)},
+    **{f"tasks_{n}": lambda release, n=n: task_story(release, n) for n in range(10)},
+    **{f"assets_{n}": lambda release, n=n: asset_story(release, n) for n in range(3)},
+}
+NAMES = [story.__name__ for story in STORIES] + list(RANDOM)
 
 
 @pytest.fixture(scope="module")
 def replayed(tmp_path_factory):
-    """By name and version: a simulation, and Airflow's answer."""
+    """By name and line: a simulation, and Airflow's answer."""
     played = {}
-    for major in NEWEST:
+    for major, release in NEWEST.items():
         with recording() as simulations:
             for story in STORIES:
                 story(Airflow(major, "2025-01-03T12:00"), tmp_path_factory.mktemp("plugins"))
         found = [simulation.as_json() for simulation in simulations]
-        found += [random_simulation(major, seed, configs=()) for seed in range(RANDOM_STORIES)]
+        found += [simulate(write(release)) for write in RANDOM.values()]
         played |= {(name, major): data for name, data in zip(NAMES, found, strict=True)}
     answers = real.replay(list(played.values()))
     return dict(zip(played, zip(played.values(), answers, strict=True), strict=True))
@@ -319,7 +47,8 @@ def replayed(tmp_path_factory):
 @pytest.mark.parametrize("major", NEWEST)
 @pytest.mark.parametrize("name", NAMES)
 def test_airflow_agrees(replayed, name, major):
-    assert real.differences(*replayed[name, major]) == []
+    found = "\n".join(real.differences(*replayed[name, major]))
+    assert not found, found
 
 
 def _skips_the_gap(cron, at, right=Cron.after):
@@ -340,7 +69,9 @@ WRONG = {
     ),
     "run ids are as in Airflow 2": (
         "spring_in_new_york",
-        lambda patch: patch.setitem(NEWEST, 3, replace(NEWEST[3], dated_by="logical_date")),
+        lambda patch: patch.setitem(
+            RELEASES, NEWEST[3].name, replace(NEWEST[3], scheduled_id_has_logical_date=True)
+        ),
         "is only in",
     ),
 }
@@ -360,13 +91,17 @@ def test_a_wrong_simulator_is_caught(replayed, monkeypatch, mistake):
 
 def test_every_value_at_every_stop_is_compared(replayed):
     simulation, answer = replayed["assets", 3]
+
+    def holders(checkpoint):
+        runs = checkpoint["runs"][-1:]
+        return [checkpoint, *runs, *(task for run in runs for task in run["tasks"])]
+
     for stop, checkpoint in enumerate(simulation["checkpoints"]):
-        run_keys = checkpoint["runs"][-1] if checkpoint["runs"] else ()
-        for key in (*(checkpoint.keys() - {"runs"}), *run_keys):
-            altered = deepcopy(simulation)
-            holder = altered["checkpoints"][stop]
-            (holder["runs"][-1] if key in run_keys else holder)[key] = "altered"
-            assert real.differences(altered, answer), (stop, key)
+        for place, holder in enumerate(holders(checkpoint)):
+            for key in holder.keys() - {"runs", "tasks"}:
+                altered = deepcopy(simulation)
+                holders(altered["checkpoints"][stop])[place][key] = "altered"
+                assert real.differences(altered, answer), (stop, key)
 
 
 def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
@@ -375,19 +110,68 @@ def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
     wrong["checkpoints"][-1]["runs"][0]["state"] = "failed"
     report = Report(
         simulations=[
-            Recording("book/a", 5, "right", right),
-            Recording("book/a", 9, "wrong", wrong),
+            Simulation("book/a", 5, "right", right),
+            Simulation("book/a", 9, "wrong", wrong),
         ],
         claims=[
             Claim("book/a", line, "", words, "x", "x", False, Basis.RUNS, (fingerprint,))
             for line, words, fingerprint in [(7, "sound", "right"), (12, "Jan 2", "wrong")]
         ],
     )
-    differing = find_differences(report.simulations)
-    assert describe(report, differing).splitlines() == [
-        "book/a.md:9: Airflow 2 differs at 2025-01-05T00:00:00+00:00, after 3 events:",
+    verdict = judge(report.simulations)
+    assert list(describe(report, verdict)) == [
+        "book/a.md:9: Airflow 2.11 differs at 2025-01-05T00:00:00+00:00, after 3 events:",
         "    job scheduled__2025-01-01T06:00:00+00:00 state: "
         "dagclock has failed, Airflow has success",
         '  book/a.md:12: revisit "Jan 2"',
     ]
-    assert record(report, differing)["simulations"] == ["right"]
+    assert record.entry(report, NEWEST[2], verdict.differing)["simulations"] == ["right"]
+
+
+def test_a_broken_driver_puts_no_sentence_in_doubt(replayed):
+    unplayable = deepcopy(replayed["plugin", 2][0])
+    unplayable["scenario"]["events"][-1]["do"] = "dance"
+    report = Report(
+        simulations=[Simulation("book/a", 5, "it", unplayable)],
+        claims=[Claim("book/a", 7, "", "sound", "x", "x", False, Basis.RUNS, ("it",))],
+    )
+    verdict = judge(report.simulations)
+    lines = list(describe(report, verdict))
+    assert not verdict.differing
+    assert lines[0] == "book/a.md:5: our driver broke on Airflow 2.11, so this is unchecked:"
+    assert "does not know the action 'dance'" in lines[-1]
+    assert not any("revisit" in line for line in lines)
+
+
+@pytest.mark.parametrize("release", NEWEST.values(), ids=str)
+def test_the_canary_lives(release):
+    assert canary.breakage(release) == []
+
+
+def test_nothing_is_replayed_on_an_unseen_release_if_the_canary_dies(monkeypatch):
+    end = {"runs": [], "refused": [], "import_failed": []}
+    monkeypatch.setattr(real, "ask", lambda scenarios, on: [{"checkpoints": [end]}])
+    result = CliRunner().invoke(replay.main, ["--airflow", "3.99.0"])
+    assert result.exit_code == replay.DRIVER_BROKE
+    assert result.output.startswith("Our driver broke on Airflow 3.99.0")
+
+
+@pytest.mark.parametrize(
+    ("version", "held_to"),
+    [("3.1.3", "3.1"), ("2.12.0", "2.11"), ("3.99.0", NEWEST[3].name), ("4.0.0", NEWEST[3].name)],
+)
+def test_an_unseen_version_is_held_to_the_nearest_known_release(version, held_to):
+    assert replay.nearest_known(version).name == held_to
+
+
+@pytest.mark.parametrize(("name", "is_race"), [("3.1", True), ("3.2", False)])
+def test_a_streak_that_the_database_decides_is_a_named_race(name, is_race):
+    with recording() as simulations:
+        airflow = Airflow(name, "2025-01-03T12:00")
+    deploy(airflow, "job", "None", "max_consecutive_failed_dag_runs=1")
+    airflow.trigger("job", "2025-01-02")
+    airflow.run_until("2025-01-03T13:00")
+    airflow.runs_take("job", HOUR, state="failed")
+    airflow.trigger("job")
+    airflow.run_until("2025-01-04")
+    assert bool(races.met_by(simulations[0].as_json())) == is_race

@@ -6,6 +6,6 @@ from tests.airflow.fuzz import fuzz_timetables
 STEPS = 10_000
 
 
-@pytest.mark.parametrize("major", NEWEST)
-def test_random_timetables_agree_with_airflows_own(major):
-    assert fuzz_timetables(major, STEPS, seed=0) >= STEPS
+@pytest.mark.parametrize("release", NEWEST.values(), ids=str)
+def test_random_timetables_agree_with_airflows_own(release):
+    assert fuzz_timetables(release, STEPS, seed=0) >= STEPS
