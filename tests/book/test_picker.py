@@ -62,5 +62,5 @@ def test_marks_show_without_javascript(browser, pages, media):
     with browser.new_page(java_script_enabled=False) as page:
         page.emulate_media(media=media)
         page.goto(f"{pages}/one.html")
-        for words in ("From 3.1", "On 3.0", "On Airflow 3.0, the output differs"):
+        for words in ("From 3.1", "On 3.0", "That was Airflow 3.4. On 3.0, the output differs"):
             expect(page.get_by_text(words, exact=True)).to_be_visible()

@@ -120,7 +120,10 @@ def test_a_block_marks_a_quiz_and_an_output_that_differs_is_shown(book):
     assert book.build().failures == []
     (other,) = BeautifulSoup(book.html(), "html.parser").select(".release-output")
     assert other["data-releases"] == "3.0"
-    assert other.text.split("\n")[:2] == ["On Airflow 3.0, the output differs", "No runs."]
+    assert other.text.split("\n")[:2] == [
+        "That was Airflow 3.4. On 3.0, the output differs",
+        "No runs.",
+    ]
 
 
 def test_a_claim_may_not_rest_on_what_the_simulator_does_not_play(book):

@@ -14,8 +14,9 @@ from dagclock.book.elements import built_text, folded
 from dagclock.book.marks import marked_block
 from dagclock.book.page import JUDGE, Page
 from dagclock.book.release_words import as_words, in_order
-from dagclock.book.reruns import newest_of
+from dagclock.book.reruns import lineup, newest_of
 from dagclock.book.session import CellRun, Session
+from dagclock.model.release import RELEASES, Release
 
 _PLACE = "other-outputs"
 _UNSEEN = {"remove-cell", "remove-output", "hide-cell"}
@@ -82,7 +83,8 @@ def check_elsewhere(
             _replace_output(place, shown)
         del alike[_gist(shown)]
         for names in alike.values():
-            place.append(_fold(names, outputs_of(names[-1])))
+            above = lineup(newest_of(runs))[RELEASES[names[-1]].major]
+            place.append(_fold(above, names, outputs_of(names[-1])))
 
     page.checks.append(
         Check("cell", place, line, lambda name: reruns.get(name, first).result, show_differences)
@@ -112,8 +114,8 @@ def _replace_output(place: built_text, outputs: list[NotebookNode]) -> None:
     cell += built_text("", *_as_nodes(outputs), classes=["cell_output"])
 
 
-def _fold(releases: list[str], outputs: list[NotebookNode]) -> marked_block:
-    title = f"On Airflow {as_words(releases)}, the output differs"
+def _fold(above: Release, releases: list[str], outputs: list[NotebookNode]) -> marked_block:
+    title = f"That was {above}. On {as_words(releases)}, the output differs"
     fold = folded(title, *_as_nodes(outputs), kind="other-output")
     return marked_block("", fold, classes=["release-output"], releases=in_order(releases))
 
