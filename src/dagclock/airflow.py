@@ -1,22 +1,25 @@
 """`Airflow`: a simulated installation, with one method for each thing that a person can do."""
 
+import os
 from collections.abc import Iterable
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
-from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from dagclock.dagfile import ImportFailed, load_dags
+from dagclock.dagfile.deploys import folder_deploys
+from dagclock.dagfile.outside import Outside, Values
+from dagclock.dagfile.packing import PackedFile
 from dagclock.dagfile.plugins import load_timetables
 from dagclock.dagfile.variants import vary
 from dagclock.diagnosis.reasons import FailedImport, faults, reason_at
 from dagclock.errors import DagclockError, Refused, Unknowable
+from dagclock.interpreter.source import read_text
 from dagclock.model.dag import Dag, Unmodelled
 from dagclock.model.instants import instant
-from dagclock.model.limits import read_limited
 from dagclock.model.release import Release, release_named
-from dagclock.model.scenario_format import JsonEvent, Scenario, check_event, located
+from dagclock.model.scenario_format import JsonEvent, Scenario, check_event, check_outside, located
 from dagclock.scheduler import Simulation, events
 from dagclock.views.table import Runs
 from dagclock.views.why_words import WordedReason, fault_words
@@ -48,6 +51,7 @@ class Airflow:
     """A release of Airflow with its clock at `now`. A time written without an offset is in UTC.
 
     `version` is a minor such as "3.1", or 2 or 3 for the newest of that line.
+    `variables` and `env` are for DAG files to read. In them, None says that a name is not set.
     Each action happens at the present instant, and the scheduler reacts before it returns. One
     that Airflow's API would turn down is added to `refused`. Bad input raises `DagclockError`.
     """
@@ -58,6 +62,8 @@ class Airflow:
         now: When,
         *,
         config: dict[str, Any] | None = None,
+        variables: Values | None = None,
+        env: Values | None = None,
         plugins: Iterable[type] = (),
         max_runs: int | None = None,
     ) -> None:
@@ -65,6 +71,8 @@ class Airflow:
         named = self._observer.release_for if self._observer else release_named
         self.config = dict(config or {})
         self.release = named(version).configured(self.config)
+        check_outside(variables or {}, env or {})
+        self._outside = Outside(dict(variables or {}), dict(env or {}))
         self._simulation = Simulation(self.release, instant(now, UTC), max_runs=max_runs)
         self.events: list[JsonEvent] = []
         self.refused: list[Failure] = []
@@ -92,11 +100,19 @@ class Airflow:
 
     @property
     def scenario(self) -> Scenario:
-        """All that was done to this installation, as data that `play` accepts."""
-        config = {"config": dict(self.config)} if self.config else {}
+        """All that was done to this installation, as data that `play` accepts.
+
+        Of `variables` and `env` it has only what a file has asked for.
+        """
+        setting = {
+            "config": dict(self.config),
+            "variables": self._outside.used_of("variable"),
+            "env": self._outside.used_of("environment"),
+        }
+        given = {name: values for name, values in setting.items() if values}
         events = [dict(event) for event in self.events]
         until = self.now.isoformat()
-        return {"airflow": self.release.name, **config, "until": until, "events": events}
+        return {"airflow": self.release.name, **given, "until": until, "events": events}
 
     @property
     def warnings(self) -> list[str]:
@@ -135,16 +151,24 @@ class Airflow:
     def deploy(
         self, file: str | Path, *, unpause: bool = False, broken: bool = False, **arguments: object
     ) -> None:
-        """Put a DAG file, given by its path or as its text, in the DAGs folder. It is not run.
+        """Put a DAG file, given by its path or as its text, or a whole folder, in the DAGs folder.
 
-        Other keywords replace arguments of its DAG. `unpause` switches its DAGs on at once.
-        `broken` says that the file is meant to fail on import, which is otherwise an error here.
+        Nothing is run. Other keywords replace arguments of a file's DAG. `unpause` switches the
+        DAGs on at once. `broken` says that an import is meant to fail, which is otherwise an error.
         """
         is_text = isinstance(file, str) and ("\n" in file or "DAG(" in file)
-        source = str(file) if is_text else _read(Path(file))
-        with located("the DAG source" if is_text else str(file)):
-            source = vary(source, arguments) if arguments else source
-            deployed = self._do("deploy", source=source, broken=broken or None)
+        if not is_text and os.path.isdir(file):  # noqa: PTH112 - this one never raises
+            if arguments:
+                raise DagclockError(f"{file}: arguments can be replaced in a file, not in a folder")
+            files = folder_deploys(
+                Path(file), self.release, self.now, self._plugins, self._outside, broken=broken
+            )
+            deployed = [dag for fields in files for dag in self._do("deploy", **fields)]
+        else:
+            source = str(file) if is_text else _read(Path(file))
+            with located("the DAG source" if is_text else str(file)):
+                source = vary(source, arguments) if arguments else source
+                deployed = self._do("deploy", source=source, broken=broken or None)
         for dag in deployed if unpause else ():
             self.unpause(dag.dag_id)
 
@@ -261,7 +285,8 @@ class Airflow:
     def _import(self, event: JsonEvent) -> list[Dag]:
         try:
             with located("source"):
-                dags = load_dags(event["source"], self.release, self.now, self._plugins)
+                packed = PackedFile(event["source"], event.get("path"), event.get("modules") or {})
+                dags = load_dags(packed, self.release, self.now, self._plugins, self._outside)
         except ImportFailed as problem:
             if not event.get("broken"):
                 raise
@@ -327,7 +352,4 @@ def _text(when: When) -> str:
 
 def _read(path: Path) -> str:
     with located(str(path)):
-        try:
-            return decode_source(read_limited(path))
-        except (SyntaxError, UnicodeError) as problem:
-            raise DagclockError(f"it is not Python source: {problem}") from None
+        return read_text(path)

@@ -23,7 +23,14 @@ def play(scenario: Scenario, plugins: Iterable[type] = ()) -> Airflow:
     events = check_scenario(scenario)["events"]
     start = events[0]["at"] if events else scenario["until"]
     release = release_of(scenario).name
-    airflow = Airflow(release, start, config=scenario.get("config"), plugins=plugins)
+    airflow = Airflow(
+        release,
+        start,
+        config=scenario.get("config"),
+        variables=scenario.get("variables"),
+        env=scenario.get("env"),
+        plugins=plugins,
+    )
     for index, event in enumerate(events):
         airflow.run_until(event["at"])
         with located(event_name(index)):

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from tests.airflow import features
+from tests.scheduler.installations import deploy_subclasses, write_folder
 from tests.airflow.random_dags import ASSETS
 
 HOUR = timedelta(hours=1)
@@ -119,6 +120,17 @@ def plugin(airflow, folder):
     deploy(airflow, "job", "Mornings()", "catchup=True", imports="from mornings import Mornings")
     airflow.trigger("job", "2025-01-03T11:00")
     airflow.run_until("2025-01-05")
+
+
+def plugin_on_built_in_timetables(airflow, folder):
+    deploy_subclasses(airflow, folder, catchup=False)
+    airflow.trigger("two_days", "2025-01-02T11:00")
+    airflow.run_until("2025-01-06")
+
+
+def whole_folder(airflow, folder):
+    airflow.deploy(write_folder(folder), unpause=True)
+    airflow.run_until("2025-01-04T12:00")
 
 
 def plugin_held_up_by_a_manual_run(airflow, folder):
@@ -266,6 +278,8 @@ STORIES = (
     backfills_outside_utc,
     assets,
     plugin,
+    plugin_on_built_in_timetables,
+    whole_folder,
     plugin_held_up_by_a_manual_run,
     spring_in_new_york,
     autumn_in_new_york,

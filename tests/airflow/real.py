@@ -109,6 +109,8 @@ def _job(simulation: dict, release: Release) -> Job:
     told = {
         "config": config,
         "events": scenario["events"],
+        "variables": scenario.get("variables") or {},
+        "env": scenario.get("env") or {},
         "plugins": simulation["plugins"],
         "stops": [{key: at[key] for key in ("events", "now")} for at in checkpoints],
     }

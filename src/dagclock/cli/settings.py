@@ -10,12 +10,11 @@ from typing import Any
 
 from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
-from dagclock.model.release import BOOLEANS, SECTIONS, Settings
+from dagclock.model.release import BOOLEANS, SECTIONS, SETTING_VARIABLES, Settings
 from dagclock.model.scenario_format import located
 
 DEFAULTS = vars(Settings())
 KEYS = {f"{section}.{name}" for name, section in SECTIONS.items()}
-VARIABLES = {f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()}
 
 
 def pairs(given: Iterable[str]) -> dict[str, str]:
@@ -49,12 +48,16 @@ def entries_from(configs: Iterable[str]) -> dict[str, str]:
 def settings_from(entries: Mapping[str, str], environment: Mapping[str, str]) -> dict[str, Any]:
     """The values of those that bear on scheduling. The environment overrides the `entries`."""
     texts = {name: entries.get(f"{section}.{name}") for name, section in SECTIONS.items()}
-    texts |= {VARIABLES[name]: text for name, text in environment.items() if name in VARIABLES}
+    texts |= {
+        SETTING_VARIABLES[name]: text
+        for name, text in environment.items()
+        if name in SETTING_VARIABLES
+    }
     return {name: _value(name, text) for name, text in texts.items() if text is not None}
 
 
 def _setting_named(given: str) -> str:
-    for variable, name in VARIABLES.items():
+    for variable, name in SETTING_VARIABLES.items():
         if given.lower() in (name, f"{SECTIONS[name]}.{name}", variable.lower()):
             return f"{SECTIONS[name]}.{name}"
     raise DagclockError(f"unknown setting {given!r}; known: {', '.join(DEFAULTS)}")

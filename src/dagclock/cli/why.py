@@ -26,6 +26,7 @@ from dagclock.diagnosis.history.listing import MAX_LISTING_BYTES
 from dagclock.diagnosis.why import Answers, why_in_files, why_in_story
 from dagclock.errors import DagclockError
 from dagclock.model.limits import check_size, read_limited
+from dagclock.model.release import SETTING_VARIABLES
 from dagclock.model.scenario_format import check_scenario, located, read_scenario, release_of
 from dagclock.views import dag_words
 from dagclock.views.phrases import release_names, some_of
@@ -156,6 +157,13 @@ def _ask_story(
         airflow = replace(airflow, asked={str(scenario["airflow"]): release_of(scenario)})
     if options["config"] or options["env"]:
         scenario |= {"config": (scenario.get("config") or {}) | airflow.settings}
+    env = {
+        name: text
+        for name, text in airflow.outside.environment.items()
+        if name not in SETTING_VARIABLES
+    }
+    for name, given in (("variables", airflow.outside.variables), ("env", env)):
+        scenario |= {name: (scenario.get(name) or {}) | given}
     answers = Answers(at)
     for release in airflow.releases:
         played = play(scenario | {"airflow": release.name})

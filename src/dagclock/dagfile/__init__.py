@@ -12,19 +12,20 @@ A file passes through, in order:
     uses/        what its templates and task functions take from their context
     report       sets the releases side by side, as the types in `results`
 
-`folders` finds the files. `rewrite` changes a DAG's arguments in its source.
+`folders` finds the files, and `packing` takes each off the disk with the modules that it imports.
+`plugins` runs a timetable plugin. `rewrite` changes a DAG's arguments in its source.
 See also docs/reader.md.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
 from pathlib import Path
 
 from dagclock.dagfile.dagbag import Job
 from dagclock.dagfile.folders import word_missing
-from dagclock.dagfile.outside import Outside
+from dagclock.dagfile.outside import Outside, how_to_give
+from dagclock.dagfile.packing import PackedFile
 from dagclock.dagfile.report import read
 from dagclock.dagfile.results import (
     Argument,
@@ -100,22 +101,23 @@ def read_source(
     return read(Job(parse(source), outside=outside or Outside()), releases, now)
 
 
-# The book deploys each source once for each release.
-_parse_once = lru_cache(8)(parse)
-
-
 def load_dags(
-    source: str, release: Release, now: datetime, plugins: Mapping[str, type] = {}
+    source: str | PackedFile,
+    release: Release,
+    now: datetime,
+    plugins: Mapping[str, type] = {},
+    outside: Outside | None = None,
 ) -> list[Dag]:
     """The DAGs that `release` finds in `source`. `plugins` are timetable classes, by name.
 
     Raises `ImportFailed` if Airflow would report an import error, and `Unknowable` if any run
     depends on something that only running the file would tell.
     """
+    packed = PackedFile(source) if isinstance(source, str) else source
     try:
-        file = read(Job(_parse_once(source), plugins), [release], now)
+        file = read(packed.job(plugins, outside or Outside()), [release], now)
     except NotPython as problem:
-        dag_ids = tuple(WRITTEN_ID.findall(source))
+        dag_ids = tuple(WRITTEN_ID.findall(packed.source))
         raise ImportFailed(Rejection(problem.line, problem.reason, dag_ids=dag_ids)) from None
     parsed = [dag.by_release[release.name] for dag in file.dags]
     for rejection in (file.rejections.get(release.name), *(each.rejection for each in parsed)):
@@ -126,5 +128,7 @@ def load_dags(
         *(unknown for dag in file.dags for unknown in dag.side_unknowns),
         *file.unknowns,
     ):
-        raise Unknowable(f"line {unknown.line}: {unknown.what}")
+        names = list(map(how_to_give, unknown.needs))
+        advice = f"; to settle it, give {' and '.join(names)}" if names else ""
+        raise Unknowable(f"line {unknown.line}: {unknown.what}{advice}")
     return [each.dag for each in parsed if each.dag]

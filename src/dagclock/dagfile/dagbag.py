@@ -51,6 +51,7 @@ class Job:
     plugins: Mapping[str, type] = field(default_factory=dict)
     root: Path | None = None  # The folder that is being read whole, as an absolute path.
     outside: Outside = field(default_factory=Outside)
+    held: Mapping[Path, str] | None = None  # The files to use in place of those on the disk.
     # The latest walks that are good for every release.
     _shared: dict[datetime, "Walk"] = field(default_factory=dict)
 
@@ -60,7 +61,7 @@ class Job:
 
     @property
     def dags_folder(self) -> Path | None:
-        if not self.source.path:
+        if not self.source.path or self.held is not None:
             return None
         home = self.source.path.parent
         return next(iter(_tops(home, self.root)), home)
@@ -94,7 +95,7 @@ class Bag:
 
 def _walk(job: Job, release: Release, now: datetime) -> Walk:
     host = AirflowHost(release, job.plugins, job.outside)
-    state = State(job.source, host, Clock(now), Modules(job.folders))
+    state = State(job.source, host, Clock(now), Modules(job.folders, job.held))
     scope = run(state)
     dags = [each for each in state.made if isinstance(each, DagObject)]
     later = State(job.source, AirflowHost(release, {}, job.outside), Clock(now))

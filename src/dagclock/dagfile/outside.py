@@ -21,13 +21,19 @@ class Outside:
     # Those of the values that a file has asked for so far.
     used: set[Need] = field(default_factory=set, compare=False)
 
+    def used_of(self, kind: str) -> dict[str, str | None]:
+        names = sorted(need.name for need in self.used if need.kind == kind)
+        return {name: self._table(kind)[name] for name in names}
+
+    def _table(self, kind: str) -> Values:
+        return {"variable": self.variables, "setting": self.settings}.get(kind, self.environment)
+
     def find(self, need: Need) -> str | Need | None:
         """The value, or else the need itself. As in Airflow, the environment comes first."""
-        tables = {"variable": self.variables, "setting": self.settings}
         override = Need("environment", in_environment(need))
         if self.environment.get(override.name) is not None:
             need = override
-        table = tables.get(need.kind, self.environment)
+        table = self._table(need.kind)
         if need.name not in table:
             return need
         self.used.add(need)
@@ -42,3 +48,10 @@ def in_environment(need: Need) -> str:
         section, _, name = need.name.rpartition(".")
         return f"AIRFLOW__{section.replace('.', '_')}__{name}".upper()
     return need.name
+
+
+def how_to_give(need: Need) -> str:
+    """In the words of the library and of scenarios."""
+    if need.kind == "variable":
+        return f"{need.name!r} in variables"
+    return f"{in_environment(need)!r} in env"

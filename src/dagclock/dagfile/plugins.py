@@ -1,10 +1,12 @@
 """Loads the timetables of a real Airflow plugin file, without Airflow. This runs the file."""
 
 import builtins
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from dagclock.dagfile import built_in_timetables as built_in
 from dagclock.errors import DagclockError
 from dagclock.timetables import DagRunInfo, DataInterval, TimeRestriction
 
@@ -27,6 +29,14 @@ STAND_INS = {
         DataInterval=DataInterval,
         TimeRestriction=TimeRestriction,
     ),
+    "airflow.timetables.interval": SimpleNamespace(
+        CronDataIntervalTimetable=built_in.CronDataIntervalTimetable,
+        DeltaDataIntervalTimetable=built_in.DeltaDataIntervalTimetable,
+    ),
+    "airflow.timetables.trigger": SimpleNamespace(
+        CronTriggerTimetable=built_in.CronTriggerTimetable,
+        DeltaTriggerTimetable=built_in.DeltaTriggerTimetable,
+    ),
 }
 
 
@@ -42,9 +52,16 @@ def load_timetables(path: Path, source: str) -> list[type]:
     return found
 
 
-def _import(name: str, *arguments: Any, **keywords: Any) -> Any:
+def _import(
+    name: str, outer: Any = None, inner: Any = None, wanted: Sequence[str] = (), level: int = 0
+) -> Any:
     if name.partition(".")[0] != "airflow":
-        return __import__(name, *arguments, **keywords)
+        return __import__(name, outer, inner, wanted, level)
     if name not in STAND_INS:
-        raise DagclockError(f"a plugin can import from {' and '.join(STAND_INS)}, not {name}")
+        raise DagclockError(f"a plugin can import from {', '.join(STAND_INS)}, not {name}")
+    offered = vars(STAND_INS[name])
+    if lacking := [each for each in wanted or () if each != "*" and each not in offered]:
+        raise DagclockError(
+            f"a plugin can import {', '.join(offered)} from {name}, not {lacking[0]}"
+        )
     return STAND_INS[name]

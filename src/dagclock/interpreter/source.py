@@ -59,16 +59,19 @@ def parse(text: str, path: Path | None = None) -> Source:
 
 
 def parse_file(path: Path) -> Source:
+    return parse(read_text(path), path.absolute())
+
+
+def read_text(path: Path) -> str:
     """Decodes the file as Python does. Raises `DagclockError` if it cannot be read."""
     content = read_limited(path)
     try:
-        text = _decode(content)
+        return _decode(content)
     except (SyntaxError, ValueError, LookupError) as problem:
         if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             raise DagclockError("it is saved as UTF-16, which Python cannot read") from None
         cause = "it is binary" if b"\0" in content else f"its encoding is wrong ({problem})"
         raise DagclockError(f"{cause}, so it is not Python source") from None
-    return parse(text, path.absolute())
 
 
 def _decode(content: bytes) -> str:

@@ -53,6 +53,9 @@ SECTIONS = dict.fromkeys(vars(Settings()), "core") | {
     "default_deferrable": "operators",
     "default_timeout": "sensors",
 }
+SETTING_VARIABLES = {
+    f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()
+}
 BOOLEANS = dict.fromkeys(("t", "true", "1"), True) | dict.fromkeys(("f", "false", "0"), False)
 
 

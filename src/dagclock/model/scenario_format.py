@@ -9,7 +9,7 @@ from typing import Any
 from dagclock.errors import DagclockError
 from dagclock.model.instants import instant
 from dagclock.model.limits import check_size
-from dagclock.model.release import STORED, Release, release_named
+from dagclock.model.release import SETTING_VARIABLES, STORED, Release, release_named
 
 Scenario = dict[str, Any]
 JsonEvent = dict[str, Any]
@@ -17,7 +17,7 @@ JsonEvent = dict[str, Any]
 MAX_SECONDS = 100 * 365 * 86400
 # For each action: the fields that it needs, and those that it may have.
 ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "deploy": (("source",), ("broken",)),
+    "deploy": (("source",), ("broken", "path", "modules")),
     "pause": (("dag_id",), ()),
     "unpause": (("dag_id",), ()),
     "drain": (("dag_id",), ()),
@@ -38,6 +38,11 @@ def _is_instant(value: object) -> bool:
     return isinstance(value, str) and bool(instant(value))
 
 
+def _is_path(value: object) -> bool:
+    parts = value.split("/") if isinstance(value, str) else []
+    return len(parts) > 1 and not {"", ".", ".."}.intersection(parts)
+
+
 _Rule = tuple[str, Callable[[Any], bool]]
 _TEXT: _Rule = "text", lambda value: isinstance(value, str)
 _INSTANT: _Rule = 'text such as "2025-01-31T09:00:00Z"', _is_instant
@@ -48,6 +53,15 @@ _FIELDS: dict[str, _Rule] = {
     ),
     "airflow": ("a release", lambda value: bool(release_named(value, STORED))),
     "config": ("an object", lambda value: isinstance(value, dict)),
+    **dict.fromkeys(("variables", "env"), ("", lambda value: True)),  # See `check_outside`.
+    "path": ('a relative path, such as "dags/sales.py"', _is_path),
+    "modules": (
+        "an object of relative paths and their texts",
+        lambda value: (
+            isinstance(value, dict)
+            and all(_is_path(path) and isinstance(text, str) for path, text in value.items())
+        ),
+    ),
     "events": ("a list", lambda value: isinstance(value, list)),
     "do": (f"one of {', '.join(ACTIONS)}", lambda value: value in list(ACTIONS)),
     "broken": ("true or false", lambda value: isinstance(value, bool)),
@@ -101,9 +115,10 @@ def read_scenario(content: str | bytes) -> Scenario:
 
 def check_scenario(scenario: Any) -> Scenario:
     """Returns `scenario`, which is data as `json.loads` gives it, if it is well formed."""
-    _check_fields(scenario, ("airflow", "until", "events"), ("config",))
+    _check_fields(scenario, ("airflow", "until", "events"), ("config", "variables", "env"))
     with located("config"):
         release_of(scenario).configured(scenario.get("config") or {})
+    check_outside(scenario.get("variables") or {}, scenario.get("env") or {})
     until = instant(scenario["until"])
     previous: datetime | None = None
     for index, event in enumerate(scenario["events"]):
@@ -120,10 +135,24 @@ def check_scenario(scenario: Any) -> Scenario:
     return dict(scenario)
 
 
+def check_outside(variables: object, env: object) -> None:
+    """These may be secrets, so no message quotes one."""
+    for field, values in (("variables", variables), ("env", env)):
+        if not (isinstance(values, Mapping) and all(isinstance(name, str) for name in values)):
+            raise DagclockError(f"{field}: must be an object of names and their values")
+        for name, value in values.items():
+            if not isinstance(value, str | None):
+                raise DagclockError(f"{field}: {name!r:.40} must be text, or null if it is not set")
+            if field == "env" and name in SETTING_VARIABLES:
+                raise DagclockError(f"env: give {name} as {SETTING_VARIABLES[name]} in config")
+
+
 def check_event(event: Any) -> None:
     _check_fields(event, ("at", "do"), None)
     needed, optional = ACTIONS[event["do"]]
     _check_fields(event, needed, ("at", "do", *optional))
+    if event.get("modules") and not event.get("path"):
+        raise DagclockError("path: this field is missing, and modules are found from it")
     if event.get("state") == "skipped" and event["do"] != "task_takes":
         raise DagclockError("state: must be success or failed, not 'skipped'")
     if "run_id" in optional and not (event.get("logical_date") or event.get("run_id")):

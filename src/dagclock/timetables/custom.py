@@ -45,9 +45,9 @@ class CustomTimetable(Timetable):
 
         def ask() -> DagRunInfo | None:
             info = self.plugin.next_dagrun_info(
-                last_automated_data_interval=last and DataInterval(*map(_pendulum, last)),
+                last_automated_data_interval=last and DataInterval(*map(as_pendulum, last)),
                 restriction=TimeRestriction(
-                    earliest and _pendulum(earliest), latest and _pendulum(latest), catchup
+                    earliest and as_pendulum(earliest), latest and as_pendulum(latest), catchup
                 ),
             )
             if info and info.run_after.utcoffset():
@@ -66,7 +66,7 @@ class CustomTimetable(Timetable):
 
     def manual_interval(self, logical_date: datetime) -> DataInterval:
         infer = self.plugin.infer_manual_data_interval
-        return self._guarded(lambda: _plain(infer(run_after=_pendulum(logical_date))))
+        return self._guarded(lambda: _plain(infer(run_after=as_pendulum(logical_date))))
 
     def _guarded(self, call: Callable[[], T]) -> T:
         try:
@@ -75,7 +75,7 @@ class CustomTimetable(Timetable):
             raise TimetableError(f"{self.name} raised {problem!r}") from problem
 
 
-def _pendulum(at: datetime) -> datetime:
+def as_pendulum(at: datetime) -> datetime:
     return pendulum.instance(at).in_timezone(pendulum.UTC)
 
 

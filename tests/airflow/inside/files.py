@@ -1,11 +1,15 @@
 """The DAG files and plugins of the scenario being replayed."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from importlib import invalidate_caches
 from itertools import count
 from pathlib import Path
 from shutil import rmtree
+from unittest.mock import patch
 
 import time_machine
 from airflow import settings
@@ -28,10 +32,15 @@ class ImportFailed(Exception):
 class DagFile:
     """A file in the DAGs folder. Raises `ImportFailed` where Airflow would show an import error."""
 
-    def __init__(self, source: str) -> None:
-        DAGS.mkdir(exist_ok=True)
-        self.path = DAGS / f"file_{next(_numbers)}.py"
-        self.path.write_text(source, encoding="utf-8")
+    def __init__(self, source: str, path: str | None, modules: dict[str, str]) -> None:
+        # A file that comes with its path has a folder to itself, where its modules are too.
+        self._top = DAGS / f"file_{next(_numbers)}"
+        self.path = self._top / path if path else self._top.with_suffix(".py")
+        files = {self.path: source} | {self._top / name: text for name, text in modules.items()}
+        for file, text in files.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        self._has_modules = bool(modules)
         with time_machine.travel(datetime.now(UTC) + MUCH_LATER, tick=False):
             try:
                 later = self.load()
@@ -39,7 +48,8 @@ class DagFile:
                 later = None
         # A file that gives the same DAGs at any time need not be imported for every parse.
         self.reads_clock = self.load() != later
-        named = {name for name in zone_names() if name in source} | {settings.TIMEZONE.name}
+        texts = "".join(files.values())
+        named = {name for name in zone_names() if name in texts} | {settings.TIMEZONE.name}
         self.zones = [zone(name) for name in named]
 
     def clock_changes(self, start: datetime, end: datetime) -> list[datetime]:
@@ -49,9 +59,29 @@ class DagFile:
     def timetable(self, dag_id: str):
         return self.serialized[dag_id].timetable
 
+    @contextmanager
+    def _modules(self) -> Iterator[None]:
+        """Each parse imports them anew, as Airflow's does in a process of its own."""
+        if not self._has_modules:
+            yield
+            return
+        folders = [folder for folder in self.path.parents if self._top in folder.parents]
+        folders += [folder / "plugins" for folder in folders]
+        before = set(sys.modules)
+        invalidate_caches()
+        try:
+            with patch.object(sys, "path", [*sys.path, *map(str, folders)]):
+                yield
+        finally:
+            ours = {file.stem for folder in folders for file in folder.glob("*")}
+            for name in sys.modules.keys() - before:
+                if name.partition(".")[0] in ours:
+                    del sys.modules[name]
+
     def load(self) -> dict[str, str]:
         """Import the file. Returns, for each DAG, a value that changes with it."""
-        bag = adapter.Installation.bag(self.path)
+        with self._modules():
+            bag = adapter.Installation.bag(self.path)
         if bag.import_errors:
             raise ImportFailed(*bag.import_errors.values())
         for dag in bag.dags.values():
@@ -64,6 +94,19 @@ class DagFile:
         self.dags = bag.dags
         self.serialized = {dag_id: form for dag_id, (form, _) in forms.items()}
         return {dag_id: digest for dag_id, (_, digest) in forms.items()}
+
+
+@contextmanager
+def outside_values(variables: dict[str, str | None], env: dict[str, str | None]) -> Iterator[None]:
+    """Every release looks for a Variable in the environment first."""
+    given = {f"AIRFLOW_VAR_{name.upper()}": value for name, value in variables.items()} | env
+    with patch.dict(os.environ):
+        for name, value in given.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+        yield
 
 
 def install_plugins(sources: dict[str, str]) -> None:

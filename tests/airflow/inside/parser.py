@@ -48,8 +48,8 @@ class Parser:
         self.scheduler = scheduler
         self._parses: dict[str, Parse] = {}
 
-    def deploy(self, source: str) -> None:
-        file = DagFile(source)
+    def deploy(self, source: str, path: str | None, modules: dict[str, str] | None) -> None:
+        file = DagFile(source, path, modules or {})
         self._store(list(file.serialized.values()))
         self.files |= dict.fromkeys(file.dags, file)
         for dag_id in file.dags:

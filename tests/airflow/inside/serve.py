@@ -13,6 +13,7 @@ from pathlib import Path
 from . import sleepers  # noqa: F401  Before Airflow's modules take `sleep` from `time`.
 from .clockwork import Endless
 from .database import Database
+from .files import outside_values
 from .story import replay
 
 MAX_CPU_SECONDS = 120  # For one scenario.
@@ -44,7 +45,8 @@ def main(jobs: Path, kept: Path) -> None:
         signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
         try:
             job = json.loads(path.read_bytes())
-            answer = {"checkpoints": replay(sql, job["events"], job["plugins"], job["stops"])}
+            with outside_values(job["variables"], job["env"]):
+                answer = {"checkpoints": replay(sql, job["events"], job["plugins"], job["stops"])}
         except Endless as problem:
             answer = {"endless": str(problem)}
         except (Exception, TooLong):

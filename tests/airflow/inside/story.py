@@ -61,7 +61,7 @@ class Story:
         partition = {key: event[key] for key in ["partition_key"] if event.get(key) is not None}
         match event["do"]:
             case "deploy":
-                self.airflow.parser.deploy(event["source"])
+                self.airflow.parser.deploy(event["source"], event.get("path"), event.get("modules"))
             case "pause" | "unpause" as action:
                 api.patch_dag(dag_id, is_paused=action == "pause")
             case "drain":

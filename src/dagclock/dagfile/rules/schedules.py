@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import pendulum
 from dateutil.relativedelta import relativedelta
 
+from dagclock.dagfile.built_in_timetables import instance_of
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.rules.conditions import condition_from, is_condition
 from dagclock.dagfile.rules.mappers import mapper_from
@@ -173,7 +174,9 @@ class _Classes:
         plain = {name: self._plain(value) for name, value in named.items()}
         plain_args = list(map(self._plain, args))
         try:
-            return CustomTimetable(plugin(*plain_args, **plain))
+            return CustomTimetable(instance_of(plugin, self.release, plain_args, plain))
+        except Unknowable:
+            raise
         except Exception as problem:
             raise InvalidSchedule(f"{self.made.kind} raised {problem!r}") from problem
 

@@ -15,7 +15,7 @@ from dagclock.interpreter.libraries.lookup import HARMLESS, look_up, public_name
 from dagclock.interpreter.machine.containers import forget, items_of
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Imported, Opaque, Scope, Value
-from dagclock.interpreter.source import Source, parse_file
+from dagclock.interpreter.source import Source, parse, parse_file
 
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
 # The main file's folders come last on Python's path, so no file in them hides one of these.
@@ -32,7 +32,7 @@ class Neighbour(Module):
     def attribute(self, state: State, name: str) -> Value:
         if name in self.scope.names or name == "__dict__":
             return super().attribute(state, name)
-        if _exists(self.place / name):
+        if _exists(state, self.place / name):
             return _load(state, self.place / name, self.execute)
         return self.scope.names.rest or look_up(state, f"{self.place.name}.{name}")
 
@@ -99,7 +99,9 @@ def _module(state: State, name: str, execute: Execute) -> Value:
         return state.modules.loaded[name]
     if top not in INSTALLED and top != state.host.package:
         homes = [
-            folder for folder in state.modules.folders if _exists(folder.joinpath(*name.split(".")))
+            folder
+            for folder in state.modules.folders
+            if _exists(state, folder.joinpath(*name.split(".")))
         ]
         # With two candidates, which one Python finds depends on how its path is set up.
         if len(homes) == 1:
@@ -112,30 +114,41 @@ def _module(state: State, name: str, execute: Execute) -> Value:
 
 def _descend(state: State, module: Value, path: str, execute: Execute) -> Value:
     for part in filter(None, path.split(".")):
-        if isinstance(module, Neighbour) and _exists(module.place / part):
+        if isinstance(module, Neighbour) and _exists(state, module.place / part):
             module = _load(state, module.place / part, execute)
         else:
             return look_up(state, f".{path}")
     return module
 
 
-def _code_of(place: Path) -> Path | None:
-    files = (place / "__init__.py", place.parent / f"{place.name}.py")
-    return next((file for file in files if os.path.isfile(file)), None)  # noqa: PTH113
+def _code_of(state: State, place: Path) -> Path | None:
+    held, files = state.modules.held, (place / "__init__.py", place.parent / f"{place.name}.py")
+    # Unlike pathlib's, the tests in os.path never raise, even on a name that is too long.
+    return next(filter(os.path.isfile if held is None else held.__contains__, files), None)
 
 
-def _exists(place: Path) -> bool:
-    # Unlike pathlib's, these never raise, even on a name that is too long.
-    return bool(_code_of(place)) or os.path.isdir(place)  # noqa: PTH112
+def _exists(state: State, place: Path) -> bool:
+    if _code_of(state, place):
+        return True
+    if (held := state.modules.held) is None:
+        return os.path.isdir(place)  # noqa: PTH112
+    return any(place in file.parents for file in held)
+
+
+def _source(state: State, file: Path | None) -> Source:
+    if not file:
+        return Source("", ast.Module([], []))
+    state.modules.files.add(file)
+    held = state.modules.held
+    return _parse(file, file.stat().st_mtime_ns) if held is None else parse(held[file], file)
 
 
 def _load(state: State, place: Path, execute: Execute) -> Value:
     if place in state.modules.loaded:
         return state.modules.loaded[place]
     state.spend(100)
-    file = _code_of(place)
     try:
-        source = _parse(file, file.stat().st_mtime_ns) if file else Source("", ast.Module([], []))
+        source = _source(state, _code_of(state, place))
     except LimitExceeded as problem:
         raise state.too_costly(f"{place.name}: {problem}") from None
     except DagclockError as problem:

@@ -1,7 +1,7 @@
 """One pass over a file: where it is, what it may still spend, and whom it asks."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -95,6 +95,9 @@ class Modules:
     """The neighbouring files."""
 
     folders: tuple[Path, ...] = ()
+    # If set, these texts are all the files that there are, and the disk is not looked at.
+    held: Mapping[Path, str] | None = None
+    files: set[Path] = field(default_factory=set)  # Those that have been imported.
     loaded: dict[Path | str, Value] = field(default_factory=dict)
     patched: set[str] = field(default_factory=set)  # Names that the file gives to other modules.
     depth: int = 0  # How many are being imported, one within another.
