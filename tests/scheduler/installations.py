@@ -90,10 +90,10 @@ class Plugin(AirflowPlugin):
 """
 SCHEDULES = {
     "open": 'Open("0 1 * * *", timezone="Asia/Baku", closed=[2, 5])',
-    "forgetful": 'Forgetful("0 1 * * *", timezone="Asia/Baku", closed=[2, 5])',
     "two_days": 'TwoDays("0 6 * * *", "UTC")',
     "plain": "Plain(timedelta(hours=36))",
 }
+FORGETFUL = {"forgetful": 'Forgetful("0 1 * * *", timezone="Asia/Baku", closed=[2, 5])'}
 
 
 def write_folder(top):
@@ -103,14 +103,14 @@ def write_folder(top):
     return top / "dags"
 
 
-def deploy_subclasses(airflow, folder, *, catchup=True):
+def deploy_subclasses(airflow, folder, schedules=SCHEDULES, *, catchup=True):
     (folder / "built_on.py").write_text(SUBCLASSES)
     airflow.install_plugin(folder / "built_on.py")
     dags = (
         f'with DAG("{name}", schedule={code}, start_date=datetime(2025, 1, 1), '
         f"catchup={catchup}):\n"
         '    EmptyOperator(task_id="work")\n'
-        for name, code in SCHEDULES.items()
+        for name, code in schedules.items()
     )
     imports = "from built_on import Forgetful, Open, Plain, TwoDays\n"
     airflow.deploy(HEAD + imports + "".join(dags), unpause=True)

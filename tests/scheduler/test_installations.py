@@ -8,7 +8,14 @@ import pytest
 from dagclock import Airflow, DagclockError
 from dagclock.dagfile.plugins import load_timetables
 from dagclock.scenario import play, read_scenario
-from tests.scheduler.installations import HEAD, SUBCLASSES, VALUES, deploy_subclasses, write_folder
+from tests.scheduler.installations import (
+    FORGETFUL,
+    HEAD,
+    SUBCLASSES,
+    VALUES,
+    deploy_subclasses,
+    write_folder,
+)
 
 NOW = "2025-01-03T12:00"
 
@@ -104,11 +111,16 @@ def test_a_plugin_may_build_on_a_timetable(version, tmp_path):
     deploy_subclasses(airflow, tmp_path)
     airflow.run_until("2025-01-06")
     assert due(airflow, "open") == ["02 21", "03 21", "05 21"]
-    # The scheduler knows only what the class has stored.
-    assert due(airflow, "forgetful") == ["01 21", "02 21", "03 21", "04 21", "05 21"]
     assert due(airflow, "two_days") == ["03 06", "05 06"]
     again = play(airflow.scenario, load_timetables(tmp_path / "built_on.py", SUBCLASSES))
     assert list(again.runs) == list(airflow.runs)
+
+
+def test_the_scheduler_knows_only_what_a_subclass_has_stored(tmp_path):
+    deploy_subclasses(airflow := Airflow(3, NOW), tmp_path, FORGETFUL)
+    assert due(airflow, "forgetful") == ["01 21", "02 21"]
+    with pytest.raises(DagclockError, match="changes when it is serialized"):
+        deploy_subclasses(Airflow(2, NOW), tmp_path, FORGETFUL)
 
 
 def test_a_subclass_that_replaces_an_inner_method_is_refused(tmp_path):

@@ -163,7 +163,7 @@ def _ask_story(
         if name not in SETTING_VARIABLES
     }
     for name, given in (("variables", airflow.outside.variables), ("env", env)):
-        scenario |= {name: (scenario.get(name) or {}) | given}
+        scenario |= {name: {**(scenario.get(name) or {}), **given}}
     answers = Answers(at)
     for release in airflow.releases:
         played = play(scenario | {"airflow": release.name})

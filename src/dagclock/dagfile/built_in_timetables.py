@@ -147,9 +147,20 @@ def instance_of(plugin: type, release: Release, args: list[Any], named: dict[str
     token = _release.set(release)
     try:
         made: Any = plugin(*args, **named)
-        return made.deserialize(json.loads(json.dumps(made.serialize())))
+        stored = made.deserialize(json.loads(json.dumps(made.serialize())))
     finally:
         _release.reset(token)
+    if release.dag_rules.parser_uses_unstored_timetable and _plain(made) != _plain(stored):
+        raise Unknowable(
+            f"{plugin.__name__} changes when it is serialized, so the parser and the scheduler "
+            f"of {release} disagree on its runs"
+        )
+    return stored
+
+
+def _plain(timetable: BuiltIn) -> str:
+    """Its attributes, as far as they are plain data."""
+    return json.dumps(vars(timetable), sort_keys=True, skipkeys=True, default=lambda other: None)
 
 
 def _encoded(value: Span | bool) -> object:

@@ -72,6 +72,8 @@ class DagRules:
     uris_keep_user: bool = False  # If they have no password.
     # Presets that the DAG is refused for, because they are checked before they are spelt out.
     refused_presets: frozenset[str] = frozenset()
+    # The parser plans runs with the file's own timetable, and the scheduler with the stored one.
+    parser_uses_unstored_timetable: bool = True
     stores_sdk_events: bool = False  # The `EventsTimetable` of `airflow.sdk`.
 
 
@@ -142,6 +144,7 @@ DAG_RULES_3_0 = DagRules(
     missing_context=CONTEXT_OF_2 | CONTEXT_SINCE_3_3,
     providers_refuse_uris=True,
     misread_positions=2,
+    parser_uses_unstored_timetable=False,
     raises_value_errors=True,
     params_are_json=True,
     asset_arguments=_words("name uri group extra watchers"),
