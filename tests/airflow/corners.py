@@ -3,8 +3,8 @@
 from datetime import datetime, timedelta
 
 from tests.airflow import features
-from tests.scheduler.installations import deploy_subclasses, write_folder
 from tests.airflow.random_dags import ASSETS
+from tests.scheduler.installations import deploy_subclasses, write_folder
 
 HOUR = timedelta(hours=1)
 PLUGIN = """

@@ -18,6 +18,7 @@ from tests.airflow.corners import HOUR, STORIES, deploy
 from tests.airflow.replay import describe, judge, simulate
 from tests.airflow.stories import run_story
 from tests.airflow.task_stories import task_story
+from tests.scheduler.installations import VALUES
 
 pytestmark = pytest.mark.xdist_group("replay")
 
@@ -36,7 +37,8 @@ def replayed(tmp_path_factory):
     for major, release in NEWEST.items():
         with recording() as simulations:
             for story in STORIES:
-                story(Airflow(major, "2025-01-03T12:00"), tmp_path_factory.mktemp("plugins"))
+                airflow = Airflow(major, "2025-01-03T12:00", **VALUES)
+                story(airflow, tmp_path_factory.mktemp("plugins"))
         found = [simulation.as_json() for simulation in simulations]
         found += [simulate(write(release)) for write in RANDOM.values()]
         played |= {(name, major): data for name, data in zip(NAMES, found, strict=True)}

@@ -35,6 +35,8 @@ def settings_of(task):
         facts |= {"operator": "TriggerRun", "dag_id": task.trigger_dag_id}
         facts |= _copied(task, "reset_dag_run skip_when_already_exists wait_for_completion")
         facts |= _copied(task, "poke_interval allowed_states failed_states")
+        defers = getattr(task, "deferrable", None) or getattr(task, "_defer", False)
+        facts["mode"] = "deferrable" if defers else "poke"
     if "BaseSensorOperator" in kinds:
         facts |= {"operator": "Sensor"} | _copied(task, "mode poke_interval timeout soft_fail")
         if getattr(task, "deferrable", False) or type(task).__name__.endswith("Async"):

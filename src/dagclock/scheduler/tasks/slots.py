@@ -24,7 +24,7 @@ NO_DATE = datetime.min.replace(tzinfo=UTC)  # SQLite sorts these first, and Post
 Gate = tuple[WaitCode, str | None, object]
 
 
-class Need(NamedTuple):
+class Demand(NamedTuple):
     gate: Gate
     limit: float
     slots: int = 1
@@ -46,7 +46,7 @@ class Slots:
         self.pools: dict[str, float] = {DEFAULT_POOL: DEFAULT_POOL_SLOTS}
         self._unknown_pool = inf if pools_exist else None
         self._used: dict[Gate, int] = {}
-        self._held: dict[TaskRow, list[Need]] = {}
+        self._held: dict[TaskRow, list[Demand]] = {}
         self._numbers: dict[TaskRow, int] = {}  # Of the tickets that are still good.
         self._last_number = 0
         self._line: list[Ticket] = []
@@ -121,16 +121,16 @@ class Slots:
             if not queue:
                 del self._queues[gate]
 
-    def _first_full(self, needs: list[Need]) -> Need | None:
+    def _first_full(self, needs: list[Demand]) -> Demand | None:
         for need in needs:
             if self._used.get(need.gate, 0) + need.slots > need.limit:
                 return need
         return None
 
-    def _is_shut(self, need: Need) -> bool:
+    def _is_shut(self, need: Demand) -> bool:
         return self._used.get(need.gate, 0) >= need.limit
 
-    def _take(self, ti: TaskRow, needs: list[Need]) -> None:
+    def _take(self, ti: TaskRow, needs: list[Demand]) -> None:
         del self._numbers[ti]
         self._held[ti] = needs
         for gate, limit, slots in needs:
@@ -140,27 +140,27 @@ class Slots:
                 if sensors and used + max(sensors.values()) > limit:
                     self.disturbed += self._dozing.pop(gate)
 
-    def _needs(self, ti: TaskRow) -> list[Need]:
+    def _needs(self, ti: TaskRow) -> list[Demand]:
         task, run = ti.task, ti.row.run
         state = self._states[run.dag_id]
         if state.paused:
-            return [Need(("paused", None, run.dag_id), 0)]
+            return [Demand(("paused", None, run.dag_id), 0)]
         size = self.pools.get(task.pool, self._unknown_pool)
         if size is None:
-            return [Need(("pool-missing", task.pool, None), 0)]
+            return [Demand(("pool-missing", task.pool, None), 0)]
         scope = ti.row if state.release.max_active_tasks_is_per_run else run.dag_id
         needs = [
-            Need(("pool-full", task.pool, None), size, task.pool_slots),
-            Need(("max-active-tasks", None, scope), state.dag.max_active_tasks),
+            Demand(("pool-full", task.pool, None), size, task.pool_slots),
+            Demand(("max-active-tasks", None, scope), state.dag.max_active_tasks),
         ]
         if (limit := task.max_active_tis_per_dag) is not None:
             scope_of_task = run.dag_id, task.task_id
-            needs.append(Need(("max-active-tis", "max_active_tis_per_dag", scope_of_task), limit))
+            needs.append(Demand(("max-active-tis", "max_active_tis_per_dag", scope_of_task), limit))
         if (limit := task.max_active_tis_per_dagrun) is not None:
-            needs.append(Need(("max-active-tis", "max_active_tis_per_dagrun", ti), limit))
+            needs.append(Demand(("max-active-tis", "max_active_tis_per_dagrun", ti), limit))
         return needs
 
 
-def _wait_at(need: Need) -> Wait:
+def _wait_at(need: Demand) -> Wait:
     code, name, _ = need.gate
     return Wait("pool-too-small" if code == "pool-full" and need.slots > need.limit else code, name)
