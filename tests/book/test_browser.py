@@ -3,15 +3,39 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.book.books import Book, cell, guide_examples
+from tests.book.books import OPENING, Book, cell, guide_examples
 
 pytestmark = pytest.mark.xdist_group("book-browser")
+
+SPOILER = "It is patient"
+VEILED = f"""\
+## The question
+
+:::{{quiz}} first.started_at
+When?
+
+- [x] Jan 2
+  Yes.
+- [ ] Jan 3
+  No.
+:::
+
+### The reason
+
+{SPOILER}.
+
+## Another matter
+
+Unrelated words.
+"""
 
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("guide"))
     book.page("one", guide_examples() + cell("print('shown')", "hide-input"))
+    book.page("two", OPENING + VEILED)
+    book.page("ledger", "# Ledger\n\n```{ledger} claims\n```\n")
     assert book.build().failures == []
     return (book.site / "book").as_uri()
 
@@ -45,11 +69,58 @@ def test_printing_opens_the_folds(browser, pages):
     expect(page.get_by_text("B is right.")).to_be_visible()
 
 
-def test_a_claims_expression_shows_only_on_hover(browser, pages):
+def test_the_note_is_that_of_the_words_last_pointed_at(browser, pages):
     page = browser.new_page()
     page.goto(f"{pages}/one.html")
+    note = page.locator(".claim-note")
+    page.locator(".claim").nth(1).click()
+    expect(note).to_contain_text("the ds of the run is '2025-01-01'")
+    page.locator(".claim").first.hover()
+    expect(note).to_contain_text("the start of the run is Thu 2025-01-02 00:00 UTC")
+    expect(note).to_contain_text("not yet been replayed on real Airflow 2.10 and 2.11")
+    page.keyboard.press("Escape")
+    expect(note).to_be_hidden()
+    page.locator(".claim").first.click()
+    note.get_by_role("link").click()
+    expect(page.locator(":target")).to_contain_text("first.started_at")
+    expect(page.locator(":target")).to_be_visible()
+
+
+def test_without_javascript_a_note_shows_on_hover_and_nothing_is_veiled(browser, pages):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(f"{pages}/one.html")
     claim = page.locator(".claim").first
-    note = "claim => getComputedStyle(claim, '::after').content"
-    assert claim.evaluate(note) == "none"
     claim.hover()
-    assert "first.started_at is Thu 2025-01-02" in claim.evaluate(note)
+    assert "2025-01-02" in claim.evaluate("claim => getComputedStyle(claim, '::after').content")
+    page.goto(f"{pages}/two.html")
+    expect(page.get_by_text(SPOILER)).to_be_visible()
+
+
+@pytest.mark.parametrize("button", ["Jan 3", "Skip the question"])
+def test_what_follows_a_question_is_veiled_until_the_reader_picks_or_skips(browser, pages, button):
+    page = browser.new_page()
+    page.goto(f"{pages}/two.html")
+    expect(page.get_by_text(SPOILER)).to_be_hidden()
+    expect(page.get_by_text("Unrelated words")).to_be_visible()
+    expect(page.locator(".page-toc .veiled")).to_have_text("The reason")
+    page.get_by_role("button", name=button).press("Enter")
+    expect(page.get_by_text(SPOILER)).to_be_visible()
+    expect(page.locator(".veil-notice, .veiled")).to_have_count(0)
+
+
+@pytest.mark.parametrize("place", ["#the-reason", "#the-question", "?highlight=patient"])
+def test_a_link_or_a_search_hit_is_never_veiled(browser, pages, place):
+    page = browser.new_page()
+    page.goto(f"{pages}/two.html{place}")
+    expect(page.get_by_text(SPOILER)).to_be_visible()
+
+
+def test_the_veil_gives_way_to_the_contents_and_to_print(browser, pages):
+    page = browser.new_page(viewport={"width": 1400, "height": 800})
+    page.goto(f"{pages}/two.html")
+    page.emulate_media(media="print")
+    expect(page.get_by_text(SPOILER)).to_be_visible()
+    expect(page.get_by_text("Skip the question")).to_be_hidden()
+    page.emulate_media(media="screen")
+    page.locator(".page-toc .veiled").dispatch_event("click")
+    expect(page.get_by_text(SPOILER)).to_be_visible()

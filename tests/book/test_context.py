@@ -164,6 +164,15 @@ FALSE = {
         quiz("When?", "- [x] Jan 2", "- [ ] Jan 3", " - [ ] Soon"),
         quiz("When?", "- [x] Jan 2", "- [ ] Jan 3", "- [] Soon"),
     ),
+    "spoiler": (
+        "gives this answer away",
+        f"It is on {JAN_2}.\n\n" + quiz("When?", "- [x] Thursday", "- [ ] Friday"),
+        cell("timeline(airflow)") + quiz("When?", "- [x] Jan 2", "- [ ] Jan 3"),
+        quiz(
+            "Which?", "- [x] It waits first <old.has_tasks>", "- [ ] It is off <not old.has_tasks>"
+        )
+        + "\n\nSome words.\n\n## It waits first",
+    ),
     "premise": ("spelt out in no cell", "You pause it at {premise}`noon on Jan 9`."),
 }
 

@@ -18,11 +18,13 @@ from dagclock.book import (
     listings,
     marks,
     notebook,
+    notes,
     outputs,
     page,
     premises,
     prose,
     quiz,
+    spoilers,
     statements,
     verdict,
 )
@@ -35,8 +37,8 @@ __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shi
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging)
-_WORDS = (context, premises, rule_role, backing)
-_SHOWING = (elements, goals, ledger, notebook, explorer, assets)
+_WORDS = (context, premises, rule_role, backing, spoilers)
+_SHOWING = (elements, goals, ledger, notes, notebook, explorer, assets)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

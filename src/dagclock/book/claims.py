@@ -15,6 +15,7 @@ from dagclock.book.checks import Check, Problem, Result
 from dagclock.book.context.evidence import Evidence, gather, kept_evidence
 from dagclock.book.dataflow import Origin
 from dagclock.book.elements import anchor, marked, spans
+from dagclock.book.notes import subject_of
 from dagclock.book.page import Page, current_page
 from dagclock.book.release_words import in_order
 from dagclock.book.report import Basis, Claim
@@ -167,9 +168,10 @@ class ClaimRole(SphinxRole):
         node["classes"].append("claim")
         name = f"claim-{self.env.new_serialno('claim') + 1}"
 
+        node["claim"], node["subject"] = name, subject_of(outcome.evidence)
+
         def accept(runs: list[str]) -> None:
             claim = record(page, outcome, name, runs)
-            node["note"] = f"Checked: {claim.expression} is {claim.value}"
             node["zones"], node["releases"] = outcome.on(newest_of(runs)).zones, claim.releases
 
         check = Check("claim", node, outcome.line, lambda run: outcome.on(run).as_result(), accept)

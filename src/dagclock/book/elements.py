@@ -47,7 +47,8 @@ def folded(title: str, *content: nodes.Node, kind: str) -> fold:
 
 
 def _open_marked(html: HTML5Translator, node: marked) -> None:
-    html.body.append(html.starttag(node, "span", "", **{"data-note": node["note"]}))
+    data = {"data-note": node["note"], "data-ledger": node.get("ledger", "")}
+    html.body.append(html.starttag(node, "span", "", **data))
 
 
 def _as_tag(app: Sphinx, node: type[nodes.Element], tag: str) -> None:

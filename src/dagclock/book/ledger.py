@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from docutils import nodes
@@ -71,10 +71,11 @@ class Ledger:
         return [_table(("Airflow", "Claims checked", "Replayed", *_LIBRARIES), rows)]
 
     def claims(self) -> list[nodes.Node]:
-        return self._by_page(self._report.claims)
+        return self._by_page(self._report.claims, "claims")
 
     def alone(self) -> list[nodes.Node]:
-        return self._by_page(c for c in self._report.claims if c.basis is Basis.SIMULATOR)
+        alone = [claim for claim in self._report.claims if claim.basis is Basis.SIMULATOR]
+        return self._by_page(alone, "alone")
 
     def rules(self) -> list[nodes.Node]:
         rows: list[Sequence[Cell]] = []
@@ -123,7 +124,10 @@ class Ledger:
             return NOT_REPLAYED
         return "replayed on some of its releases" if brief else f"replayed on {as_words(done)} only"
 
-    def _by_page(self, claims: Iterable[Claim]) -> list[nodes.Node]:
+    def _by_page(self, claims: Iterable[Claim], view: str) -> list[nodes.Node]:
+        def ids(page: str) -> list[str]:
+            return [f"{view}-{PurePosixPath(page).name}"]
+
         pages: dict[str, list[Sequence[Cell]]] = defaultdict(list)
         for claim in claims:
             code = nodes.literal("", claim.expression)
@@ -135,7 +139,7 @@ class Ledger:
         return [
             folded(
                 f"{self._title(page)} ({counted(len(rows), 'claim')})",
-                _table(("Words", "Expression", "Value", "Releases", "Rests on"), rows),
+                _table(("Words", "Expression", "Value", "Releases", "Rests on"), rows, ids(page)),
                 kind="ledger-page",
             )
             for page, rows in pages.items()
@@ -162,14 +166,16 @@ class Ledger:
 _VIEWS = ("totals", "versions", "claims", "alone", "rules", "cited", "exceptions", "advice")
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> nodes.table:
+def _table(
+    headings: Sequence[str], rows: Iterable[Sequence[Cell]], ids: Sequence[str] = ()
+) -> nodes.table:
     def row(cells: Sequence[Cell]) -> nodes.row:
         content = (nodes.Text(cell) if isinstance(cell, str) else cell for cell in cells)
         return nodes.row("", *(nodes.entry("", nodes.paragraph("", "", one)) for one in content))
 
     group = nodes.tgroup("", *(nodes.colspec(colwidth=1) for _ in headings), cols=len(headings))
     group += [nodes.thead("", row(headings)), nodes.tbody("", *map(row, rows))]
-    return nodes.table("", group, classes=["colwidths-auto"])
+    return nodes.table("", group, classes=["colwidths-auto"], ids=list(ids))
 
 
 class LedgerView(SphinxDirective):

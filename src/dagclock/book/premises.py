@@ -109,9 +109,15 @@ class PremiseRole(SphinxRole):
                 "file of this page; a premise holds one figure and no other words",
             )
         name = f"premise-{self.env.new_serialno('premise') + 1}"
-        source = "a premise, which the section's cells or DAG file spell out"
+        source = "the cells of this section, or its DAG file"
         page.report.statements.append(Statement(page.name, line, name, "premise", words, source))
-        node = marked("", "", *spans(words), classes=["claim"], note=f"Checked: {source}.")
+        node = marked(
+            "",
+            "",
+            *spans(words),
+            classes=["claim"],
+            note=f"Given by the story, and found in {source}.",
+        )
         return [anchor(self.inliner.document, name), node], []
 
 

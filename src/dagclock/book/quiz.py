@@ -67,11 +67,14 @@ class Quiz(SphinxDirective):
             return []
         name = f"quiz-{self.env.new_serialno('quiz') + 1}"
         quiz = box("quiz", anchor(self.state.document, name), nodes.Text("Predict"))
+        self.set_source_info(quiz)
         quiz += self._parse(question, 0, "quiz-question")
         choices = nodes.enumerated_list(enumtype="upperalpha", classes=["quiz-options"])
         answers: list[nodes.Node] = []
         for letter, option in zip(ascii_uppercase, options, strict=False):
             choices += nodes.list_item("", nodes.paragraph("", "", *self._try(option)))
+            for words in choices[-1].findall(marked) if option.is_key else ():
+                words["is_key"] = True
             answer = self._parse(option.feedback, option.offset + 1, "quiz-feedback")
             answer.insert(0, nodes.paragraph("", option.verdict(letter), classes=["quiz-verdict"]))
             answer["classes"] += [f"option-{letter}", "right" if option.is_key else "wrong"]

@@ -39,12 +39,12 @@ class StatementRole(SphinxRole):
         line = page.source.take(self.name, self.text, self.lineno).line
         words, source = split_role(self.text) or (self.text, "")
         content = spans(words)
-        note = f"Not checked: {source}"
+        note = f"Not checked: {source}."
         if self.kind == "exception":
             if not source:
                 page.fail(line, f'the exception "{words}" needs a reason: write `words <reason>`')
         elif cited := citation(source):
-            note, source = f"Cited from {cited[0]}; not simulated", cited[1]
+            note, source = f"Cited from {cited[0]}. It is not simulated.", cited[1]
             content = [nodes.reference("", "", *content, refuri=source)]
         else:
             page.fail(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 from dagclock.book.cells import CELL_EVENT, ShownCell
 from dagclock.book.context import arguments, versions
@@ -16,7 +17,11 @@ from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.session import CodeFailed, Spoilt
 from dagclock.book.words import MARK, figures, is_code
 
-_CELLS = "dagclock_shown_cells"
+
+def shown_cells(env: BuildEnvironment) -> list[ShownCell]:
+    """Of the page that is being read."""
+    cells: list[ShownCell] = env.temp_data.setdefault("dagclock_shown_cells", [])
+    return cells
 
 
 def _labels(source: str) -> Iterator[tuple[str, ast.expr]]:
@@ -56,7 +61,7 @@ def _check_labels(page: Page, cell: ShownCell) -> None:
 
 def _after_cell(app: Sphinx, cell: ShownCell) -> None:
     _check_labels(current_page(app.env), cell)
-    app.env.temp_data.setdefault(_CELLS, []).append(cell)
+    shown_cells(app.env).append(cell)
 
 
 def _lead_in(cell: nodes.Element) -> nodes.paragraph | None:
@@ -94,7 +99,7 @@ def _check_refusals(page: Page, kept: list[Evidence], shown: list[ShownCell]) ->
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
-    page, shown = current_page(app.env), app.env.temp_data.get(_CELLS, [])
+    page, shown = current_page(app.env), shown_cells(app.env)
     _check_lead_ins(page, doctree, shown)
     _check_refusals(page, kept_evidence(app.env), shown)
 
