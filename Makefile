@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: pdf bench serve replay fuzz book test lint lock importable
+.PHONY: pdf bench serve replay fuzz book test links lint lock importable
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
@@ -24,6 +24,9 @@ replay: $(READY)  ## Replay the book on real Airflow. Options: ONLY="05 story.js
 
 fuzz: $(READY)  ## Compare the simulator with real Airflow on random inputs. Options: AIRFLOW=3.1 FUZZ="--help"
 	$(BIN)/python -m tests.airflow.fuzz $(FUZZ) $(if $(AIRFLOW),--airflow "$(AIRFLOW)")
+
+links: $(READY)  ## Check that the book's outside links, and their anchors, still exist
+	$(BIN)/jupyter-book build . --builder linkcheck --path-output _build/links
 
 lint: $(READY) node_modules/ready
 	$(BIN)/ruff check

@@ -55,6 +55,9 @@ sphinx:
 
       - cheat-sheet
 
+    linkcheck_ignore: ['http://127\.0\.0\.1:8080'] # The reader's own Airflow, in the lab.
+    linkcheck_anchors_ignore: ['^L\d+(-L\d+)?$'] # GitHub adds its line numbers by script.
+    linkcheck_retries: 3
     myst_enable_extensions: [colon_fence, deflist]
     myst_heading_anchors: 3
     numfig: false

@@ -1,4 +1,4 @@
-name: Replay on the newest Airflow
+name: Weekly checks
 
 on:
   schedule:
@@ -34,3 +34,21 @@ jobs:
           esac
           { echo "## $verdict"; echo; sed 's/^/    /' replay.txt; } | tee -a "$GITHUB_STEP_SUMMARY"
           exit $status
+
+  links-and-rules:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Check the outside links and their anchors
+        run: make links
+      - name: Try the rules on many more stories
+        if: ${{ !cancelled() }}
+        run: .venv/bin/dagclock check
+        env:
+          DAGCLOCK_STORIES: "50"

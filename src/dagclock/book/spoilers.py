@@ -62,7 +62,7 @@ def _shown_above(
                 yield f"the output of the cell on line {node.parent.line}"
 
 
-def _headings_in_view(quiz: nodes.Element) -> Iterator[nodes.title]:
+def _headings_in_view(quiz: nodes.Element) -> Iterator[nodes.Node]:
     """That of its section, and the first one after what is veiled."""
     section = _section_of(quiz)
     if isinstance(section, nodes.section):

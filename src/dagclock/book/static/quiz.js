@@ -3,7 +3,8 @@
 "use strict";
 
 (() => {
-  const SEARCH_HIT = ".highlighted, mark";
+  // The words that were searched for may be anywhere on the page.
+  const isSearchHit = /highlight/.test(location.search) || /\/search\.html/.test(document.referrer);
   const veils = new Map(); // Each veil, with the function that lifts it.
 
   function element(tag, className, ...children) {
@@ -51,7 +52,7 @@
   // Returns the function that lifts the veil.
   function veilAfter(quiz) {
     const parts = whatFollows(quiz);
-    if (!parts.length) return () => {};
+    if (isSearchHit || !parts.length) return () => {};
     const skip = element("button", "", "Skip the question");
     skip.type = "button";
     const notice = element("p", "veil-notice", "Pick an answer to read on. ", skip);
@@ -60,15 +61,12 @@
     parts[0].before(notice, veil);
     veil.append(...parts);
 
-    const hits = new MutationObserver(() => veil.querySelector(SEARCH_HIT) && lift());
     function lift() {
-      hits.disconnect();
       veils.delete(veil);
       notice.remove();
       veil.removeAttribute("hidden");
       blurContents();
     }
-    hits.observe(veil, { childList: true, subtree: true });
     veil.addEventListener("beforematch", lift);
     skip.addEventListener("click", () => {
       lift();
@@ -107,7 +105,6 @@
   // Last first, so that an earlier veil covers the later ones whole.
   const quizzes = [...document.querySelectorAll(".quiz")].reverse();
   for (const quiz of quizzes) enliven(quiz, veilAfter(quiz));
-  for (const [veil, lift] of veils) if (veil.querySelector(SEARCH_HIT)) lift();
   blurContents();
   if (quizzes.length) showTarget({ isArriving: true });
   addEventListener("hashchange", () => showTarget({ isArriving: false }));
