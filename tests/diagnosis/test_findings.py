@@ -427,6 +427,18 @@ CASES = [
         "in a pause",
         source(start="pendulum.today('UTC').subtract(days=3)"),
     ),
+    Case(
+        "warning schedule-in-default-args",
+        "more",
+        "runs every day",
+        source(None, more='default_args={"schedule": "@daily"}'),
+    ),
+    Case(
+        "note asset-not-produced",
+        "schedule",
+        "Not every task's outlets",
+        [source(outlets='Dataset(Variable.get("uri"))'), waiting("sales")],
+    ),
     Case("note outlet-not-asset", "task", "is a string", source(outlets='"sales"')),
     Case(
         "warning asset-uri-refused",

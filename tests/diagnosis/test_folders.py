@@ -71,3 +71,10 @@ def test_safe_mode_passes_over_a_script_that_is_not_python_3():
     assert explain("dags", "--config", "dag_discovery_safe_mode=False").exit_code == 2
     write(script, f"# Of Airflow's DAGs.\n{PYTHON_2}")
     assert explain("dags").exit_code == 2
+
+
+def test_a_module_that_only_a_newer_python_reads_is_no_import_error():
+    write("dags/names.py", 'NAME = f"{dict(a=1)["a"]}"')
+    assert explain(write("dags/job.py", "from names import NAME\n" + source())).exit_code == 0
+    write("dags/names.py", "NAME = (")
+    assert explain("dags/job.py").exit_code == 1

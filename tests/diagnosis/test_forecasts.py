@@ -156,3 +156,36 @@ def test_a_long_chain_of_assets_is_simulated_once(monkeypatch):
 
 def test_an_unknown_reaches_the_end_of_a_chain():
     assert "when t0 is updated" in chain(4, 'Variable.get("when")')[-1].unknowns[0].what
+
+
+def with_task(module, task, *schedule, **more):
+    head = f"from airflow.{module} import {task.partition('(')[0]}\n"
+    return head + source(*schedule, **more).replace("BashOperator(", f"{task} >> BashOperator(")
+
+
+def test_a_dag_that_waits_for_its_own_last_run_is_not_held_up_by_being_new():
+    sensor = "ExternalTaskSensor(task_id='s', external_dag_id='job', execution_delta=timedelta(1))"
+    dag = explained(with_task("sensors.external_task", sensor, more="max_active_runs=1"), count=3)
+    assert created(dag) == ["01-01 10:00", "01-02 06:00", "01-03 06:00"]
+
+
+@pytest.mark.parametrize(
+    ("module", "task", "rule", "expected"),
+    [
+        (
+            "sensors.time_delta",
+            "TimeDeltaSensor(task_id='s', delta=timedelta(hours=5))",
+            "all_success",
+            ["01-01 11:00"],
+        ),
+        ("operators.empty", "EmptyOperator(task_id='s')", "all_success", ["01-01 10:00"]),
+        ("operators.empty", "EmptyOperator(task_id='s', outlets=[Dataset('b')])", "one_failed", []),
+    ],
+)
+def test_a_consumer_follows_the_producers_tasks(monkeypatch, module, task, rule, expected):
+    monkeypatch.setattr(forecast, "MOST_PRODUCER_RUNS", 100)
+    end = f"end_date={date('2027-01-02')}"
+    text = with_task(module, task, outlets='Dataset("a")', more=end)
+    text = text.replace('task_id="work"', f'task_id="work", trigger_rule={rule!r}')
+    dag = explain_source(text + source('[Dataset("a")]', dag_id="c"), asked()).dags[-1]
+    assert created(dag) == expected

@@ -46,7 +46,7 @@ _INSTALLATION_OPTIONS = (
 
 
 @dataclass(frozen=True)
-class Installation:
+class UsersAirflow:
     """What the user says of their Airflow, in options and in `[tool.dagclock]`."""
 
     asked: dict[str, Release]  # By what was typed. Each has the `settings`.
@@ -75,7 +75,7 @@ def installation(
     config: Sequence[str] = (),
     var: Sequence[str] = (),
     env: Sequence[str] = (),
-) -> Installation:
+) -> UsersAirflow:
     """The options, on top of the `[tool.dagclock]` table at or above the path `near`."""
     table = project_table(near)
     with located("--var"):
@@ -95,7 +95,7 @@ def installation(
             told = f"The answer for {name} is that for {release}, as checked on {release.version}."
             click.echo(told, err=True)
     outside = Outside(variables, environment, entries)
-    return Installation(asked, settings, outside, table.ignore, table.strict)
+    return UsersAirflow(asked, settings, outside, table.ignore, table.strict)
 
 
 def present(now: str | None, tz: tzinfo) -> datetime:

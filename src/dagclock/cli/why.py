@@ -14,7 +14,7 @@ import click
 
 from dagclock.cli import targets
 from dagclock.cli.options import (
-    Installation,
+    UsersAirflow,
     installation,
     installation_options,
     json_option,
@@ -99,7 +99,7 @@ def command(
         raise SystemExit(2)
 
 
-def _deploy(path: str, airflow: Installation, at: datetime) -> Deployment:
+def _deploy(path: str, airflow: UsersAirflow, at: datetime) -> Deployment:
     return targets.deploy([path], Question(at, airflow.releases, outside=airflow.outside))
 
 
@@ -119,7 +119,7 @@ def _content(runs: str) -> bytes:
     return content
 
 
-def _that_wrote(listing: Listing, airflow: Installation) -> Installation:
+def _that_wrote(listing: Listing, airflow: UsersAirflow) -> UsersAirflow:
     asked = {name: r for name, r in airflow.asked.items() if listing.major in (None, r.major)}
     if not asked:
         names = release_names(release.name for release in airflow.releases)
@@ -147,8 +147,8 @@ def _ask_files(
 
 
 def _ask_story(
-    path: Path, airflow: Installation, options: dict[str, Any], at: datetime, dag_id: str | None
-) -> tuple[Installation, Answers]:
+    path: Path, airflow: UsersAirflow, options: dict[str, Any], at: datetime, dag_id: str | None
+) -> tuple[UsersAirflow, Answers]:
     """A scenario has its own release and settings, unless the options give others."""
     from dagclock.scenario import play  # Slow to import, and DAG files do not need it.
 
@@ -182,7 +182,7 @@ def _no_such_dag(dag_id: str, ids: list[str]) -> DagclockError:
     return DagclockError(f"it has no DAG {dag_id!r}; it has {known}")
 
 
-def _print(answers: Answers, airflow: Installation, zone: tzinfo, as_json: bool) -> None:
+def _print(answers: Answers, airflow: UsersAirflow, zone: tzinfo, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(answers_json(answers, airflow.asked)))
         return

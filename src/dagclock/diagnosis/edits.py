@@ -12,6 +12,7 @@ from dagclock.diagnosis.changes import HORIZON
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.deployment import Deployment
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
+from dagclock.diagnosis.instant_tasks import with_instant_tasks
 from dagclock.diagnosis.simulation import advance, plan_work, since_their_start
 from dagclock.errors import DagclockError, Unknowable
 from dagclock.model.dag import Dag, with_producers
@@ -143,7 +144,7 @@ def _with_producers(dag: DeployedDag | None, release: Release) -> list[Dag]:
         raise Unknowable(unknown)
     if len(dags := with_producers(own, graph.producers_of)) > FEW_PRODUCERS:
         raise Unknowable(f"how its runs change, as they follow those of over {FEW_PRODUCERS} DAGs")
-    return dags
+    return [with_instant_tasks(each) for each in dags]
 
 
 def _changes(edit: Edit, release: Release) -> RunChanges | None:

@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 from dagclock.diagnosis.changes import HORIZON
 from dagclock.diagnosis.cron_crossing import DAY, CronCrossing, stalls
 from dagclock.diagnosis.facts import Facts
+from dagclock.diagnosis.instant_tasks import with_instant_tasks
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.diagnosis.reasons.schedule import fault
@@ -70,10 +71,18 @@ class Forecast:
         times = (info.run_after for info in islice(self.runs_from(self.now), 2))
         return next((due for due in times if due > self.now), None)
 
+    @cached_property
+    def _under_way(self) -> DagRunInfo | None:
+        """The last run that is due already, or else the first."""
+        dag, first = self.dag, self.first
+        return first and (dag.timetable.skip(first, dag.restriction, self.now).last or first)
+
     def runs_from(self, at: datetime) -> Iterator[DagRunInfo]:
         """The last run due by `at` (or else the first) and those after it, if none is missed."""
         timetable, restriction = self.dag.timetable, self.dag.restriction._replace(catchup=True)
-        info = self.first and (timetable.skip(self.first, restriction, at).last or self.first)
+        info = self.first if at < self.now else self._under_way
+        if info and at != self.now:
+            info = timetable.skip(info, restriction, at).last or info
         with suppress(TimetableError, OverflowError):
             while info:
                 yield info
@@ -109,7 +118,8 @@ def forecast_together(
     wanted = max(question.count, 1)  # The findings look at the first run, even if none is listed.
     # One more than wanted, because the run at which the scheduler stops never ends.
     most = wanted * len(asked) + 1 + (MOST_PRODUCER_RUNS if len(dags) > 1 else 0)
-    simulation = installed(dags, release, now, question.runs_take, most)
+    played = dags if question.runs_take else [with_instant_tasks(dag) for dag in dags]
+    simulation = installed(played, release, now, question.runs_take, most)
     records = [simulation.record(dag.dag_id) for dag in asked]
     backlogs = [simulation.backlog(dag.dag_id) for dag in asked]
     firsts = [record.decisions[-1].plan.run for record in records]

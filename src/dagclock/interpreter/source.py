@@ -1,6 +1,7 @@
 """A Python file as text and as a syntax tree."""
 
 import ast
+import sys
 import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
@@ -19,6 +20,15 @@ class NotPython(InvalidSchedule):
     def __init__(self, line: int, reason: str) -> None:
         super().__init__(f"line {line}: {reason}" if line else reason)
         self.line, self.reason = line, reason
+
+
+class MaybeNewerPython(DagclockError):
+    """Text that this Python cannot compile, and that the one which runs the file perhaps can."""
+
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(
+            f"line {line}: {reason}. If it is written for Python 3.12, run dagclock with that"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +62,11 @@ def parse(text: str, path: Path | None = None) -> Source:
         return Source(text, _tree(text), path)
     except (SyntaxError, ValueError) as problem:
         if isinstance(problem, SyntaxError) and "\0" not in text:
-            raise NotPython(problem.lineno or 1, f"syntax error: {problem.msg}") from None
+            line, reason = problem.lineno or 1, f"syntax error: {problem.msg}"
+            # Python 3.12 allows much in an f-string that 3.11 does not.
+            if sys.version_info < (3, 12) and problem.msg.startswith("f-string"):
+                raise MaybeNewerPython(line, reason) from None
+            raise NotPython(line, reason) from None
         raise NotPython(0, "it is binary, not Python source") from None
     except (RecursionError, MemoryError):
         raise LimitExceeded("it is nested too deeply to read") from None

@@ -157,7 +157,7 @@ def _about_tasks(tasks: list[Task]) -> Iterator[str]:
     if any(isinstance(task.operator, Sensor) for task in tasks):
         yield "A sensor for a time waits until then; any other passes at once."
     if others := sorted({task.other_dag_id for task in tasks if task.other_dag_id}):
-        yield f"What its tasks wait for in {some_of(others)} succeeds."
+        yield f"What its tasks wait for or trigger in {some_of(others)} succeeds at once."
     if pools := sorted({task.pool for task in tasks} - {DEFAULT_POOL}):
         yield f"Each pool ({some_of(pools)}) exists, and has room."
 

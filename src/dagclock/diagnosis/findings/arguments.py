@@ -11,6 +11,7 @@ from dagclock.diagnosis.forecast import Forecast
 from dagclock.model.dag import Dag
 
 SCHEDULE_NAMES = ("schedule", "schedule_interval", "timetable")
+DAILY = ("@daily", "0 0 * * *", "timedelta(days=1)", "timedelta(1)")
 
 
 def misplaced(dag: DeployedDag) -> Iterator[Finding]:
@@ -18,20 +19,29 @@ def misplaced(dag: DeployedDag) -> Iterator[Finding]:
         name = "schedule" if argument.name in SCHEDULE_NAMES else argument.name
         code = f"{name if name in ('schedule', 'catchup') else 'argument'}-in-default-args"
         is_overruled = name in dag.found.arguments
-        severity: Severity = "error" if name == "schedule" and not is_overruled else "warning"
-        forecasts = dag.forecasts.values()
-        if forecasts and all(_changes_nothing(each.dag, name, argument) for each in forecasts):
-            severity = "note"
         case = "in-default-args/overruled" if is_overruled else "in-default-args"
         values = {"written": argument.name, "name": name, "source": argument.source}
         yield replace(
-            finding(code, severity, argument.line),
+            finding(code, _severity(dag, name, argument), argument.line),
             facts=Facts(case, values),
             by_release={
                 release: Facts(case, values | {"instead": _instead(forecast, name)})
                 for release, forecast in dag.forecasts.items()
             },
         )
+
+
+def _severity(dag: DeployedDag, name: str, argument: Argument) -> Severity:
+    own, forecasts = dag.found.arguments.get(name), dag.forecasts.values()
+    if own and own.source == argument.source:
+        return "note"
+    if forecasts and all(_changes_nothing(each.dag, name, argument) for each in forecasts):
+        return "note"
+    if name != "schedule" or own:
+        return "warning"
+    # It is no error where the DAG runs much as was meant, because that is the default.
+    defaults = (DAILY if r.dag_rules.default_schedule else ("None",) for r in dag.importing)
+    return "warning" if any(argument.source.strip("'\"") in each for each in defaults) else "error"
 
 
 def _changes_nothing(dag: Dag, name: str, argument: Argument) -> bool:

@@ -43,7 +43,8 @@ def _without_producer(dag: DeployedDag, asset: Asset) -> Finding:
         return about("note", "alias", producer=aliased[0].dag_id or "?")
     close = deployment.produced_like(asset.uri)
     return about(
-        "warning" if deployment.is_folder else "note",
+        # Where some outlets are unknown, only a near miss makes a mistake likely.
+        "warning" if deployment.is_folder and (close or not deployment.has_gaps) else "note",
         "folder" if deployment.is_folder else "files",
         close=close,
         producer=close and (deployment.producers[close][0].dag_id or "?"),

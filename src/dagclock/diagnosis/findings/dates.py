@@ -41,7 +41,10 @@ def moving_start(dag: DeployedDag) -> Iterator[Finding]:
     if dag.forecasts:
         yield from _moving_start(dag)
     elif dag.importing:
-        yield finding("start-date-moves", "warning", dag.line_of("start_date"))
+        is_minor = dag.deployment.is_folder and dag.timetable and not dag.timetable.can_be_scheduled
+        yield finding(
+            "start-date-moves", "note" if is_minor else "warning", dag.line_of("start_date")
+        )
 
 
 @on_each_release

@@ -22,8 +22,8 @@ def perhaps_rejected(dag: DeployedDag) -> Iterator[Finding]:
         if parsed.rejection_if_made and not parsed.rejection:
             names_by_rejection.setdefault(parsed.rejection_if_made, []).append(name)
     for rejection, names in names_by_rejection.items():
-        facts = {"rejection": rejection, "releases": names}
-        yield finding("possible-import-error", "warning", rejection.line, **facts)
+        line = rejection.line
+        yield finding("possible-import-error", "warning", line, rejection=rejection, releases=names)
 
 
 def about_file(deployed: DeployedFile, question: Question) -> Iterator[Finding]:

@@ -55,7 +55,7 @@ def _about_sensor(
         return
     matches = list(_matches(own, other, awaits.execution_delta))
     deltas = {each.own.logical_date - each.newest.logical_date for each in matches}
-    better = deltas.pop() if len(deltas) == 1 else None
+    better = deltas.pop() if len(deltas) == 1 and own.dag is not other.dag else None
     if misses := [each.own for each in matches if not each.awaited]:
         yield about(
             "sensor-never-matches",

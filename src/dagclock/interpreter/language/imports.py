@@ -15,7 +15,7 @@ from dagclock.interpreter.libraries.lookup import HARMLESS, look_up, public_name
 from dagclock.interpreter.machine.containers import forget, items_of
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Imported, Opaque, Scope, Value
-from dagclock.interpreter.source import Source, parse, parse_file
+from dagclock.interpreter.source import MaybeNewerPython, Source, parse, parse_file
 
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
 # The main file's folders come last on Python's path, so no file in them hides one of these.
@@ -151,6 +151,8 @@ def _load(state: State, place: Path, execute: Execute) -> Value:
         source = _source(state, _code_of(state, place))
     except LimitExceeded as problem:
         raise state.too_costly(f"{place.name}: {problem}") from None
+    except MaybeNewerPython:
+        return look_up(state, f".{place.name}")
     except DagclockError as problem:
         return state.fail(SyntaxError, f"{place.name} cannot be imported: {problem}")
     module = state.modules.loaded[place] = Neighbour(Scope(source), place, execute)
