@@ -18,6 +18,7 @@ INTERVALS = "CronDataIntervalTimetable('@daily', 'UTC')"
 IMPORTS = {
     2: "from airflow import DAG, Dataset as Asset\nfrom airflow.operators",
     3: "from airflow.timetables.assets import AssetOrTimeSchedule\n"
+    "from airflow.timetables.trigger import MultipleCronTriggerTimetable\n"
     "from airflow.sdk import DAG, Asset\nfrom airflow.providers.standard.operators",
 }
 

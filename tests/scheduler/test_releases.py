@@ -92,3 +92,11 @@ def test_no_second_run_gets_the_id_of_a_first():
     due = [f"{run.run_after:%H:%M}" for run in airflow.runs]
     assert due == ["14:00", "15:00", "15:30", "16:30"]
     assert any(each.plan.id_holder for each in airflow.simulation.record("job").decisions)
+
+
+def test_of_several_crons_with_an_interval_a_later_tick_displaces_an_earlier():
+    airflow = Airflow("3.4", "2025-01-01T03:00")
+    arguments = "'0 2 * * *', '0 23 * * *', timezone='UTC', interval=timedelta(hours=12)"
+    deploy(airflow, f"MultipleCronTriggerTimetable({arguments})", "catchup=False")
+    until(airflow, "01-02T03:00")
+    assert [f"{run.created_at:%d %H:%M}" for run in airflow.runs] == ["02 02:00"]

@@ -1,6 +1,7 @@
 """Trigger timetables: a run fires on the tick, and covers no time unless `interval` is given."""
 
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from dagclock.model.release import Release
 from dagclock.model.timetable import (
@@ -97,6 +98,11 @@ class MultipleCronTriggerTimetable(Timetable):
     @property
     def has_empty_intervals(self) -> bool:
         return self.parts[0].has_empty_intervals
+
+    @cached_property
+    def keeps_its_word(self) -> bool:
+        # With an interval, a later tick's logical date can come first, and then takes its place.
+        return self.has_empty_intervals and all(part.keeps_its_word for part in self.parts)
 
     @property
     def summary(self) -> str:
