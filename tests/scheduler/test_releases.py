@@ -95,7 +95,7 @@ def test_no_second_run_gets_the_id_of_a_first():
 
 
 def test_of_several_crons_with_an_interval_a_later_tick_displaces_an_earlier():
-    airflow = Airflow("3.4", "2025-01-01T03:00")
+    airflow = Airflow("3.4", "2025-01-01T06:00")
     arguments = "'0 2 * * *', '0 23 * * *', timezone='UTC', interval=timedelta(hours=12)"
     deploy(airflow, f"MultipleCronTriggerTimetable({arguments})", "catchup=False")
     until(airflow, "01-02T03:00")
