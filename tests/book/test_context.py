@@ -52,6 +52,9 @@ FALSE = {
         f"In Airflow 3:\n\n- On {JAN_2}.",
         f"### Airflow 3 waits\n\nOn {JAN_2}.",
         quiz("When does Airflow 3 start it?", "- [ ] Jan 1", "- [x] Jan 2"),
+        ":::{exercise}\nTry Airflow 3.\n:::\n\n```{solution-start}\n```\n"
+        + cell("old")
+        + f"On {JAN_2}.\n\n```{{solution-end}}\n```",
         cell('timeline(airflow, three, labels=["Airflow 3", "Airflow 2"])'),
     ),
     "lead-in": ("leads in to a cell", "Here is Airflow 3.\n" + cell("airflow.runs")),
@@ -66,6 +69,7 @@ FALSE = {
         "is a time in",
         f"At {MIDNIGHT} New York time.",
         f"At {MIDNIGHT} in Berlin.",
+        f"We use Berlin time. It comes at {MIDNIGHT}.",
         f"At **{MIDNIGHT}** EST.",
         f"At {MIDNIGHT} (*Europe/Berlin*).",
         f"At {MIDNIGHT} UTC+2.",
@@ -117,8 +121,16 @@ FALSE = {
         "but is read from",
         "It starts on {claim}`Jan 1 <old.logical_date>`.",
         f"Its logical date is {JAN_2}.",
+        quiz("What is its logical date?", "- [x] Jan 2", "- [ ] Jan 1"),
         f"The `start_date` is {JAN_2}.",
         f"| | Old |\n|---|---|\n| `ds` | {JAN_2} |",
+    ),
+    "other run": (
+        "is read from another",
+        f"The second run is on {JAN_2}.",
+        f"Its last run starts on {JAN_2}.",
+        f"The manual run starts on {JAN_2}.",
+        quiz("When does the third run start?", "- [x] Jan 2", "- [ ] Jan 4"),
     ),
     "other DAG": ("but is about", f"`idle` first runs on {JAN_1}."),
     "condition": (
@@ -173,6 +185,7 @@ FALSE = {
         )
         + "\n\nSome words.\n\n## It waits first",
     ),
+    "link": ("leads to chapter 5", "See [chapter 4](05-cron.md)."),
     "premise": ("spelt out in no cell", "You pause it at {premise}`noon on Jan 9`."),
 }
 

@@ -70,4 +70,4 @@ def test_each_swap_is_caught(monkeypatch):
     monkeypatch.setattr(context, "problems", swap_each_then_check)
     assert check_book(ROOT).failures == []
     assert len(tried) > 50
-    assert survivors == []
+    assert survivors == [], f"of {len(tried)}"

@@ -7,6 +7,7 @@ from functools import cache
 
 from docutils import nodes
 from docutils.utils import get_source_line
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
 from dagclock.book.context.surroundings import table_headings
@@ -131,6 +132,15 @@ def _says(text: str, name: str) -> bool:
     return bool(re.search(rf"(?<![A-Za-z]){re.escape(name)}(?!\w)", text))
 
 
+def _check_chapter_links(page: Page, doctree: nodes.document) -> None:
+    for link in doctree.findall(pending_xref):
+        said = re.fullmatch(r"(?:chapter )?(\d+)", link.astext(), re.IGNORECASE)
+        target = re.match(r"(?:.*/)?(\d+)-", link["reftarget"])
+        if said and target and int(said[1]) != int(target[1]):
+            line = page.source.line_of(said[0], get_source_line(link)[1] or 1)
+            page.fail(line, f'the link "{said[0]}" leads to chapter {int(target[1])}')
+
+
 def _check_all_rendered(page: Page, doctree: nodes.document) -> None:
     for mention in page.source.mentions:
         if not mention.rendered:
@@ -152,7 +162,13 @@ def _check_fences(page: Page, doctree: nodes.document) -> None:
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
-    for rule in (_check_figures, _check_zones, _check_all_rendered, _check_fences):
+    for rule in (
+        _check_figures,
+        _check_zones,
+        _check_chapter_links,
+        _check_all_rendered,
+        _check_fences,
+    ):
         rule(current_page(app.env), doctree)
 
 

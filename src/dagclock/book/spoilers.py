@@ -53,7 +53,11 @@ def _shown_above(
             other = kept[node["evidence"]] if "evidence" in node else None
             # The question may give one part of an instant, and ask for another.
             is_part = other and other.line >= (quiz.line or 0) and other.words != key.words
-            if other and not is_part and (other.expression, other.value) == (key.expression, key.value):
+            if (
+                other
+                and not is_part
+                and (other.expression, other.value) == (key.expression, key.value)
+            ):
                 yield f'the claim "{other.words}" on line {other.line}'
         if node.get("nb_element") == "cell_code_output" and key.runs:
             cell = next((one for one in cells if one.line == node.parent.line), None)

@@ -14,6 +14,7 @@ from dagclock.book.context import (
     subjects,
     turns,
     versions,
+    which_run,
     zones,
 )
 from dagclock.book.context.evidence import Evidence, kept_evidence
@@ -21,7 +22,7 @@ from dagclock.book.context.surroundings import setting_of
 from dagclock.book.elements import marked
 from dagclock.book.page import INSPECT, current_page
 
-_CHECKS = (versions, zones, turns, subjects, arguments, conditions)
+_CHECKS = (versions, zones, turns, subjects, which_run, arguments, conditions)
 
 
 def problems(part: nodes.Element, kept: list[Evidence]) -> Iterator[Problem]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sphinx.environment import BuildEnvironment
 
+from dagclock.airflow import Airflow
 from dagclock.book.dataflow import Origin
 from dagclock.book.release_words import line_of
 from dagclock.book.session import CodeFailed, Session, Spoilt
@@ -29,6 +30,8 @@ class Evidence:
     # For `run.started_at`, `runs.each("ds")` or `len(runs)`: the runs or DAGs, and the attribute.
     subjects: tuple[object, ...] = ()
     attribute: str = ""
+    # If it is of one run, that run's indexes among its DAG's: of all, and of those of its type.
+    places: frozenset[int] = frozenset()
     empty: str = ""  # A collection that the expression goes through, and that holds nothing.
     holds: bool = True  # A quiz's wrong option does not.
 
@@ -96,6 +99,16 @@ def _collections(tree: ast.expr) -> Iterator[list[ast.expr]]:
                 yield [left, right]
 
 
+def _places(subjects: list[object], airflows: list[Airflow]) -> Iterator[int]:
+    match subjects:
+        case [Run() as run]:
+            for airflow in airflows:
+                ours = [one for one in airflow.simulation.runs if one.dag_id == run.dag_id]
+                for group in (ours, [one for one in ours if one.run_type == run.run_type]):
+                    if run.run_id in (ids := [one.run_id for one in group]):
+                        yield from (ids.index(run.run_id), ids.index(run.run_id) - len(ids))
+
+
 def kept_evidence(env: BuildEnvironment) -> list[Evidence]:
     """Of the page that is being read. A claim's node has its place in this list."""
     kept: list[Evidence] = env.temp_data.setdefault("dagclock_evidence", [])
@@ -121,5 +134,6 @@ def gather(
         sources="\n".join(event["source"] for event in deploys),
         subjects=tuple(reader.subjects),
         attribute=reader.attributes.pop() if len(reader.attributes) == 1 else "",
+        places=frozenset(_places(reader.subjects, airflows)),
         empty=reader.first_empty(tree),
     )

@@ -36,7 +36,7 @@ class Reach(IntEnum):
     SENTENCE = 1
     PARAGRAPH = 2
     LABEL = 3  # A table's heading, a term, a tab, a box's title or a quiz's question.
-    SECTION = 4  # Its heading.
+    SECTION = 4  # Its heading, or the exercise that it solves.
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,13 @@ class Setting:
     @property
     def labels(self) -> list[str]:
         return [frame.text for frame in self.frames if frame.reach is Reach.LABEL]
+
+    @property
+    def question(self) -> str:
+        """If the claim is a whole option of a quiz, the sentence that asks."""
+        asked = (label[one] for label in self.labels[:1] for one in sentences(label))
+        questions = [sentence for sentence in asked if sentence.rstrip().endswith("?")]
+        return questions[-1] if questions and self.text == MARK else ""
 
     def governing(self, find: Finder[T], reach: Reach) -> list[Said[T]]:
         """The nearest words that say what case the claim is about. If several, any may be meant."""

@@ -67,6 +67,10 @@ _CUE_BEFORE = re.compile(
 _CUE_HEADING = re.compile(
     rf"(?:its |the |that run's |a run )?{_CUE}(?:$|,| of | is$)", re.IGNORECASE
 )
+_CUE_ASKED = re.compile(
+    rf"^(?:What|Which) (?:is |are |will be )?(?:the |its )?{_CUE}(?![\w`])"
+    r"|^When (?!.*\binterval\b).*\b(?P<verb>start|end|due)\?"
+)
 _DATES = {name for names in _CUES.values() for name in names}
 
 
@@ -110,6 +114,9 @@ def _cue(setting: Setting) -> tuple[str, tuple[str, ...]] | None:
     """The words that say which of a run's dates the claim is, and the attributes that they fit."""
     if found := _CUE_BEFORE.search(setting.before):
         words = found["cue"] if not found["preposition"] else ""
+    elif setting.question:
+        asked = _CUE_ASKED.search(setting.question)
+        words = (asked["cue"] or asked["verb"]) if asked else ""
     else:  # A table's cell is described by its headings.
         labels = setting.labels if setting.text.strip() == MARK else []
         words = next((found["cue"] for found in map(_CUE_HEADING.match, labels) if found), "")

@@ -57,6 +57,9 @@ def frames_of(node: nodes.Element) -> Iterator[Frame]:
         if isinstance(parent, nodes.section):
             if node is not parent[0]:
                 yield Frame(Reach.SECTION, text_of(parent[0]))
+        elif "solution" in node["classes"]:
+            task = parent.children[: parent.index(node)]
+            yield Frame(Reach.SECTION, "\n".join(map(text_of, task)))
         else:
             yield from (Frame(Reach.LABEL, label) for label in _labels(node, parent))
         node = parent

@@ -59,6 +59,11 @@ def _unattached(text: str) -> list[Said[str]]:
     return [said for said in named_zones(text) if not text[: said.start].endswith("\ufffc ")]
 
 
+def _local_times(text: str) -> list[Said[str]]:
+    """From further off, only "New York time" and the like speak for a clock time."""
+    return [said for said in _unattached(text) if said.words.endswith(" time")]
+
+
 def objections(setting: Setting, evidence: Evidence) -> Iterator[str]:
     moments = [moment for moment in instants_in(evidence.value) if moment.tzinfo]
     named = _beside(setting)
@@ -68,7 +73,7 @@ def objections(setting: Setting, evidence: Evidence) -> Iterator[str]:
         opening = named_zones(setting.sentence, places=True)[:1]
         named = named or [said for said in opening if said.start == len("In ")]
         labels = (said for label in setting.labels for said in _unattached(label))
-        named = named or list(labels)
+        named = named or list(labels) or setting.governing(_local_times, Reach.SECTION)
     for moment in moments if named else ():
         if not any(_is_in(moment, said.meaning) for said in named):
             yield f"is a time in {zone_spellings(moment)[0]}, not in {named[0].meaning}"

@@ -1,11 +1,20 @@
 """Finds the dates, clock times, weekdays, durations and counts of runs in running text."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from dagclock.book.words.amounts import UNIT
 from dagclock.book.words.moments import CLOCK, ZONE_ABBREVIATION
-from dagclock.book.words.vocabulary import MONTH, MONTHS, NUMBER, ORDINAL, WEEKDAY, any_of
+from dagclock.book.words.vocabulary import (
+    MONTH,
+    MONTHS,
+    NUMBER,
+    NUMBER_WORDS,
+    ORDINAL,
+    WEEKDAY,
+    any_of,
+)
 
 # Stands in the text for something that is not prose, such as a claim.
 MARK = "\N{OBJECT REPLACEMENT CHARACTER}"
@@ -111,12 +120,25 @@ _ANY_NUMBER = (
 )
 # No form begins at a space or inside a word. Saying so once spares trying each of them there.
 _START = rf"(?:(?!\s)|(?<={MARK}))(?!(?<=[a-z])[a-z])"
-_PATTERNS = {
-    kind: re.compile(f"{_START}(?:{'|'.join(forms)})", re.IGNORECASE)
-    for kind, forms in _KINDS.items()
+# Every form of a kind holds one of these. Most sentences hold none, and are spared the search.
+_SOME_NUMBER = (
+    rf"\d|\b{any_of([*NUMBER_WORDS, 'once', 'twice', 'thrice', 'single', 'pair', 'couple'])}\b"
+)
+_SIGNS = {
+    "date": rf"\d|\b{MONTH.lower()}\b|\b{ORDINAL}\b",
+    "clock time": rf"{_SOME_NUMBER}|noon|midnight|midday|{MARK}\s?[ap]\.?m|evening|night",
+    "weekday": r"\b(?:mon|tue|wed|thu|fri|sat|sun)",
+    "duration": rf"\d|{UNIT}|night|morning|evening",
+    "default": "default|limit",
 }
-_WITH_NUMBERS = _PATTERNS | {"number": re.compile(_ANY_NUMBER, re.IGNORECASE)}
+_ANY = "amount"
 _CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}[\w*?/,#-]+(?:\s+[\w*?/,#-]+){2,4}")
+
+
+@cache
+def _pattern(kind: str) -> re.Pattern[str]:
+    forms = "|".join(_KINDS[kind]) if kind in _KINDS else None
+    return re.compile(f"{_START}(?:{forms})" if forms else _ANY_NUMBER, re.IGNORECASE)
 
 
 def figures(text: str, *, any_number: bool = False) -> list[Figure]:
@@ -127,8 +149,11 @@ def figures(text: str, *, any_number: bool = False) -> list[Figure]:
     """
     text = _LABEL.sub(lambda label: "#" * len(label[0]), text)
     found = []
-    for kind, pattern in (_WITH_NUMBERS if any_number else _PATTERNS).items():
-        for match in list(pattern.finditer(text)):
+    lowered = text.lower()
+    has = cache(lambda sign: re.search(sign, lowered))
+    kinds = [kind for kind in _KINDS if has(_SIGNS.get(kind, _SOME_NUMBER))]
+    for kind in [*kinds, _ANY] if any_number else kinds:
+        for match in list(_pattern(kind).finditer(text)):
             found.append(Figure(kind, match[0].lstrip(f"{MARK}, "), match.start()))
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
     return sorted(found, key=lambda figure: figure.start)

@@ -37,6 +37,7 @@ _SMALL = {word: n for n, word in enumerate(_UNITS)} | {
     word: 20 + 10 * n for n, word in enumerate(_TENS)
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1_000, "million": 1_000_000}
+NUMBER_WORDS = (*_SMALL, *_SCALES)
 _IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth"} | {
     "eight": "eighth",
     "nine": "ninth",
