@@ -29,7 +29,6 @@ sphinx:
     include_patterns: ["book/**"]
     # Pages whose summary, rows, "always" and "never" need not be backed yet (see docs/writing.md).
     dagclock_not_yet_backed:
-      - 04-trigger-clear-backfill
 
       - 05-cron
 
@@ -51,7 +50,6 @@ sphinx:
 
       - 14-why-no-run
 
-      - lab
 
       - cheat-sheet
 
