@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.book.books import Book
-from tests.book.test_releases import FROM_3_1, ON_3_0, ONCE
+from tests.book.test_releases import FROM_3_1, ON_3_0, ONCE, SHOWN
 
 pytestmark = pytest.mark.xdist_group("book-browser")
 
@@ -17,7 +17,7 @@ TABS = (
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("picker"))
-    assert book.chapter(ONCE + FROM_3_1 + ON_3_0 + TABS).build().failures == []
+    assert book.chapter(ONCE + SHOWN + FROM_3_1 + ON_3_0 + TABS).build().failures == []
     return (book.site / "book").as_uri()
 
 

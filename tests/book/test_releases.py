@@ -11,8 +11,8 @@ from tests.book.books import DAG, TRUE, cell
 ONCE = cell("""
     once = Airflow(version=3, now="2025-01-01")
     once.deploy("dags/daily_sales.py", schedule="@once", start_date=None, unpause=True)
-    once.runs
 """)
+SHOWN = cell("once.runs")
 ONE, NONE = "{claim}`one run <len(once.runs)>`", "{claim}`no runs <len(once.runs)>`"
 ANYWHERE = "{claim}`Jan 1 <once.now>`"
 ON_3_0 = f"{{on}}`On 3.0`, it gets {NONE}.\n"
@@ -30,11 +30,11 @@ NEW_RUN = "It makes {claim}`one run <len(new.runs)>`.\n"
 
 def test_what_fails_on_an_older_release_fails_and_says_how_to_mark_it(book):
     book.write("book/dags/new.py", NEW_DAG)
-    book.chapter(f"{ONCE}It gets {ONE}.\n\n{QUIZ}\n{LISTING}")
+    book.chapter(f"{ONCE}{QUIZ}\nIt gets {ONE}.\n\n{LISTING}")
     book.page("two", "# Two\n" + cell("from dagclock import Airflow") + DEPLOY + NEW_RUN)
     book.assert_fails(
-        ("It gets", "write {on}`On 3.1 to 3.4` before it, and {on}`On 3.0` before what happens"),
         ("[x] One", 'on Airflow 3.0, only "None" is right'),
+        ("It gets", "write {on}`On 3.1 to 3.4` before it, and {on}`On 3.0` before what happens"),
         ("literalinclude", "on Airflow 3.0 and 3.1, `new.py` fails to import (line 4"),
         ("new.deploy", "on Airflow 3.0, this cell failed"),
         ("new.deploy", "put `:::{section-on} On 3.2 to 3.4` above it"),
@@ -70,7 +70,7 @@ def test_a_mark_ends_with_its_sentence_or_its_table_cell(book):
 
 def test_a_mark_that_is_untrue_fails(book):
     book.chapter(f"{ONCE}{{on}}`On 3.0 and 3.1`, it gets {NONE}.\n").assert_fails(
-        ("it gets", 'The mark "On 3.0 and 3.1" on line 20 is untrue; this holds on 3.0')
+        ("it gets", 'The mark "On 3.0 and 3.1" on line 19 is untrue; this holds on 3.0')
     )
 
 
@@ -104,7 +104,7 @@ def test_a_section_excuses_its_cells_but_not_what_rests_on_them_later(book):
 
 def test_a_section_for_older_releases_shows_their_output_and_its_body_is_for_the_rest(book):
     banner = ":::{section-on} On 3.0\nFrom 3.1, BODY.\n:::\n"
-    page = f"{ONCE}## Old\n\n{banner}{cell('once.runs')}{NONE}\n"
+    page = f"{ONCE}## Old\n\n{banner}{SHOWN}{NONE}\n"
     book.chapter(page.replace("BODY", ONE))
     assert book.build().failures == []
     outputs = BeautifulSoup(book.html(), "html.parser").select("#old .cell_output")
@@ -116,7 +116,7 @@ def test_a_section_for_older_releases_shows_their_output_and_its_body_is_for_the
 
 
 def test_a_block_marks_a_quiz_and_an_output_that_differs_is_shown(book):
-    book.chapter(f"{ONCE}::::{{block-on}} From 3.1\n{QUIZ}::::\n\n{ON_3_0}")
+    book.chapter(f"{ONCE}::::{{block-on}} From 3.1\n{QUIZ}::::\n{SHOWN}{ON_3_0}")
     assert book.build().failures == []
     (other,) = BeautifulSoup(book.html(), "html.parser").select(".release-output")
     assert other["data-releases"] == "3.0"
