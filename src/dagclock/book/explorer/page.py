@@ -3,18 +3,16 @@
 import shutil
 from pathlib import Path
 from urllib.parse import urlencode
-from zlib import crc32
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from dagclock.book.elements import built_text
-from dagclock.book.explorer.runtime import PACKAGE, packages, place_pyodide
+from dagclock.book.explorer.runtime import PACKAGE, place_runtime
 from dagclock.explorer.state import EXAMPLE
 
 _FOLDER = "explorer"  # In the site's `_static`.
-_PACKAGES = "packages.zip.zlib"
 _SHEETS = ("explorer.css", "form.css", "results.css")
 
 
@@ -38,11 +36,9 @@ def _equip(app: Sphinx, page: str, *_: object) -> None:
         return
     folder = Path(app.outdir, "_static", _FOLDER)
     shutil.copytree(PACKAGE / "explorer" / "static", folder, dirs_exist_ok=True)
-    archive = packages()
-    (folder / _PACKAGES).write_bytes(archive)
-    options = {"pyodide": place_pyodide(folder), "packages": f"{_PACKAGES}?v={crc32(archive):x}"}
-    attributes = {"id": "x-start", "data-options": urlencode(options)}
-    app.add_js_file(f"{_FOLDER}/start.js", 500, "defer", **attributes)
+    attributes = {"id": "x-start", "data-options": urlencode(place_runtime(folder))}
+    # Ahead of the theme's scripts, so that Python loads while they do.
+    app.add_js_file(f"{_FOLDER}/start.js", 100, "async", **attributes)
     for sheet in _SHEETS:
         app.add_css_file(f"{_FOLDER}/{sheet}", priority=900)
 

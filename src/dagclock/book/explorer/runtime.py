@@ -7,11 +7,11 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from hashlib import sha256
 from importlib.metadata import distribution
-from io import BytesIO
+from os.path import getmtime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZipFile, ZipInfo
 
 from packaging.requirements import Requirement
 from platformdirs import user_cache_path
@@ -30,29 +30,43 @@ _PYODIDE_FILES = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
+_PACKAGES = "packages.zlib"
+_SCRIPT = Path(__file__).with_name("precompile.mjs")
+_MOST_KEPT = 12  # Each change to dagclock leaves another 3 MB of bytecode in the cache.
 _LIBRARIES = ("pendulum",)  # With all that they require.
 _NOT_IN_A_BROWSER = ("book", "cli", "course")
 # Without its extension module, pendulum uses its own Python in its place.
 _UNUSED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyi", ".json", ".tab", ".zi", ".gz")
 
 
-def place_pyodide(folder: Path) -> str:
-    """Copies Pyodide into `folder` if npm can fetch it. Returns its address from there."""
+def place_runtime(folder: Path) -> dict[str, str]:
+    """Puts it all in `folder`, and returns the addresses from there that worker.js asks for."""
     version = json.loads((shipped_course() / "package.json").read_text())["dependencies"]["pyodide"]
-    name = f"pyodide-{version}"
-    if not (folder / name).is_dir():
-        try:
-            shutil.copytree(_fetched(name), folder / name)
-        except (OSError, subprocess.SubprocessError) as error:
-            cause = "npm was not found" if not shutil.which("npm") else _cause(error)
-            print(f"{cause}, so the explorer will load Pyodide from its CDN.", file=sys.stderr)
-            return CDN.format(version=version)
-    return f"{name}/"
+    sources = _sources()
+    try:
+        pyodide = _fetched(f"pyodide-{version}")
+        compiled = _compiled(pyodide, sources)
+    except (OSError, subprocess.SubprocessError) as error:
+        print(f"{_cause(error)}, so the explorer will load Pyodide from its CDN.", file=sys.stderr)
+        packages = _placed(folder, _archive(sources))
+        return {"pyodide": CDN.format(version=version), "packages": packages}
+    without_stdlib = shutil.ignore_patterns("python_stdlib.zip")
+    shutil.copytree(pyodide, folder / pyodide.name, ignore=without_stdlib, dirs_exist_ok=True)
+    packages = _placed(folder, compiled)
+    return {"pyodide": f"{pyodide.name}/", "packages": packages, "has_stdlib": "yes"}
+
+
+def _placed(folder: Path, archive: bytes) -> str:
+    """Its address changes with its content, so that a browser never mixes old with new."""
+    (folder / _PACKAGES).write_bytes(archive)
+    return f"{_PACKAGES}?v={zlib.crc32(archive):x}"
 
 
 def _cause(error: Exception) -> str:
+    if not shutil.which("npm"):
+        return "npm was not found"
     said = getattr(error, "stderr", None) or str(error)
-    return f"npm could not fetch Pyodide ({said.strip().splitlines()[0]})"
+    return f"Pyodide could not be fetched and run ({said.strip().splitlines()[0]})"
 
 
 def _fetched(name: str) -> Path:
@@ -80,17 +94,45 @@ def _fetched(name: str) -> Path:
     return cached
 
 
-def packages() -> bytes:
-    """A compressed zip of the code that checked the book. The same files give the same bytes."""
+def _compiled(pyodide: Path, sources: dict[str, bytes]) -> bytes:
+    """An archive of the sources and the standard library as bytecode. It is kept for next time."""
+    digest = sha256(_SCRIPT.with_suffix(".py").read_bytes() + _joined(sources)).hexdigest()
+    cached = pyodide.with_name(f"{pyodide.name}-{digest[:20]}.zlib")
+    with suppress(FileNotFoundError):
+        return cached.read_bytes()
+    with TemporaryDirectory(dir=cached.parent) as work:
+        for name, content in sources.items():
+            Path(work, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(work, name).write_bytes(content)
+        command = ["node", str(_SCRIPT), str(pyodide), work]
+        subprocess.run(command, check=True, capture_output=True, text=True, timeout=300)
+        files = sorted(file for file in Path(work).rglob("*") if file.is_file())
+        archive = _archive({file.relative_to(work).as_posix(): file.read_bytes() for file in files})
+        Path(work, _PACKAGES).write_bytes(archive)
+        Path(work, _PACKAGES).replace(cached)  # So that no other build sees half of it.
+    with suppress(FileNotFoundError):
+        for old in sorted(cached.parent.glob("*.zlib"), key=getmtime)[:-_MOST_KEPT]:
+            old.unlink()
+    return archive
+
+
+def _archive(files: dict[str, bytes]) -> bytes:
+    """Compressed as a whole, the zones' many small files take far less room than one by one."""
+    return zlib.compress(_joined(files))
+
+
+def _joined(files: dict[str, bytes]) -> bytes:
+    """A line of JSON with names and sizes, then the contents. It unpacks much faster than a zip."""
+    index = json.dumps([(name, len(content)) for name, content in files.items()])
+    return b"".join([index.encode(), b"\n", *files.values()])
+
+
+def _sources() -> dict[str, bytes]:
+    """The code that checked the book, by path."""
     files = dict(_own_files())
     for library in _LIBRARIES:
         files.update(_installed_files(library))
-    content = BytesIO()
-    with ZipFile(content, "w") as archive:
-        for name, path in sorted(files.items()):
-            archive.writestr(ZipInfo(name), path.read_bytes())
-    # Compressed as a whole, the zones' many small files take far less room than one by one.
-    return zlib.compress(content.getvalue())
+    return {name: path.read_bytes() for name, path in sorted(files.items())}
 
 
 def _own_files() -> Iterator[tuple[str, Path]]:

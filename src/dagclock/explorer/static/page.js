@@ -1,6 +1,6 @@
 // Sends each edit to Python, and keeps the address in step.
 import { addEvent, arrange, blame, fill, form, named, part, read, show } from "./form.js";
-import { Python } from "./python.js";
+import { python } from "./python.js";
 
 const status = part("x-status");
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -8,9 +8,6 @@ const browser = () => ({ zone, now: `${new Date().toISOString().slice(0, 16)}Z` 
 /** The address's fragment, unless it names a place on the page. */
 const linkIn = (fragment = location.hash.slice(1)) => (part(fragment) ? "" : fragment);
 
-const worker = new URL("worker.js", import.meta.url);
-worker.search = part("x-start").dataset.options ?? "";
-const python = new Python(worker);
 
 /** The form's link, and one that waits to be opened. */
 let [link, unopened] = ["", linkIn()];

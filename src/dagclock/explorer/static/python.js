@@ -8,7 +8,7 @@
 
 const PATIENCE_SECONDS = 10;
 
-export class Python {
+class Python {
   /** @param {URL} script */
   constructor(script) {
     this.script = script;
@@ -51,3 +51,7 @@ export class Python {
     });
   }
 }
+
+const script = new URL("worker.js", import.meta.url);
+script.search = document.getElementById("x-start")?.dataset.options ?? "";
+export const python = new Python(script);

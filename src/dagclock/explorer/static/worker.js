@@ -1,4 +1,5 @@
 // Runs dagclock, off the page's thread. Each message is a request for dagclock.explorer.worker.
+const FOLDER = "/packages";
 const options = new URLSearchParams(location.search);
 const address = (/** @type {string} */ name) =>
   new URL(options.get(name) ?? "", location.href).href;
@@ -6,18 +7,44 @@ const address = (/** @type {string} */ name) =>
 async function download() {
   const response = await fetch(address("packages"));
   if (!response.ok) throw new Error(`${response.url} gave status ${response.status}`);
-  return new Response(response.body?.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+  const content = new Response(response.body?.pipeThrough(new DecompressionStream("deflate")));
+  return new Uint8Array(await content.arrayBuffer());
 }
+
+/**
+ * @param {Uint8Array} archive As book/explorer/runtime.py writes it.
+ * @param {import("pyodide").PyodideAPI["FS"]} files
+ */
+function unpack(archive, files) {
+  let start = archive.indexOf("\n".charCodeAt(0)) + 1;
+  for (const [name, size] of JSON.parse(new TextDecoder().decode(archive.subarray(0, start)))) {
+    const path = `${FOLDER}/${name}`;
+    files.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    files.writeFile(path, archive.subarray(start, start + size));
+    start += size;
+  }
+}
+
+// Nearly all that an import makes is there to stay, so looking for garbage in it is wasted time.
+const IMPORT = `
+import gc
+gc.disable()
+from dagclock.explorer.worker import respond
+gc.freeze()
+gc.enable()
+respond`;
 
 async function start() {
   /** @type {Promise<typeof import("pyodide")>} */
   const loader = import(`${address("pyodide")}pyodide.mjs`);
-  const [python, packages] = await Promise.all([
-    loader.then(({ loadPyodide }) => loadPyodide()),
-    download(),
-  ]);
-  python.unpackArchive(packages, "zip");
-  return python.pyimport("dagclock.explorer.worker").respond;
+  const packages = download();
+  const python = (await loader).loadPyodide({
+    stdLibURL: options.has("has_stdlib") ? URL.createObjectURL(new Blob()) : undefined,
+    env: { PYTHONPATH: FOLDER },
+    fsInit: async (files) => unpack(await packages, files),
+  });
+  await packages; // Pyodide would swallow a failed download.
+  return (await python).runPython(IMPORT);
 }
 
 const started = start();
