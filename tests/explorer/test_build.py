@@ -31,11 +31,11 @@ def test_each_simulation_gets_one_link_for_each_point_at_which_it_is_shown(tmp_p
     links = BeautifulSoup(book.html(), "html.parser").select(".change-example a")
     states = [read_link(link["href"].removeprefix("explorer.html#")) for link in links]
     assert [(s.version, s.zone, s.until[:10], len(json.loads(s.events))) for s in states] == [
-        ("2", "UTC", "2025-01-04", 2),
-        ("2", "UTC", "2025-01-04", 3),
-        ("", "Asia/Tokyo", "2025-01-01", 2),
-        ("3", "UTC", "2025-02-01", 1),
-        ("3", "UTC", "2025-03-01", 1),
+        ("2.11", "UTC", "2025-01-04", 2),
+        ("2.11", "UTC", "2025-01-04", 3),
+        ("2.11,3.4", "Asia/Tokyo", "2025-01-01", 2),
+        ("3.4", "UTC", "2025-02-01", 1),
+        ("3.4", "UTC", "2025-03-01", 1),
     ]
     assert texts(shown(**asdict(states[1])), "td:first-child") == ["scheduled"] * 3 + ["manual"]
     assert "explorer" not in (book.site / "_sources" / "book" / "one.ipynb").read_text()

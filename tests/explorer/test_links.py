@@ -10,7 +10,7 @@ from dagclock.errors import DagclockError
 from dagclock.explorer.link import read_link, write_link
 from dagclock.explorer.state import State
 from tests.book.books import DAG
-from tests.explorer.asking import shown, texts, times
+from tests.explorer.asking import ask, by_release, shown, texts, times
 
 # People have these links. Add to them, and never change one.
 SCHEDULE = (
@@ -38,8 +38,8 @@ def opened(link):
 
 def test_a_stored_link_to_a_schedule_opens():
     page = opened(SCHEDULE)
-    assert times(page, 3) == ["12-30 08:30", "12-31 08:30", "01-01 08:30", "01-02 08:30"]
-    assert times(page, 3, "started_at")[:2] == ["01-02 12:00", "01-02 13:30"]
+    assert times(page, "3.3") == ["12-30 08:30", "12-31 08:30", "01-01 08:30", "01-02 08:30"]
+    assert times(page, "3.3", "started_at")[:2] == ["01-02 12:00", "01-02 13:30"]
     assert texts(page, ".x-card .x-badge") == ["paused"]
 
 
@@ -54,10 +54,31 @@ def test_a_stored_link_to_a_story_opens():
     assert texts(page, "td:last-child") == ["failed", "failed", "failed", "running"]
 
 
+@pytest.mark.parametrize(
+    ("written", "releases"),
+    [("", ["2.11", "3.3"]), ("version=2&", ["2.11"]), ("version=3&", ["3.3"])],
+)
+def test_a_stored_link_that_names_no_minor_keeps_its_releases(written, releases):
+    assert list(by_release(opened(f"schedule=@daily&{written}v=1"))) == releases
+
+
+def test_a_new_link_names_each_minor():
+    assert write_link(State(schedule="@daily")) == "schedule=@daily&version=2.11,3.4&v=1"
+
+
+def test_a_link_holds_only_the_scheduling_settings_of_an_airflow_cfg():
+    config = "[core]\nfernet_key = hush\n\n[scheduler]\n# Why.\ncatchup_by_default = True\n"
+    assert read_link(write_link(State(config=config))).config == "catchup_by_default = True"
+    assert "link" not in ask(show={"schedule": "@daily", "config": "fernet_key = hush"})
+
+
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.text(), st.text())
 def test_any_text_survives_a_link(line, source):
-    for state in State(schedule=line, why=line), State(mode="file", source=source, dag=line):
+    for state in (
+        State(schedule=line, why=line, version="3.1"),
+        State(mode="file", source=source, dag=line, variables=line, version="2.10,3.4"),
+    ):
         assert read_link(write_link(state)) == state
 
 
@@ -82,7 +103,7 @@ def packed(content):
         ("schedule=@daily&v=2", "later edition"),
         ("schedule=@daily&colour=red&v=1", "damaged"),
         ("schedule=@daily&schedule=@once&v=1", "damaged"),
-        ("schedule=@daily&version=4&v=1", "damaged"),
+        ("schedule=@daily&version=4&v=1", "no Airflow release"),
         ("schedule=@daily&catchup=off&v=1", "damaged"),
         ("mode=poem&v=1", "damaged"),
         (f"schedule={'1' * 3000}&v=1", "limit of 2,000 characters"),

@@ -2,11 +2,9 @@
 
 import json
 import re
-from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import pytest
-from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
@@ -14,103 +12,34 @@ from dagclock.book.explorer import runtime
 from dagclock.cli import main
 from dagclock.explorer.link import read_link, write_link
 from dagclock.explorer.state import State
-from dagclock.model.release import STORED
 from tests.book.books import DAG, ROOT
-from tests.explorer.asking import MARKUP, columns, texts
+from tests.explorer.asking import MARKUP, by_release, columns, texts
+from tests.explorer.browsing import (
+    DAILY,
+    NOW,
+    answers,
+    choose,
+    control,
+    copied,
+    enter,
+    follow,
+    guarded,
+    paste,
+    soup,
+)
 from tests.explorer.serving import explorer_book, serving, settle
 from tests.explorer.test_answers import BERLIN
 from tests.explorer.test_links import FILE, SCHEDULE, STORY
 from tests.site.test_pages import serious_violations
 
 pytestmark = pytest.mark.xdist_group("explorer")
-
-NOW = "2025-01-04T12:00Z"
-DAILY = write_link(State(schedule="@daily", now=NOW, zone="UTC"))
-
-
-@pytest.fixture(scope="module")
-def book(tmp_path_factory):
-    return explorer_book(tmp_path_factory.mktemp("explorer"))
-
-
-@pytest.fixture(scope="module")
-def server(book):
-    with serving(book.site) as server:
-        yield server
-
-
-@contextmanager
-def guarded(browser, server):
-    """A page that must neither raise an error, show a dialog nor ask anything of another host."""
-    faults = []
-
-    def refuse(route):
-        faults.append(route.request.url)
-        route.abort()
-
-    clipboard = ["clipboard-read", "clipboard-write"]
-    with browser.new_context(timezone_id="Asia/Tokyo", permissions=clipboard) as context:
-        context.route(re.compile(f"^(?!{re.escape(server.origin)}/)"), refuse)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        yield page
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def loaded(browser, server):
-    with guarded(browser, server) as page:
-        page.goto(server.url())
-        settle(page)
-        yield page
-
-
-@pytest.fixture
-def page(loaded):
-    loaded.set_viewport_size({"width": 1280, "height": 800})
-    follow(loaded, DAILY)
-    return loaded
-
-
-def follow(page, link):
-    page.evaluate(
-        """(link) => new Promise((done) => {
-            history.replaceState(null, "", "#");
-            addEventListener("hashchange", done, { once: true });
-            location.hash = link;
-        })""",
-        link,
-    )
-    settle(page)
-
-
-def control(page, name):
-    return page.locator(f"[name={name}]:enabled")
-
-
-def enter(page, **values):
-    for name, value in values.items():
-        control(page, name).fill(value)
-    settle(page)
-
-
-def paste(page, name, text):
-    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
-    control(page, name).press("ControlOrMeta+V")
-    settle(page)
-
-
-def soup(page):
-    return BeautifulSoup(page.inner_html(".x-columns"), "html.parser")
-
-
-def answers(page):
-    return page.locator("[data-slot]:visible").all_inner_texts()
+VALUES = "(controls) => controls.map((each) => each.value)"
+CONFIG = "[core]\nfernet_key = hush\nmax_active_runs_per_dag = 2"
 
 
 def assert_shows_what_the_command_prints(page, what, zone):
     arguments = ["explain", what, "--tz", zone, "--now", NOW, "--json"]
+    arguments += ["--airflow", "2.11", "--airflow", "3.4"]
     printed = json.loads(CliRunner().invoke(main, arguments).stdout)["dags"]
     for index, dag in enumerate(printed):
         if len(printed) > 1:
@@ -121,8 +50,8 @@ def assert_shows_what_the_command_prints(page, what, zone):
         assert texts(shown, "fieldset:not([hidden]) .x-fields span, .x-named + ul span") == [
             field["meaning"] for field in dag["fields"]
         ]
-        runs = {str(STORED[int(major)]): runs for major, runs in dag["runs"].items() if runs}
-        assert_same_runs(columns(shown), runs)
+        runs = {name: runs for name, runs in dag["runs"].items() if runs}
+        assert_same_runs(by_release(shown), runs)
         assert_same_runs(columns(shown, "timetables"), dag["timetables"])
         assert texts(shown, ".x-message") == [finding["message"] for finding in dag["findings"]]
         assert [link["href"] for link in shown.select("#x-findings a")] == [
@@ -141,7 +70,7 @@ def assert_shows_what_the_command_prints(page, what, zone):
 
 
 def assert_same_runs(shown, printed):
-    assert list(shown) == list(printed)
+    assert shown.keys() == printed.keys()
     for heading, runs in shown.items():
         for run, expected in zip(runs, printed[heading], strict=True):
             assert {key: expected.get(key, value) for key, value in run.items()} == run
@@ -194,7 +123,7 @@ def test_links_round_trip(page, link):
     enter(page, why="2025-01-04 00:00", zone="Asia/Dubai")
     expected, address = answers(page), page.url
     page.get_by_role("button", name="Copy link").click()
-    assert page.evaluate("navigator.clipboard.readText()") == address
+    assert copied(page) == address
     changed = {"why": "2025-01-04 00:00", "zone": "Asia/Dubai"}
     assert vars(read_link(address.partition("#")[2])) == vars(read_link(link)) | changed
     follow(page, DAILY)
@@ -203,9 +132,13 @@ def test_links_round_trip(page, link):
     assert answers(page) == expected
 
 
-def test_a_damaged_link_gives_a_message(page):
+def test_a_damaged_link_gives_a_message_and_leaves_the_form_alone(page):
+    enter(page, schedule="5 4 * * *", runs_take="1h")
+    before = answers(page)
     follow(page, FILE[:-40])
     expect(page.get_by_role("alert")).to_contain_text("This link cannot be opened")
+    expect(control(page, "schedule")).to_have_value("5 4 * * *")
+    assert answers(page) == before
 
 
 def test_a_half_typed_cron_names_its_field_and_keeps_the_last_result(page):
@@ -247,16 +180,16 @@ def test_it_works_by_keyboard(page):
     press("Enter")
     expect(page.locator(".x-words")).to_contain_text("Sunday")
     tab_to("[name=version]")
-    press("ArrowRight", "ArrowRight")
+    press("Space")
     tab_to("#x-more")
     press("Enter", "Enter")
-    assert {name: len(runs) for name, runs in columns(soup(page)).items()} == {str(STORED[3]): 128}
+    assert len(by_release(soup(page))["2.10"]) == 128
     tab_to("[name=why]")
     page.keyboard.type("2025-01-05\n")
     expect(page.locator("#x-why .x-badge")).to_have_text("ran", timeout=30_000)
     tab_to("#x-copy-code")
     press("Space")
-    assert 'schedule="@weekly"' in page.evaluate("navigator.clipboard.readText()")
+    assert 'schedule="@weekly"' in copied(page)
 
 
 def test_going_to_the_findings_keeps_the_link(page):
@@ -273,7 +206,7 @@ def test_a_file_pasted_in_place_of_a_schedule_is_read_as_a_file(page):
 def test_a_schedule_becomes_a_story_whose_events_can_be_changed(page):
     page.get_by_label("Story", exact=True).check()
     settle(page)
-    runs = page.locator("#x-airflow-3 tbody tr")
+    runs = page.locator("#x-runs-1 tbody tr")
     expect(runs).to_have_count(9)
     page.get_by_role("button", name="Add an event").click()
     added = page.locator("#x-events > li").last
@@ -313,7 +246,7 @@ def test_work_that_never_ends_is_stopped_and_the_page_lives_on(page):
 
 
 @pytest.mark.parametrize("link", [SCHEDULE, FILE, STORY], ids=["schedule", "file", "story"])
-@pytest.mark.parametrize(("theme", "width"), [("light", 375), ("dark", 1280)])
+@pytest.mark.parametrize(("theme", "width"), [("light", 320), ("dark", 1280)])
 def test_each_view_is_accessible_and_fits(page, link, theme, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.evaluate("(theme) => { document.documentElement.dataset.theme = theme; }", theme)
@@ -326,38 +259,60 @@ def test_each_view_is_accessible_and_fits(page, link, theme, width):
     assert page.eval_on_selector_all(".x-table", clipped) == 0
 
 
-def test_the_download_is_under_8_mb_and_nothing_typed_is_sent(page, server):
+def test_the_download_is_small_and_nothing_typed_is_sent(page, server):
     asked = len(server.requests)
     enter(page, schedule="1 2 3 4 5")
     control(page, "schedule").press("Enter")
     settle(page)
     assert server.requests[asked:] == []
     assert any(file.suffix == ".wasm" for file in server.files)
-    assert server.compressed_bytes() < 8_000_000
+    assert server.compressed_bytes() < 7_690_000
 
 
-def test_a_chapter_loads_none_of_it_and_its_link_opens_around_what_is_typed(browser, server):
+def test_a_chapters_link_opens_around_what_is_typed_and_a_reload_loses_nothing(browser, server):
     with guarded(browser, server) as page:
         asked, held = len(server.requests), []
         page.goto(server.url("one"), wait_until="networkidle")
         assert [path for path in server.requests[asked:] if "explorer" in path] == []
         in_the_book = page.locator(".dagclock-runs td:last-child").all_inner_texts()
-        page.context.route("**/packages.zip*", lambda route: held.append(route))
+        page.get_by_label("Your Airflow release").select_option("3.1")
+        page.context.route("**/packages.zlib*", lambda route: held.append(route), times=1)
         page.get_by_role("link", name="Change this example").click()
+        expect(page.locator("#explorer")).to_have_attribute("aria-busy", "true", timeout=60_000)
         expect(page.get_by_role("status")).to_contain_text("Loading Python")
         control(page, "why").fill("2025-01-01")
+        page.get_by_role("button", name="Copy link").click()
         while not held:
             page.wait_for_timeout(50)
         held[0].continue_()
         settle(page)
-        assert page.locator(".dagclock-runs td:last-child").all_inner_texts() == in_the_book
-        expect(page.locator("#x-why .x-badge")).to_have_text("interval-open")
+        assert page.locator("#x-runs-0 td:last-child").all_inner_texts() == in_the_book
+        assert texts(soup(page), "h2")[1:3] == ["Runs on Airflow 2.11", "Runs on Airflow 3.1"]
+        assert texts(soup(page), "#x-why .x-badge") == ["interval-open", "ran"]
+        state = read_link(copied(page).partition("#")[2])
+        assert (state.mode, state.version, state.why) == ("story", "2.11,3.1", "2025-01-01")
+
+        events = page.locator("#x-events input:visible").evaluate_all(VALUES)
+        choose(page, "DAG file")
+        enter(page, source=BERLIN, max_active_runs="3")
+        choose(page, "Schedule")
+        enter(page, schedule="5 4 * * *", config=CONFIG)
+        page.reload()
+        settle(page)
+        expect(page.locator(".x-words")).to_contain_text("04:05")
+        expect(control(page, "config")).to_have_value(CONFIG)
+        expect(control(page, "max_active_runs")).to_have_value("")
+        choose(page, "DAG file")
+        expect(control(page, "source")).to_have_value(BERLIN)
+        expect(control(page, "max_active_runs")).to_have_value("3")
+        choose(page, "Story")
+        assert page.locator("#x-events input:visible").evaluate_all(VALUES) == events
 
 
 def test_without_npm_the_page_loads_the_same_pyodide_from_the_cdn(
-    browser, book, tmp_path, monkeypatch, capsys
+    browser, small_book, tmp_path, monkeypatch, capsys
 ):
-    (served,) = (book.site / "_static" / "explorer").glob("pyodide-*")
+    (served,) = (small_book.site / "_static" / "explorer").glob("pyodide-*")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(runtime, "user_cache_path", lambda *_, **__: tmp_path)
     bare = explorer_book(tmp_path / "book")
@@ -373,10 +328,12 @@ def test_without_npm_the_page_loads_the_same_pyodide_from_the_cdn(
 
     with serving(bare.site) as server, guarded(browser, server) as page:
         page.context.route(f"{cdn}*", stand_in)
+        page.add_init_script("localStorage.setItem('dagclock-release', '3.1')")
         page.goto(server.url())
         # This is typed long before Python is there.
         enter(page, schedule="@yearly")
         expect(page.locator(".x-words")).to_contain_text("January")
+        assert list(columns(soup(page))) == ["Airflow 3.1"]
 
 
 def test_if_python_cannot_load_the_page_says_so_and_keeps_its_first_view(browser, server):
@@ -385,12 +342,14 @@ def test_if_python_cannot_load_the_page_says_so_and_keeps_its_first_view(browser
         page.goto(server.url())
         settle(page)
         expect(page.get_by_role("status")).to_contain_text("Python could not be loaded")
-        assert len(columns(soup(page))[str(STORED[3])]) == 8
+        assert len(by_release(soup(page))["3.4"]) == 8
 
 
-def test_from_a_file_the_first_view_is_there_and_the_page_says_to_run_make_serve(browser, book):
+def test_from_a_file_the_first_view_is_there_and_the_page_says_to_run_make_serve(
+    browser, small_book
+):
     with browser.new_page() as page:
-        page.goto((book.site / "book" / "explorer.html").as_uri())
+        page.goto((small_book.site / "book" / "explorer.html").as_uri())
         expect(page.get_by_role("status")).to_contain_text("make serve")
         expect(page.locator(".x-words")).to_have_text("At 09:00 on Monday to Friday (UTC).")
         expect(page.locator("figure > svg")).to_be_visible()

@@ -11,13 +11,14 @@ from dagclock.errors import Unknowable
 from dagclock.explorer.answer import answer
 from dagclock.explorer.link import read_link
 from dagclock.explorer.story import play_story
+from dagclock.model.release import NEWEST
 from dagclock.scenario import play
 
 pytestmark = pytest.mark.xdist_group("course")
 
 
-def stop(major, events, now, runs):
-    return json.dumps([major, events, now, runs])
+def stop(release, events, now, runs):
+    return json.dumps([release, events, now, runs])
 
 
 def needs_a_plugin(scenario):
@@ -36,21 +37,24 @@ def test_each_simulation_has_a_link_that_gives_the_books_runs(site, report):
         ):
             state = read_link(unescape(link))
             assert answer(state).problem is None, page
-            for major, airflow in play_story(state).items() if state.mode == "story" else ():
+            for release, airflow in play_story(state).items() if state.mode == "story" else ():
                 runs = [run.as_json() for run in airflow.runs]
-                linked[page].add(stop(major, len(airflow.events), airflow.now.isoformat(), runs))
+                linked[page].add(stop(release, len(airflow.events), airflow.now.isoformat(), runs))
 
     def is_linked(simulation):
-        major = int(simulation.data["scenario"]["airflow"][0])
         return any(
-            stop(major, point["events"], point["now"], point["runs"]) in linked[simulation.page]
+            stop(simulation.release, point["events"], point["now"], point["runs"])
+            in linked[simulation.page]
             for point in simulation.data["checkpoints"]
         )
 
+    # A page shows the newest of each line. It is only checked on the others.
+    newest = {release.name for release in NEWEST.values()}
     assert [
         (simulation.page, simulation.line)
         for simulation in report.simulations
-        if simulation.data["scenario"]["events"]
+        if simulation.release in newest
+        and simulation.data["scenario"]["events"]
         and not is_linked(simulation)
         and not needs_a_plugin(simulation.data["scenario"])
     ] == []

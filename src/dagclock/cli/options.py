@@ -9,11 +9,12 @@ import click
 from pendulum.tz.local_timezone import get_local_timezone
 
 from dagclock.cli.project import project_table
-from dagclock.cli.settings import entries_from, pairs, settings_from
+from dagclock.cli.settings import entries_from
 from dagclock.dagfile import Outside
 from dagclock.model.instants import zone, zone_names
 from dagclock.model.release import NEWEST, RELEASES, Release, release_named
 from dagclock.model.scenario_format import located
+from dagclock.views.typed_settings import pairs, settings_from
 from dagclock.views.typed_times import read_time, read_zone
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -34,13 +34,13 @@ from dagclock.dagfile.results import (
     FoundDag,
     ImportFailed,
     Mention,
+    NotReadable,
     ParsedDag,
     Rejection,
     Unknown,
     Uses,
 )
 from dagclock.dagfile.rewrite import with_arguments
-from dagclock.errors import Unknowable
 from dagclock.interpreter.machine.values import Need
 from dagclock.interpreter.source import NotPython, parse, parse_file
 from dagclock.model.dag import Dag
@@ -54,6 +54,7 @@ __all__ = [
     "ImportFailed",
     "Mention",
     "Need",
+    "NotReadable",
     "Outside",
     "ParsedDag",
     "Rejection",
@@ -110,7 +111,7 @@ def load_dags(
 ) -> list[Dag]:
     """The DAGs that `release` finds in `source`. `plugins` are timetable classes, by name.
 
-    Raises `ImportFailed` if Airflow would report an import error, and `Unknowable` if any run
+    Raises `ImportFailed` if Airflow would report an import error, and `NotReadable` if any run
     depends on something that only running the file would tell.
     """
     packed = PackedFile(source) if isinstance(source, str) else source
@@ -129,6 +130,5 @@ def load_dags(
         *file.unknowns,
     ):
         names = list(map(how_to_give, unknown.needs))
-        advice = f"; to settle it, give {' and '.join(names)}" if names else ""
-        raise Unknowable(f"line {unknown.line}: {unknown.what}{advice}")
+        raise NotReadable(unknown, f"; to settle it, give {' and '.join(names)}" if names else "")
     return [each.dag for each in parsed if each.dag]

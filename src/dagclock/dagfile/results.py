@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Literal
 
-from dagclock.errors import InvalidCron, InvalidSchedule
+from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.interpreter.machine.values import Need
 from dagclock.model.assets import Asset, Condition
 from dagclock.model.dag import Dag
@@ -23,6 +23,14 @@ class Unknown:
     what: str
     source: str = field(default="", compare=False, repr=False)  # What `what` says it depends on.
     needs: tuple[Need, ...] = field(default=(), compare=False)  # Outside values that go into it.
+
+
+class NotReadable(Unknowable):
+    """The runs of a file's DAGs depend on `unknown`."""
+
+    def __init__(self, unknown: Unknown, advice: str) -> None:
+        super().__init__(f"line {unknown.line}: {unknown.what}{advice}")
+        self.unknown = unknown
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,21 @@
 """Changing the arguments of a DAG in its source."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from dagclock.errors import DagclockError
 from dagclock.interpreter.source import Source, parse
+
+
+class Edit(NamedTuple):
+    """The bytes from `start` up to `end` give way to `text`."""
+
+    start: int
+    end: int
+    text: str
 
 
 @lru_cache(8)  # The book makes each edit once for each release.
@@ -27,56 +36,103 @@ def with_arguments(source: str, *, everywhere: bool = False, **arguments: str) -
     return source
 
 
-def _with_argument(source: Source, name: str, code: str, everywhere: bool) -> str:
-    calls = [
+def dag_calls(source: Source) -> list[ast.Call]:
+    return [
         node
         for node in ast.walk(source.tree)
         if isinstance(node, ast.Call)
         and getattr(node.func, "attr", getattr(node.func, "id", None)) in ("DAG", "dag")
     ]
-    if len(calls) != 1 and not (calls and everywhere):
-        raise DagclockError(f"cannot set {name}: the source has {len(calls)} DAGs, not one")
+
+
+def replaced(source: Source, codes: Mapping[ast.expr, str]) -> str:
+    """The text with this code in place of these expressions, of which none holds another."""
+    span = _spans_in(source)
+    return _edited(source, [Edit(*span(node), code) for node, code in codes.items()])
+
+
+def _spans_in(source: Source) -> Callable[[ast.expr | ast.keyword], tuple[int, int]]:
     starts = [0, *accumulate(map(len, source.lines))]
 
     def span(node: ast.expr | ast.keyword) -> tuple[int, int]:
         end = starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
         return starts[node.lineno - 1] + node.col_offset, end
 
-    def edit(call: ast.Call) -> tuple[int, int, str]:
-        names = (name, "schedule_interval") if name == "schedule" else (name,)
-        written = [keyword.value for keyword in call.keywords if keyword.arg in names]
-        given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
-        if written := written or (call.args[:1] if name == "dag_id" else []):
-            return *span(written[0]), code
-        if not given:
-            return span(call)[1] - 1, span(call)[1] - 1, f"{name}={code}"
-        last = max(given, key=span)
-        gap = "\n" + " " * last.col_offset if last.lineno > call.lineno else " "
-        return span(last)[1], span(last)[1], f",{gap}{name}={code}"
+    return span
 
-    edits = set(map(edit, calls))
-    if everywhere and name == "start_date":
-        edits |= {(*span(value), code) for value in _in_default_args(source.tree, calls, name)}
+
+def _edited(source: Source, edits: Iterable[Edit]) -> str:
     content = bytearray(source.text.encode())
-    for start, end, text in sorted(edits, reverse=True):
+    for start, end, text in sorted(set(edits), reverse=True):
         content[start:end] = text.encode()
     return content.decode()
 
 
+def _with_argument(source: Source, name: str, code: str, everywhere: bool) -> str:
+    calls, span = dag_calls(source), _spans_in(source)
+    if len(calls) != 1 and not (calls and everywhere):
+        raise DagclockError(f"cannot set {name}: the source has {len(calls)} DAGs, not one")
+
+    def edits_of(call: ast.Call) -> list[Edit]:
+        names = (name, "schedule_interval") if name == "schedule" else (name,)
+        written = [keyword.value for keyword in call.keywords if keyword.arg in names]
+        given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+        if written := written or (call.args[:1] if name == "dag_id" else []):
+            return [Edit(*span(written[0]), code)]
+        # Any of these may hold the argument, and Python refuses one that is given twice.
+        if spread := [keyword.value for keyword in call.keywords if keyword.arg is None]:
+            entries = "".join(f"**{ast.unparse(each)}, " for each in spread)
+            emptied = [Edit(*span(each), "{}") for each in spread[1:]]
+            return [Edit(*span(spread[0]), f'{{{entries}"{name}": {code}}}'), *emptied]
+        if not given:
+            return [Edit(span(call)[1] - 1, span(call)[1] - 1, f"{name}={code}")]
+        last = max(given, key=span)
+        gap = "\n" + " " * last.col_offset if last.lineno > call.lineno else " "
+        return [Edit(span(last)[1], span(last)[1], f",{gap}{name}={code}")]
+
+    if everywhere and name == "start_date":
+        held_back = _in_default_args(source.tree, calls, name)
+        source = parse(replaced(source, dict.fromkeys(held_back, code)))
+        calls, span = dag_calls(source), _spans_in(source)
+    return _edited(source, (edit for call in calls for edit in edits_of(call)))
+
+
 def _in_default_args(tree: ast.Module, calls: list[ast.Call], name: str) -> Iterator[ast.expr]:
-    """The values of one key in the calls' `default_args`, written in place or under a name."""
-    given = [k.value for call in calls for k in call.keywords if k.arg == "default_args"]
-    names = {value.id for value in given if isinstance(value, ast.Name)}
+    """The values of one key in the calls' `default_args`."""
+    defaults = list(_values_of(tree, list(calls), "default_args"))
+    return _values_of(tree, defaults, name)
+
+
+def _values_of(tree: ast.Module, mappings: list[ast.expr], key: str) -> Iterator[ast.expr]:
+    """In dicts and calls, whether they are written in place, under a name or after `**`."""
+    assigned = assignments(tree)
+    for mapping in mappings:  # It grows.
+        if isinstance(mapping, ast.Name):
+            mappings += assigned.pop(mapping.id, [])
+        for name, value in entries_of(mapping):
+            if name == key:
+                yield value
+            elif name is None:
+                mappings.append(value)
+
+
+def entries_of(mapping: ast.expr) -> list[tuple[object, ast.expr]]:
+    """Of a dict, or the keywords of a call. The key is None for what follows `**`."""
+    if isinstance(mapping, ast.Dict):
+        keys = (key and getattr(key, "value", key) for key in mapping.keys)
+        return list(zip(keys, mapping.values, strict=True))
+    keywords = mapping.keywords if isinstance(mapping, ast.Call) else []
+    return [(keyword.arg, keyword.value) for keyword in keywords]
+
+
+def assignments(tree: ast.Module) -> dict[str, list[ast.expr]]:
+    """By name, all that is assigned to it anywhere."""
+    assigned: dict[str, list[ast.expr]] = {}
     for node in ast.walk(tree):
         match node:
             case (
                 ast.Assign(targets=[ast.Name(target)], value=value)
                 | ast.AnnAssign(target=ast.Name(target), value=ast.expr() as value)
-            ) if target in names:
-                given.append(value)
-    for mapping in given:
-        if isinstance(mapping, ast.Dict):
-            pairs = zip(mapping.keys, mapping.values, strict=True)
-            yield from (value for key, value in pairs if getattr(key, "value", None) == name)
-        elif isinstance(mapping, ast.Call):
-            yield from (keyword.value for keyword in mapping.keywords if keyword.arg == name)
+            ):
+                assigned.setdefault(target, []).append(value)
+    return assigned

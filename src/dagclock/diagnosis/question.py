@@ -21,6 +21,7 @@ class Question:
     runs_take: timedelta = timedelta()
     ignored: frozenset[str] = frozenset()  # The codes of findings to leave out.
     outside: Outside = field(default_factory=Outside)
+    max_runs: int | None = None  # How many may be simulated on the way to a distant instant.
 
     def __post_init__(self) -> None:
         if not 0 <= self.count <= MAX_COUNT:

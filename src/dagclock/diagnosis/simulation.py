@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from dagclock.errors import LimitExceeded
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Dag
 from dagclock.model.instants import YEARS
@@ -61,11 +62,22 @@ def installed(
 
 
 def since_their_start(
-    dags: Sequence[Dag], release: Release, now: datetime, max_runs: int | None = None
+    dags: Sequence[Dag],
+    release: Release,
+    now: datetime,
+    max_runs: int | None = None,
+    runs_take: timedelta = timedelta(),
 ) -> Simulation:
     """The same, just before the first start_date; for a DAG with no fixed one, a year ago."""
     starts = [(None if d.reparse else d.restriction.earliest) or now - LONG_BEFORE for d in dags]
-    return installed(dags, release, min([now, *starts]) - timedelta(seconds=1), max_runs=max_runs)
+    return installed(dags, release, min([now, *starts]) - timedelta(seconds=1), runs_take, max_runs)
+
+
+def check_within(simulation: Simulation, max_runs: int | None, at: datetime) -> None:
+    """Raises `LimitExceeded` if the scheduler had made that many runs by `at`."""
+    runs = simulation.runs
+    if max_runs and len(runs) >= max_runs and runs[-1].created_at <= at:
+        raise LimitExceeded(f"this needs more runs than the limit of {max_runs:,}")
 
 
 def advance(simulation: Simulation, until: Callable[[], object]) -> None:

@@ -82,7 +82,10 @@ def why_in_files(deployment: Deployment, present: datetime, dag_id: str | None =
     question = deployment.question
     answers = Answers(question.now, live_only=[Facts(case) for case in HELD_UP_BY])
     answers.assume("deployed-long-ago")
-    answers.assume("all-went-well")
+    if question.runs_take:
+        answers.assume("all-took-time", span=question.runs_take)
+    else:
+        answers.assume("all-went-well")
     runs_are: Certainty = "forecast" if question.now > present else "expected"
     for release in question.releases:
         asked = deployment.by_id.get(dag_id, []) if dag_id else deployment.dags
@@ -156,7 +159,8 @@ def _left_alone(
     written = {each: dag for each in related if (dag := each.on(release).dag)}
     freed = without_loops(list(written.values()))
     dags = started_lately(freed, at)
-    simulation = since_their_start(dags, release, at)
+    question = group[0].question
+    simulation = since_their_start(dags, release, at, question.max_runs, question.runs_take)
     try:
         simulation.apply(SchedulerUp())
         reasons = look_around(simulation, [written[each].dag_id for each in group], answers)
@@ -195,7 +199,7 @@ def _hedged(reason: Reason, deployed: DeployedDag, dag: Dag, answers: Answers) -
         reason = with_blind_spots(reason, [s for s in reversed(fresh) if s.line not in named])
     if dag.timetable.ticks and not (dag.catchup or crons_of(dag.timetable)):
         answers.assume("never-held-up")
-    if dag.timetable.is_always_due and reason.previous_at:
+    if dag.timetable.is_always_due and reason.previous_at and not deployed.question.runs_take:
         answers.assume("continuous")
         # When that run began and when it ends, only the installation can tell.
         causes = [c._replace(facts={**c.facts, "in_the_way": None}) for c in reason.causes]

@@ -1,15 +1,20 @@
 """The DAG file that matches the form. It is both what is explained and what the reader copies."""
 
 import re
-from datetime import UTC
+from collections.abc import Sequence
+from datetime import UTC, datetime, tzinfo
+from difflib import get_close_matches
 
 from dagclock.dagfile import read_source
+from dagclock.dagfile.rewrite import dag_calls
 from dagclock.dagfile.variants import as_code, vary
 from dagclock.explorer import typed
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import Problem, State, blaming
+from dagclock.interpreter.source import parse
 from dagclock.timetables.cron_syntax import FIELD_NAMES
 from dagclock.views.cron_words import CronField, fields_of
+from dagclock.views.phrases import listed
 
 _UNIT = r" *(?:weeks|days|hours|minutes|seconds) *= *(?:0|[1-9]\d{0,8})(?:\.\d{1,6})? *"
 # Only these are written into the file as code. Any other text becomes a string.
@@ -23,6 +28,16 @@ _IMPORTS_FOR_3 = (
     "from airflow.sdk import DAG"
 )
 CRON_FIELDS = 5
+PRESETS = (
+    "@hourly",
+    "@daily",
+    "@weekly",
+    "@monthly",
+    "@quarterly",
+    "@yearly",
+    "@once",
+    "@continuous",
+)
 
 
 def schedule_in(text: str) -> str:
@@ -38,6 +53,8 @@ def fields_so_far(text: str) -> list[CronField]:
     """The fields of a cron that may be half typed. Those still to come are not valid."""
     schedule = schedule_in(text)
     texts = schedule.split()
+    if _preset_meant(schedule):
+        return []
     if len(texts) >= CRON_FIELDS or schedule.startswith(("@", "None", "timedelta")):
         return fields_of(schedule)
     begun = fields_of(" ".join(texts + ["*"] * (CRON_FIELDS - len(texts))))[: len(texts)]
@@ -46,15 +63,39 @@ def fields_so_far(text: str) -> list[CronField]:
     ]
 
 
-def for_schedule(state: State, options: Options) -> str:
+def check_typed(text: str, fields: Sequence[CronField]) -> None:
+    """Raises `Problem` unless the schedule is fit to be written into a file."""
+    schedule = schedule_in(text)
+    if meant := _preset_meant(schedule):
+        raise Problem(f"did you mean {meant}?", "schedule")
+    if faults := [f for f in fields if not f.valid and f.text]:
+        words = (f"the {f.name} field is {f.text!r}, and {f.meaning}" for f in faults)
+        raise Problem("; ".join(words), "schedule")
+    if missing := [f.name for f in fields if not f.valid]:
+        are = "field is" if len(missing) == 1 else "fields are"
+        raise Problem(f"the {listed(missing)} {are} missing", "schedule")
+    if schedule.startswith("timedelta") and not _CODE.fullmatch(schedule):
+        raise Problem("write a timedelta like timedelta(days=1, hours=6)", "schedule")
+
+
+def _preset_meant(schedule: str) -> str | None:
+    """
+    >>> _preset_meant("Daily"), _preset_meant("none"), _preset_meant("None")
+    ('@daily', 'None', None)
+    """
+    if not schedule.isalpha() or schedule == "None":
+        return None
+    words = {each.lstrip("@").lower(): each for each in (*PRESETS, "None")}
+    return next((words[each] for each in get_close_matches(schedule.lower(), words, 1, 0.8)), None)
+
+
+def for_schedule(state: State, options: Options, start: datetime | None = None) -> str:
+    """`start` stands in for a blank start_date, which is otherwise the moment of deploying."""
     schedule = schedule_in(state.schedule)
     is_code = _CODE.fullmatch(schedule)
-    if schedule.startswith("timedelta") and not is_code:
-        raise Problem("write a timedelta like timedelta(days=1, hours=6)", "schedule")
     with blaming("dag_zone"):
         zone = typed.zone(state.dag_zone)
-    with blaming("start"):
-        start = typed.time(state.start, zone, options.now) or options.deployed
+    start = options.times.read("start", state.start, zone) or start or options.deployed
     arguments = {
         "schedule": schedule if is_code else _double_quoted(repr(schedule)),
         "start_date": _double_quoted(as_code(start.astimezone(zone))[0]),
@@ -62,9 +103,9 @@ def for_schedule(state: State, options: Options) -> str:
         "max_active_runs": options.max_active_runs or (1 if schedule == "@continuous" else None),
     }
     lines = [
-        *["from datetime import timedelta\n"] * schedule.startswith("timedelta"),
+        *(["from datetime import timedelta\n"] if schedule.startswith("timedelta") else []),
         "import pendulum",
-        _IMPORTS_FOR_3 if state.version == "3" else _IMPORTS_FOR_BOTH,
+        _IMPORTS_FOR_3 if options.releases[0].operators_come_from_provider else _IMPORTS_FOR_BOTH,
         "\nwith DAG(",
         '    dag_id="my_dag",',
         *(f"    {name}={code}," for name, code in arguments.items() if code),
@@ -83,17 +124,26 @@ def for_file(state: State, options: Options) -> str:
     given = {"catchup": _CATCHUP.get(state.catchup), "max_active_runs": options.max_active_runs}
     arguments: dict[str, object] = {name: v for name, v in given.items() if v is not None}
     if state.start.strip():
-        # A DAG takes its zone from its start_date, so the new one must be in the same zone.
-        with blaming("source"):
-            dags = read_source(state.source, options.releases, options.unpaused).dags
-        zones = {r.timezone for dag in dags for r in dag.by_release.values() if r.timezone}
-        if len(zones) > 1:
-            raise Problem(
-                "these DAGs are in several zones; edit their start_date in the file", "start"
-            )
-        zone = next(iter(zones), UTC)
-        with blaming("start"):
-            start = typed.time(state.start, zone, options.now)
+        zone = _zone_of(state.source, options)
+        start = options.times.read("start", state.start, zone)
         arguments["start_date"] = start and start.astimezone(zone)
-    with blaming("source"):
-        return vary(state.source, arguments, everywhere=True) if arguments else state.source
+    if not arguments:
+        return state.source
+    if not dag_calls(parse(state.source)):
+        name = next(iter(arguments))
+        message = f"there is no DAG(...) or @dag(...) to put {name} in; edit the file instead"
+        raise Problem(message, name.removesuffix("_date"))
+    return vary(state.source, arguments, everywhere=True)
+
+
+def _zone_of(source: str, options: Options) -> tzinfo:
+    """A DAG takes its zone from its start_date, so a new one must be in the same zone."""
+    dags = read_source(source, options.releases, options.unpaused, options.outside).dags
+    zones = {each.timezone for dag in dags for each in dag.by_release.values() if each.timezone}
+    if len(zones) > 1:
+        raise Problem("these DAGs are in several zones; edit their start_date in the file", "start")
+    return next(iter(zones), UTC)
+
+
+def starting(source: str, start: datetime) -> str:
+    return vary(source, {"start_date": start.astimezone(UTC)}, everywhere=True)

@@ -12,6 +12,11 @@ Row = dict[str, str]
 
 MOST_EVENTS = 200
 TIMES = ("at", "logical_date", "from", "to")
+STATES = {
+    "runs_take": ("success", "failed"),
+    "mark": ("success", "failed"),
+    "task_takes": ("success", "failed", "skipped"),
+}
 # The controls of each kind of event. Whether a file is `broken` is found out, not asked.
 CONTROLS = {
     action: tuple(name for name in ("at", "do", *needed, *optional) if name != "broken")
@@ -20,13 +25,13 @@ CONTROLS = {
 
 
 def as_state(scenario: Scenario) -> State:
-    config = scenario.get("config", {})
     return State(
         mode="story",
         events=json.dumps(list(map(_row, scenario["events"])), separators=(",", ":")),
         until=typed.as_time(scenario["until"]),
-        config="\n".join(f"{name} = {value}" for name, value in config.items()),
-        version=str(release_of(scenario).major),
+        config=typed.as_config(scenario.get("config", {})),
+        variables=typed.as_values(scenario.get("env", {}) | scenario.get("variables", {})),
+        version=release_of(scenario).name,
     )
 
 
@@ -34,6 +39,8 @@ def _row(event: JsonEvent) -> Row:
     def text(name: str, value: Any) -> str:
         if name == "seconds":
             return typed.as_duration(value)
+        if name == "modules":
+            return json.dumps(value, indent=1)
         return typed.as_time(value) if name in TIMES else str(value)
 
     return {name: text(name, event[name]) for name in CONTROLS[event["do"]] if name in event}
@@ -58,5 +65,5 @@ def _is_row(row: object) -> bool:
         and all(isinstance(value, str) for value in row.values())
         and row.get("do") in CONTROLS
         and set(row) <= set(CONTROLS[row["do"]])
-        and row.get("state", "success") in ("success", "failed")
+        and row.get("state", "success") in STATES.get(row["do"], ("success",))
     )

@@ -7,15 +7,15 @@ from dataclasses import dataclass, fields
 from dagclock.errors import DagclockError
 from dagclock.model.limits import MAX_BYTES
 
-_SHARED = ("version", "zone", "why")
+_SHARED = ("version", "config", "zone", "why")
 _FORECAST = ("start", "catchup", "max_active_runs", "now", "unpaused", "runs_take", "count")
 # The fields that each mode has.
 MODES = {
     "schedule": ("mode", "schedule", "dag_zone", *_FORECAST, *_SHARED),
-    "file": ("mode", "source", "dag", *_FORECAST, *_SHARED),
-    "story": ("mode", "events", "until", "config", *_SHARED),
+    "file": ("mode", "source", "dag", "variables", *_FORECAST, *_SHARED),
+    "story": ("mode", "events", "until", "tasks", "variables", *_SHARED),
 }
-BULKY = ("source", "events")
+BULKY = ("source", "events", "config", "variables")
 LONGEST_LINE = 2_000
 
 
@@ -30,8 +30,10 @@ class State:
     dag: str = ""  # Which of the file's DAGs is shown.
     events: str = ""  # JSON: for each event, the texts of its controls.
     until: str = ""
+    tasks: str = ""  # Whether the timeline opens runs into their tasks.
     config: str = ""
-    version: str = ""
+    variables: str = ""
+    version: str = ""  # The names of releases, with commas between them.
     start: str = ""
     catchup: str = ""
     max_active_runs: str = ""

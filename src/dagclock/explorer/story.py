@@ -1,35 +1,39 @@
 """Plays the story in the form, and blames the row or the control that is wrong."""
 
+import json
+import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from dagclock.airflow import Airflow
-from dagclock.dagfile import ImportFailed
+from dagclock.dagfile import ImportFailed, NotReadable, Outside, Unknown
+from dagclock.diagnosis.simulation import check_within
 from dagclock.errors import DagclockError, Unknowable
 from dagclock.explorer import typed
 from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
-from dagclock.explorer.options import Options
-from dagclock.explorer.outlook import MOST_SIMULATED, check_within_limit
+from dagclock.explorer.options import MOST_SIMULATED, Options, read_installation
 from dagclock.explorer.state import Problem, State, blaming
-from dagclock.model.release import Release
+from dagclock.model.release import SETTING_VARIABLES, Release
 from dagclock.model.scenario_format import ACTIONS, JsonEvent, check_event
+from dagclock.views.phrases import listed
 
 
-def play_story(state: State) -> dict[int, Airflow | Problem]:
-    """By major version, the installation at the end. Raises if no version can play the story."""
+def play_story(state: State) -> dict[str, Airflow | Problem]:
+    """By release, the installation at the end. Raises if no release can play the story."""
     with blaming("until"):
         rows = read_events(state.events)
-        if not (until := typed.time(state.until, UTC)):
+        if not (until := typed.utc_time(state.until)):
             raise DagclockError("say when the story ends")
     events = [(index, _event(row, index, until)) for index, row in enumerate(rows)]
     events.sort(key=lambda pair: datetime.fromisoformat(pair[1]["at"]))
-    outcomes: dict[int, Airflow | Problem] = {}
+    config, outside = read_installation(state)
+    outcomes: dict[str, Airflow | Problem] = {}
     for release in typed.releases(state.version):
         try:
-            outcomes[release.major] = _play(release, _config(state.config), events, until)
+            outcomes[release.name] = _play(release, config, outside, events, until)
         except Problem as problem:
-            outcomes[release.major] = problem
+            outcomes[release.name] = problem
     problems = [outcome for outcome in outcomes.values() if isinstance(outcome, Problem)]
     if len(problems) == len(outcomes):
         raise problems[-1]
@@ -40,42 +44,56 @@ def _event(row: Row, index: int, until: datetime) -> JsonEvent:
     event: JsonEvent = {}
     for name, text in row.items():
         with blaming(name, index):
-            if name in TIMES:
-                event[name] = (time := typed.time(text, UTC)) and time.isoformat()
-            elif name == "seconds":
-                event[name] = typed.duration(text).total_seconds()
-            else:
-                event[name] = text if name == "source" else text.strip() or None
-    names_a_run = row["do"] == "clear" and not event.get("run_id")
-    for name in ("at", *ACTIONS[row["do"]][0], *(["logical_date"] if names_a_run else [])):
-        if event.get(name) is None:
+            if text.strip():
+                event[name] = _value(name, text)
+    needed, optional = ACTIONS[row["do"]]
+    for name in ("at", *needed):
+        if name not in event:
             raise Problem("fill this in", name, index)
+    if "run_id" in optional and ("run_id" in event) == ("logical_date" in event):
+        raise Problem("fill in either the run's logical date or its id", "logical_date", index)
     if datetime.fromisoformat(event["at"]) > until:
         raise Problem("this is after the end of the story; move the end too", "at", index)
     with blaming("do", index):
         check_event(event)
-    return {name: value for name, value in event.items() if value is not None}
+    return event
 
 
-def _config(text: str) -> dict[str, Any]:
-    """Lines of `name = value`, as in airflow.cfg."""
-    config: dict[str, Any] = {}
-    for line in filter(str.strip, text.splitlines()):
-        name, _, value = (part.strip() for part in line.partition("="))
-        words = {"true": True, "false": False}
-        config[name] = int(value) if value.isdecimal() else words.get(value.lower(), value)
-    return config
+def _value(name: str, text: str) -> object:
+    if name in TIMES and (time := typed.utc_time(text)):
+        return time.isoformat()
+    if name == "seconds":
+        return typed.duration(text).total_seconds()
+    if name == "modules":
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError) as problem:
+            raise DagclockError(f"this is not valid JSON: {problem}") from None
+    if name == "slots":
+        if not re.fullmatch(r"-1|\d{1,9}", text.strip()):
+            raise DagclockError(f"{text!r:.40} is not a whole number, or -1 for no limit")
+        return int(text)
+    return text if name == "source" else text.strip()
 
 
 def _play(
     release: Release,
     config: dict[str, Any],
+    outside: Outside,
     events: Sequence[tuple[int, JsonEvent]],
     until: datetime,
 ) -> Airflow:
     with blaming("config"):
+        env = {k: v for k, v in outside.environment.items() if k not in SETTING_VARIABLES}
         start = events[0][1]["at"] if events else until
-        airflow = Airflow(release.name, start, config=config, max_runs=MOST_SIMULATED)
+        airflow = Airflow(
+            release.name,
+            start,
+            config=config,
+            variables=outside.variables,
+            env=env,
+            max_runs=MOST_SIMULATED,
+        )
     unimported: Problem | None = None
     for index, event in events:
         with blaming("at", index):
@@ -85,12 +103,11 @@ def _play(
                 if unimported:
                     raise unimported
                 airflow.simulation.record(event["dag_id"])
-        with blaming(CONTROLS[event["do"]][:3][-1], index):
+        with blaming("task_id" if "task_id" in event else CONTROLS[event["do"]][:3][-1], index):
             try:
                 airflow.apply(event)
-            except Unknowable as error:
-                what = str(error).removeprefix("source: ")
-                raise Unknowable(f"only running the file would tell ({what})") from None
+            except NotReadable as error:
+                raise Unknowable(_unreadable(error.unknown)) from None
             except ImportFailed as error:
                 cause = error.rejection
                 unimported = Problem(f"the file fails to import: {cause}", "source", index)
@@ -99,8 +116,16 @@ def _play(
                 airflow.apply(event | {"broken": True})
     with blaming("until"):
         airflow.run_until(until)
-        check_within_limit(airflow.simulation, until)
+        check_within(airflow.simulation, MOST_SIMULATED, until)
     return airflow
+
+
+def _unreadable(unknown: Unknown) -> str:
+    names = [typed.name_for(need) for need in unknown.needs]
+    way_out = "write what is missing into the file"
+    if names:
+        way_out = f"give {listed(names)} a value under Variables and environment"
+    return f"only running the file would tell (line {unknown.line}: {unknown.what}); {way_out}"
 
 
 def opening(source: str, dag_ids: Sequence[str], options: Options) -> list[JsonEvent]:

@@ -1,13 +1,19 @@
 """Reads what people type into the form, and writes values the way they would type them."""
 
+import ast
 import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from dagclock.dagfile import Need
+from dagclock.dagfile.outside import in_environment
 from dagclock.errors import DagclockError
 from dagclock.model import instants
-from dagclock.model.release import STORED, Release
+from dagclock.model.release import NEWEST, RELEASES, STORED, Release, release_named
 from dagclock.model.scenario_format import MAX_SECONDS
-from dagclock.views.typed_times import read_time, read_zone
+from dagclock.views.typed_settings import KEYS, entries_in, entries_named, pairs
+from dagclock.views.typed_times import meanings, read_time, read_zone
 
 _SECONDS_IN = {
     **dict.fromkeys(("s", "sec", "second"), 1),
@@ -16,6 +22,7 @@ _SECONDS_IN = {
     **dict.fromkeys(("d", "day"), 86400),
     **dict.fromkeys(("w", "week"), 7 * 86400),
 }
+_QUOTED = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""")
 _AMOUNT = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) *([a-z]+)(?:,| |and)*")
 
 
@@ -45,15 +52,27 @@ def as_duration(seconds: float) -> str:
     parts = []
     for unit in "dhm":
         amount, seconds = divmod(seconds, _SECONDS_IN[unit])
-        parts += [f"{amount:.0f}{unit}"] * bool(amount)
-    rest = f"{seconds:f}".rstrip("0").removesuffix(".")
-    return " ".join(parts + [f"{rest}s"] * bool(seconds or not parts))
+        if amount:
+            parts.append(f"{amount:.0f}{unit}")
+    if seconds or not parts:
+        parts.append(f"{seconds:f}".rstrip("0").removesuffix(".") + "s")
+    return " ".join(parts)
 
 
-def time(text: str, zone: tzinfo, now: datetime | None = None) -> datetime | None:
-    """None if it is blank. "Yesterday" counts from `now`, or else from the real present."""
+def times(
+    text: str, zone: tzinfo, now: datetime | None = None, nearby: Iterable[tzinfo] = ()
+) -> list[datetime]:
+    """None if it is blank, and two if the clocks skip or repeat it.
+
+    "Yesterday" counts from `now`, or else from the real present.
+    """
     now = now or datetime.now(UTC).replace(microsecond=0)
-    return read_time(text, zone, now) if text.strip() else None
+    return meanings(text, zone, now, nearby) if text.strip() else []
+
+
+def utc_time(text: str) -> datetime | None:
+    """None if it is blank."""
+    return read_time(text, UTC, datetime.now(UTC).replace(microsecond=0)) if text.strip() else None
 
 
 def as_time(instant: str) -> str:
@@ -79,5 +98,63 @@ def number(text: str, most: int) -> int | None:
 
 
 def releases(text: str) -> tuple[Release, ...]:
-    """Both if it is blank."""
-    return tuple(release for major, release in STORED.items() if text in ("", str(major)))
+    """Oldest first. The newest of each line, if it is blank."""
+    named = {release_named(name, STORED) for name in text.split(",") if name} or NEWEST.values()
+    return tuple(release for release in RELEASES.values() if release in named)
+
+
+def as_releases(chosen: Iterable[Release]) -> str:
+    """
+    >>> as_releases(releases("3.1,2"))
+    '2.11,3.1'
+    """
+    names = {release.name for release in chosen}
+    return ",".join(name for name in RELEASES if name in names)
+
+
+def config(text: str) -> dict[str, str]:
+    """The settings that bear on scheduling, from an airflow.cfg or from lines of `name = value`.
+
+    >>> config("[core]\\nfernet_key = secret\\ndefault_timezone = CET")
+    {'core.default_timezone': 'CET'}
+    """
+    lines = _lines(text)
+    has_sections = any(line.startswith("[") for line in lines)
+    entries = entries_in(text.removeprefix("\ufeff")) if has_sections else entries_named(lines)
+    return {key: value.strip() for key, value in entries.items() if key in KEYS}
+
+
+def as_config(settings: Mapping[str, object]) -> str:
+    return "\n".join(f"{key.rpartition('.')[2]} = {value}" for key, value in settings.items())
+
+
+def values(text: str) -> dict[str, str | None]:
+    """From lines of `NAME=VALUE`. None is "not set", and a name with no value yet is left out.
+
+    >>> values('when = "0 6 * * *"\\nstage=\\nteam=None')
+    {'when': '0 6 * * *', 'team': None}
+    """
+    given = pairs(_lines(text)).items()
+    return {name: _unquoted(value.strip()) for name, value in given if value.strip()}
+
+
+def as_values(given: Mapping[str, str | None]) -> str:
+    return "\n".join(f"{name}={value!r}" for name, value in given.items())
+
+
+def name_for(need: Need) -> str:
+    """The name under which to give it among the values."""
+    return need.name if need.kind == "variable" else in_environment(need)
+
+
+def _unquoted(text: str) -> str | None:
+    if _QUOTED.fullmatch(text):
+        with suppress(SyntaxError, ValueError):
+            return str(ast.literal_eval(text))
+    return None if text == "None" else text
+
+
+def _lines(text: str) -> list[str]:
+    """Without blank ones and comments."""
+    lines = map(str.strip, text.removeprefix("\ufeff").splitlines())
+    return [line for line in lines if line and not line.startswith(("#", ";"))]

@@ -7,16 +7,16 @@ from typing import Any
 
 from dagclock.errors import DagclockError
 from dagclock.explorer.answer import answer, as_story
-from dagclock.explorer.link import read_link, write_link
+from dagclock.explorer.link import is_from_book, read_link, write_link
 from dagclock.explorer.state import MODES, Problem, State, check_sizes
-from dagclock.views.phrases import capital
+from dagclock.views.phrases import capital, sentence
 
 
 def respond(request: str) -> str:
-    """A request has one key, which names what is asked, and the `browser`'s `now` and `zone`."""
+    """One key of a request names what is asked. Its `browser` has that one's `now` and `zone`."""
     asked = json.loads(request)
     if "open" in asked:
-        return json.dumps(_open(asked["open"]))
+        return json.dumps(_open(asked["open"], asked.get("release", "")))
     state = State(**asked["show"] if "show" in asked else asked["begin_story"])
     # Only with the present and the zone in it does a link give the same answer elsewhere.
     blank = {k: v for k, v in asked["browser"].items() if not getattr(state, k).strip()}
@@ -24,11 +24,14 @@ def respond(request: str) -> str:
     return json.dumps(_show(state) if "show" in asked else _begin_story(state))
 
 
-def _open(fragment: str) -> dict[str, Any]:
+def _open(fragment: str, release: str) -> dict[str, Any]:
+    """`release` is the reader's choice for the whole site, if any."""
     try:
         state = read_link(fragment)
     except DagclockError as problem:
         return {"problem": _told(Problem(str(problem), None))}
+    if release and is_from_book(fragment):
+        state = replace(state, version=f"{state.version},{release}")
     return {"fill": {name: getattr(state, name) for name in MODES[state.mode]}}
 
 
@@ -45,12 +48,12 @@ def _show(state: State) -> dict[str, Any]:
     reply: dict[str, Any] = {"slots": result.slots}
     if result.problem:
         reply["problem"] = _told(result.problem)
-    with suppress(Problem):  # What is over a limit gets no link.
+    with suppress(DagclockError):  # What is over a limit, or may hold a secret, gets no link.
         check_sizes(state)
         reply["link"] = write_link(state)
     return reply
 
 
 def _told(problem: Problem) -> dict[str, Any]:
-    message = capital(str(problem)) + "." * (not str(problem).endswith((".", "?")))
+    message = sentence(capital(str(problem)))
     return {"message": message, "field": problem.field, "event": problem.event}

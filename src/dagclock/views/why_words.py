@@ -26,6 +26,8 @@ ASSUMPTIONS = {
     ),
     "installation": "It is {installation}.",
     "all-went-well": "The scheduler was up, all work succeeded at once, and nobody stepped in.",
+    "all-took-time": "The scheduler was up, each run took {span}, and nobody stepped in.",
+    "no-start-date": "No start_date is given, so it is taken to be well before: {start}.",
     "recent-only": "Only the latest runs are simulated; the earlier ones held nothing up.",
     "leapt": "Earlier runs came on time; only the last are simulated.",
     "pools-exist": "Every pool exists, and has free slots.",

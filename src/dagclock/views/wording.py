@@ -41,4 +41,6 @@ def short_time(at: datetime, zone: tzinfo, beside: datetime) -> str:
         return f"{WEEKDAYS[local.weekday()]} {time}"
     if local.time() == beside.time():
         return f"{local:%Y-%m-%d}"
+    if local.year != beside.year:
+        return f"{local:%Y-%m-%d} {time}"
     return f"{MONTHS[local.month - 1]} {local.day} {time}"

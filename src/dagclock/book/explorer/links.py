@@ -16,9 +16,11 @@ from dagclock.book.recording import Recording
 from dagclock.explorer.events import as_state
 from dagclock.explorer.link import write_link
 from dagclock.explorer.state import State
+from dagclock.explorer.typed import as_releases
 from dagclock.model.instants import zone_name
 from dagclock.timetables.custom import CustomTimetable
 from dagclock.views.figure import Timeline
+from dagclock.views.phrases import release_names
 
 _PAGE = "explorer"  # Beside the chapters.
 _CHANGE = "Change this example"
@@ -42,7 +44,7 @@ def _offered(env: BuildEnvironment) -> _Offered | None:
     return offered
 
 
-def _state(simulation: Recording, zone: str | None) -> State | None:
+def _state(simulation: Recording, figure: Timeline | None) -> State | None:
     """None for one that deploys nothing, or that needs a plugin: a link never runs code."""
     airflow = simulation.airflow
     dags = [each.dag for state in airflow.simulation.dags.values() for each in state.decisions]
@@ -51,35 +53,42 @@ def _state(simulation: Recording, zone: str | None) -> State | None:
     if any(isinstance(dag.timetable, CustomTimetable) for dag in dags):
         return None
     own = zone_name(dags[0].timezone) if dags else "UTC"
-    return replace(as_state(airflow.scenario), zone=zone or own)
+    zone = zone_name(figure.axis.tz) if figure else own
+    tasks = "on" if figure and any(lane.shows_tasks for lane in figure.lanes) else ""
+    return replace(as_state(airflow.scenario), zone=zone, tasks=tasks)
 
 
 def _links(
-    offered: _Offered, simulations: Iterable[Recording], zone: str | None, lead: str = _CHANGE
+    offered: _Offered,
+    simulations: Iterable[Recording],
+    figure: Timeline | None,
+    lead: str = _CHANGE,
 ) -> list[nodes.Node]:
-    found = {s: state for s in simulations if (state := _state(s, zone))}
+    found = {s: state for s in simulations if (state := _state(s, figure))}
     offered.simulations.update(found)
-    # One story on both versions makes one link.
+    # One story on several releases makes one link.
     stories: dict[State, list[Airflow]] = {}
     for simulation, state in found.items():
         stories.setdefault(replace(state, version=""), []).append(simulation.airflow)
     links = {}
     for story, airflows in stories.items():
-        first, *others = {str(airflow.release.major) for airflow in airflows}
-        if (state := replace(story, version="" if others else first)) not in offered.states:
+        state = replace(story, version=as_releases(airflow.release for airflow in airflows))
+        if state not in offered.states:
             links[state] = next(iter(airflows[0].simulation.dags), "import error")
     offered.states.update(links)
     if len(links) == 1 and lead == _CHANGE:
         return [nodes.paragraph("", "", _reference(next(iter(links)), lead))]
     line = nodes.paragraph("", f"{lead}: ")
     for index, (state, name) in enumerate(zip(links, _names(links), strict=True)):
-        line += [nodes.Text(" · " * bool(index)), _reference(state, name)]
+        if index:
+            line += nodes.Text(" · ")
+        line += _reference(state, name)
     return [line] if links else []
 
 
 def _names(dag_ids: dict[State, str]) -> list[str]:
-    """By version, if that tells them apart, or else by DAG."""
-    versions = [f"Airflow {state.version or '2 and 3'}" for state in dag_ids]
+    """By release, if that tells them apart, or else by DAG."""
+    versions = [release_names(state.version.split(",")) for state in dag_ids]
     if len(set(versions)) == len(versions) > 1:
         return versions
     names = list(dag_ids.values())
@@ -90,7 +99,8 @@ def _names(dag_ids: dict[State, str]) -> list[str]:
 
 
 def _reference(state: State, words: str) -> nodes.reference:
-    return nodes.reference("", words, refuri=f"{_PAGE}.html#{write_link(state)}", internal=True)
+    address = f"{_PAGE}.html#{write_link(state, from_book=True)}"
+    return nodes.reference("", words, refuri=address, internal=True)
 
 
 def _place(*content: nodes.Node) -> built_text:
@@ -103,8 +113,8 @@ def _under_cell(app: Sphinx, cell: ShownCell) -> None:
     cell.below.append(place := _place())
     offered.places |= dict.fromkeys(cell.simulations, place)
     if cell.result is not None:
-        zone = zone_name(cell.result.axis.tz) if isinstance(cell.result, Timeline) else None
-        place += _links(offered, cell.simulations, zone)
+        figure = cell.result if isinstance(cell.result, Timeline) else None
+        place += _links(offered, cell.simulations, figure)
 
 
 def _link_the_rest(app: Sphinx, doctree: nodes.document) -> None:

@@ -16,12 +16,15 @@ from zipfile import ZipFile
 WORK = Path("/work")
 IMPORT = re.compile(rb"^ *(?:from|import) (\w+)", re.MULTILINE)
 IMPORTED_FROM_C = {"_pylong", "_strptime", "encodings"}
-# Named only by self-tests, by fallbacks for a missing C module, and by code for networks.
-UNUSED = {
-    *("_pyrepl", "argparse", "doctest", "pdb", "pydoc", "unittest"),
+# What the standard library names only for self-tests, for missing C modules, for networks, for
+# other systems and for old character sets. Each is the start of a path.
+UNUSED = (
+    *("_pyrepl", "argparse", "doctest", "pdb", "pydoc", "statistics", "unittest"),
     *("_pydatetime", "_pydecimal", "_pyio"),
-    *("email", "ftplib", "http", "multiprocessing", "smtplib", "tarfile", "xml"),
-}
+    *("email", "ftplib", "http", "logging/", "smtplib", "tarfile", "urllib/", "xml"),
+    *("asyncio/", "concurrent/", "ctypes/", "multiprocessing", "plistlib"),
+    *(f"encodings/{name}" for name in ("cp", "hp", "iso", "koi8", "kz", "mac", "palmos", "ptcp")),
+)
 
 
 def write_bytecode(name: str, source: bytes) -> None:
@@ -49,11 +52,16 @@ def add_stdlib(wanted: set[str]) -> None:
         for name in archive.namelist():
             if not name.endswith("/"):
                 packages[name.partition("/")[0].removesuffix(".py")][name] = archive.read(name)
-    wanted = (wanted - UNUSED) | {name.partition(".")[0] for name in sys.modules}
+    wanted |= {name.partition(".")[0] for name in sys.modules}
     while wanted:
         for name, source in packages.pop(wanted.pop(), {}).items():
-            wanted |= imports_in(source) - UNUSED
-            (write_bytecode if f"{stdlib}/{name}" in imported else write)(name, source)
+            if f"{stdlib}/{name}" in imported:
+                write_bytecode(name, source)
+            elif name.startswith(UNUSED):
+                continue
+            else:
+                write(name, source)
+            wanted |= imports_in(source)
 
 
 def main() -> None:

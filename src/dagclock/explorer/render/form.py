@@ -2,29 +2,32 @@
 
 from collections.abc import Mapping
 
-from dagclock.explorer.events import CONTROLS, MOST_EVENTS
+from dagclock.explorer.dag_code import PRESETS
+from dagclock.explorer.events import CONTROLS, MOST_EVENTS, STATES
 from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.explorer.render.parts import section, setter
 from dagclock.explorer.state import EXAMPLE
 from dagclock.model.instants import zone_names
 from dagclock.model.limits import MAX_BYTES
+from dagclock.model.release import NEWEST, RELEASES
 
-PRESETS = (
-    *("@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly", "@once", "@continuous"),
-    "timedelta(hours=6)",
-)
 ACTIONS = {
     "deploy": "Deploy a file",
     "unpause": "Unpause",
     "pause": "Pause",
+    "drain": "Drain",
     "trigger": "Trigger a run",
-    "clear": "Clear a run",
+    "clear": "Clear a run or task",
+    "mark": "Mark a task",
     "backfill": "Backfill",
     "asset_event": "Update an asset",
     "runs_take": "Later runs…",
+    "task_takes": "Later tries of a task…",
+    "pool": "Set a pool",
     "scheduler_down": "Scheduler stops",
     "scheduler_up": "Scheduler starts",
 }
+ENDINGS = {"success": "succeed", "failed": "fail", "skipped": "skip"}
 TIME = "2025-01-31 09:00"
 # A spelling checker may send the text to a server.
 _AS_TYPED = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
@@ -37,7 +40,7 @@ def form(slots: Mapping[str, str]) -> Html:
         return tag("div", Html(slots.get(name, "")), data_slot=name)
 
     modes = {"schedule": "Schedule", "file": "DAG file", "story": "Story"}
-    presets = (setter("schedule", preset, preset) for preset in PRESETS)
+    presets = (setter("schedule", preset, preset) for preset in (*PRESETS, "timedelta(hours=6)"))
     panel = tag(
         "div.x-panel",
         _only_in("schedule", _schedule(slot("fields"))),
@@ -57,7 +60,7 @@ def form(slots: Mapping[str, str]) -> Html:
         "form.explorer",
         tag(
             "div.x-bar",
-            _choice("mode", "What to try", modes, kind="x-tabs"),
+            _tabs("mode", "What to try", modes),
             tag("p.x-muted", id="x-status", role="status"),
             tag("div.x-chips", tag("button", "Copy link", type="button", id="x-copy-link")),
         ),
@@ -66,6 +69,7 @@ def form(slots: Mapping[str, str]) -> Html:
         tag("div.x-columns", panel, _settings(), answers),
         tag("input", type="hidden", name="count"),
         tag("input", type="hidden", name="dag"),
+        slot("names"),
         tag("datalist", (tag("option", value=name) for name in sorted(zone_names())), id="x-zones"),
         id="explorer",
         method="dialog",  # Such a form is sent nowhere, even before the script has run.
@@ -89,19 +93,39 @@ def _text(name: str, label: str, placeholder: str, **attributes: str) -> Html:
     )
 
 
-def _source(label: str, **attributes: str) -> Html:
-    hint = "Paste a whole DAG file. It is read, and never run."
-    box = tag("textarea", rows=12, wrap="off", placeholder=hint, **_AS_TYPED, **attributes)
+def _box(label: str, placeholder: str, rows: int, **attributes: str) -> Html:
+    box = tag("textarea", rows=rows, wrap="off", placeholder=placeholder, **_AS_TYPED, **attributes)
     return _label(label, box)
 
 
-def _choice(name: str, label: str, options: Mapping[str, str], kind: str = "x-choice") -> Html:
+def _source(label: str, **attributes: str) -> Html:
+    hint = "Paste a whole DAG file. It is read, and never run."
+    numbers = tag("div.x-numbers", aria_hidden="true")
+    return tag("div.x-numbered", _box(label, hint, 12, **attributes), numbers)
+
+
+def _releases() -> Html:
+    boxes = (
+        tag(
+            "label",
+            tag(
+                "input", type="checkbox", name="version", value=name, checked=it in NEWEST.values()
+            ),
+            name,
+        )
+        for name, it in RELEASES.items()
+    )
+    legend = tag("legend", "Airflow releases")
+    return tag("fieldset.x-control.x-releases", legend, tag("div", boxes))
+
+
+def _tabs(name: str, label: str, options: Mapping[str, str]) -> Html:
     """The first option is the default."""
     buttons = (
         tag("label", tag("input", type="radio", name=name, value=value, checked=not index), words)
         for index, (value, words) in enumerate(options.items())
     )
-    return tag(f"fieldset.x-control.{kind}", tag("legend", label), tag("div", buttons))
+    return tag("fieldset.x-control.x-tabs", tag("legend", label), tag("div", buttons))
 
 
 def _select(label: str, options: Mapping[str, str], **attributes: str) -> Html:
@@ -119,7 +143,7 @@ def _settings() -> Html:
     most, kept = "max_active_runs", "as in the file"
     return tag(
         "div.x-settings",
-        _choice("version", "Airflow", {"": "Both", "2": "2", "3": "3"}),
+        _releases(),
         _only_in(
             "schedule",
             _text("dag_zone", "The DAG's zone", "UTC", list="x-zones"),
@@ -140,50 +164,70 @@ def _settings() -> Html:
             _text("now", "The present, in your zone", "now"),
             _text("unpaused", "Unpaused at", "the present"),
         ),
-        _only_in("story", _text("until", "The story ends (UTC)", TIME)),
         _only_in(
             "story",
-            _label(
-                "Settings, as in airflow.cfg",
-                tag(
-                    "textarea",
-                    name="config",
-                    rows=3,
-                    placeholder="catchup_by_default=True",
-                    **_AS_TYPED,
-                ),
-            ),
+            _text("until", "The story ends (UTC)", TIME),
+            _select("Draw", {"": "as fits", "off": "runs", "on": "runs and tasks"}, name="tasks"),
         ),
+        _only_in(
+            "file story",
+            _box("Variables and environment", "NAME=VALUE\nUNSET=None", 2, name="variables"),
+        ),
+        _box("Settings, or a whole airflow.cfg", "catchup_by_default=True", 2, name="config"),
     )
 
 
 def _story() -> Html:
     """`data-key` names an event's field, and `data-actions` the events that have it."""
 
-    def text(key: str, label: str, placeholder: str = "") -> Html:
-        return _label(label, tag("input", data_key=key, placeholder=placeholder, **_AS_TYPED))
+    def text(key: str, label: str, placeholder: str = "", **attributes: str) -> Html:
+        box = tag("input", data_key=key, placeholder=placeholder, **_AS_TYPED, **attributes)
+        return held(_label(label, box), *(each for each in CONTROLS if key in CONTROLS[each]))
 
-    controls = {
-        "at": text("at", "When (UTC)", TIME),
-        "do": _select("What happens", ACTIONS, data_key="do"),
-        "dag_id": text("dag_id", "DAG"),
-        "logical_date": text("logical_date", "Logical date", "none"),
-        "from": text("from", "From", TIME),
-        "to": text("to", "To", TIME),
-        "uri": text("uri", "Asset URI"),
-        "seconds": text("seconds", "Take", "90m"),
-        "state": _select("And", {"success": "succeed", "failed": "fail"}, data_key="state"),
-        "source": _source("The file", data_key="source"),
-    }
+    def name(key: str, label: str, placeholder: str = "") -> Html:
+        return text(key, label, placeholder, list=f"x-names-{key}")
+
+    def ending(action: str) -> Html:
+        words = {state: state if action == "mark" else ENDINGS[state] for state in STATES[action]}
+        return held(_select("As" if action == "mark" else "And", words, data_key="state"), action)
+
+    def held(control: Html, *actions: str) -> Html:
+        return tag("div", control, data_actions=" ".join(actions))
+
     row = tag(
         "li.x-group",
-        (
-            tag("div", control, data_actions=" ".join(a for a in CONTROLS if key in CONTROLS[a]))
-            for key, control in controls.items()
+        text("at", "When (UTC)", TIME),
+        held(_select("What happens", ACTIONS, data_key="do"), *CONTROLS),
+        name("dag_id", "DAG"),
+        text("logical_date", "Logical date", "none"),
+        name("run_id", "Or the run's id"),
+        name("task_id", "Task"),
+        text("from", "From", TIME),
+        text("to", "To", TIME),
+        name("uri", "Asset URI"),
+        text("partition_key", "Partition key", "none"),
+        name("name", "Pool"),
+        text("slots", "Slots", inputmode="numeric"),
+        text("seconds", "Take", "90m"),
+        map(ending, STATES),
+        held(_source("The file", data_key="source"), "deploy"),
+        # Only a story from the book or the library has these.
+        tag(
+            "div.x-if-filled",
+            text("path", "Its path", "none"),
+            held(_box("What it imports, by path", "none", 3, data_key="modules"), "deploy"),
         ),
         tag("button.x-remove", "\N{MULTIPLICATION SIGN}", type="button", aria_label="Remove event"),
     )
+    restart = tag("button", "Start again from it", type="button", id="x-restart")
     return join(
+        tag(
+            "div.x-chips",
+            tag("span.x-muted", "This story does not have your latest schedule or file."),
+            restart,
+            id="x-behind",
+            hidden=True,
+        ),
         tag("template", row, id="x-event"),
         tag("ol", id="x-events", aria_label="Events"),
         tag("div.x-chips", tag("button", "Add an event", type="button", id="x-add")),

@@ -1,6 +1,6 @@
 """The pieces that several views share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import tzinfo
 
 from dagclock.diagnosis.why import Answers
@@ -8,6 +8,7 @@ from dagclock.explorer.render.html import Child, Html, join, tag
 from dagclock.model.instants import spell
 from dagclock.views import why_words, wording
 from dagclock.views.chapters import CHAPTERS
+from dagclock.views.phrases import alike
 
 
 def section(name: str, heading: str, *content: Child) -> Html:
@@ -37,16 +38,31 @@ def setter(field: str, value: object, *content: Child, **attributes: str | bool)
     return tag("button", *content, type="button", data_set=field, value=str(value), **attributes)
 
 
-def reasons(releases: Sequence[Answers], zone: tzinfo) -> Html:
-    answers = Answers(releases[0].at)
-    for each in releases:
-        answers.add(each)
+def grouped(looks: Mapping[str, object]) -> list[list[str]]:
+    """The names of the releases, with those together whose answers look the same."""
+    return [[name for name in looks if looks[name] == look] for look in alike(looks).values()]
+
+
+def reasons(meanings: Sequence[Answers], zone: tzinfo) -> Html:
+    """The answers for each instant that the typed time could mean."""
+    if not meanings:
+        return join()
+    together = Answers(meanings[0].at)
+    for answers in meanings:
+        together.add(answers)
+    twofold = "The clocks skip or repeat that time, so here is each instant that it could mean."
     return join(
-        tag("p.x-muted", f"At {spell(answers.at, zone)}:"),
-        (_reason(who, told) for who, told in why_words.tellings(answers)),
+        tag("p", twofold) if len(meanings) > 1 else None,
+        (
+            [
+                tag("p.x-muted", f"At {spell(answers.at, zone)}:"),
+                (_reason(who, told) for who, told in why_words.tellings(answers)),
+            ]
+            for answers in meanings
+        ),
         (
             tag("div.x-muted", tag("b", heading), tag("ul", (tag("li", s) for s in sentences)))
-            for heading, sentences in why_words.caveats(answers).items()
+            for heading, sentences in why_words.caveats(together).items()
         ),
     )
 

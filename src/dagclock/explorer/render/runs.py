@@ -29,7 +29,13 @@ def run_table(
         for due, runs in sorted(rows.items())
     )
     table = tag("table", tag("thead", tag("tr", headings)), tag("tbody", body), aria_label=label)
-    return tag("div.x-table", table, tabindex=0)
+    return tag("div.x-table", table, tabindex=0, style=f"--columns: {len(headings)}")
+
+
+def look_of(run: Run) -> object:
+    """All that a table or a timeline shows of a run."""
+    dates = run.logical_date, run.data_interval, run.partition_key
+    return dates, run.run_after, run.created_at, run.started_at, run.ended_at, run.state
 
 
 def _breakable(name: str) -> Child:
@@ -69,8 +75,10 @@ def _dates(run: Run, zone: tzinfo) -> Child:
     elif interval:
         covers = ["covers ", short(interval.start, "from"), " → ", short(interval.end, "to")]
     late = run.started_at if run.started_at != run.run_after else None
+    key = run.partition_key
+    ds = tag("span.x-ds", tag("small", "ds "), tag("span", run.ds or "undefined"))
     return [
-        tag("span.x-ds", tag("small", "ds "), tag("span", run.ds or "undefined")),
-        tag("small", covers),
+        tag("span.x-key", tag("small", "partition "), tag("span", key)) if key else ds,
+        tag("small", "no ds" if key and not run.ds else covers),
         tag("small.x-late", "starts ", short(late, "started")) if late else None,
     ]

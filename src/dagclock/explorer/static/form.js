@@ -9,6 +9,7 @@
 export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 export const form = /** @type {HTMLFormElement} */ (part("explorer"));
 const events = part("x-events");
+const MOST_IN_SIGHT = 100;
 
 /**
  * @param {string} selector
@@ -33,6 +34,7 @@ export function arrange() {
     }
   }
   part("x-add").hidden = events.children.length >= Number(form.dataset.mostEvents);
+  all(".x-numbered textarea").forEach(numberLines);
 }
 
 /** @param {Element} row */
@@ -44,7 +46,64 @@ function readEvent(row) {
 /** @returns {Fields} */
 export function read() {
   const rows = [...events.children].map(readEvent);
-  return { ...Object.fromEntries(new FormData(form)), events: JSON.stringify(rows) };
+  const data = new FormData(form);
+  const version = data.getAll("version").join();
+  return { ...Object.fromEntries(data), version, events: JSON.stringify(rows) };
+}
+
+/** @param {Control} control */
+const isTicked = (control) => control.type === "radio" || control.type === "checkbox";
+
+/**
+ * @param {Control} control
+ * @param {string} value For boxes to tick, their values with commas between.
+ */
+function set(control, value) {
+  if (control instanceof HTMLInputElement && isTicked(control)) {
+    control.checked = value.split(",").includes(control.value);
+  } else if (
+    !(control instanceof HTMLSelectElement) ||
+    [...control.options].some((option) => option.value === value)
+  ) {
+    control.value = value;
+  }
+}
+
+/** @param {Control} control */
+const keyOf = (control) =>
+  `${control.closest("[data-modes]")?.getAttribute("data-modes") ?? ""}/${control.name}`;
+
+/** What the controls of every mode hold. */
+export function readAll() {
+  const { mode, version, events } = read();
+  const typed = all("[name]").filter((control) => !isTicked(control));
+  const values = Object.fromEntries(typed.map((control) => [keyOf(control), control.value]));
+  return { ...values, "/mode": mode, "/version": version, events };
+}
+
+/**
+ * @param {Fields} values As `readAll` gave them.
+ * @param {Set<string>} spared The names of controls to leave as they are.
+ */
+export function fillAll(values, spared) {
+  for (const control of all("[name]").filter(({ name }) => !spared.has(name))) {
+    set(control, values[keyOf(control)] ?? "");
+  }
+  fill({ events: values.events });
+}
+
+/** Numbers the lines of a file that are in sight. @param {Element} box */
+export function numberLines(box) {
+  const numbers = box.closest(".x-numbered")?.querySelector(".x-numbers");
+  if (!(numbers instanceof HTMLElement && box instanceof HTMLTextAreaElement)) return;
+  const height = Number.parseFloat(getComputedStyle(box).lineHeight);
+  const above = Math.floor(box.scrollTop / height);
+  const count = Math.min(
+    box.value.split("\n", above + MOST_IN_SIGHT).length - above,
+    MOST_IN_SIGHT,
+  );
+  numbers.dataset.lines = Array.from({ length: count }, (_, row) => above + row + 1).join("\n");
+  numbers.style.setProperty("--scrolled", `${box.scrollTop - above * height}px`);
 }
 
 /** @param {Fields} values */
@@ -52,7 +111,7 @@ export function addEvent(values) {
   const template = /** @type {HTMLTemplateElement} */ (part("x-event"));
   const row = /** @type {Element} */ (template.content.cloneNode(true).firstChild);
   for (const control of all("[data-key]", row)) {
-    control.value = values[control.dataset.key ?? ""] ?? control.value;
+    set(control, values[control.dataset.key ?? ""] ?? control.value);
   }
   events.append(row);
   return row;
@@ -65,15 +124,10 @@ export function fill({ mode, ...others }) {
       events.replaceChildren();
       JSON.parse(value || "[]").forEach(addEvent);
     }
-    for (const control of named(name)) {
-      if (control instanceof HTMLInputElement && control.type === "radio") {
-        control.checked = control.value === value;
-      } else {
-        control.value = value;
-      }
-    }
-    arrange();
+    for (const control of named(name)) set(control, value);
+    if (name === "mode") arrange();
   }
+  arrange();
 }
 
 /** @type {Fields} */
@@ -96,7 +150,9 @@ const alert = part("x-problem");
 /** Puts the message beside the control at fault. @param {import("./python.js").Problem} [problem] */
 export function blame(problem) {
   const row = events.children[problem?.event ?? -1];
-  const [control] = row ? all(`[data-key=${problem?.field}]`, row) : named(`${problem?.field}`);
+  const [control] = row
+    ? all(`[data-actions]:not([hidden]) [data-key=${problem?.field}]`, row)
+    : named(`${problem?.field}`);
   for (const other of all("[aria-invalid]")) {
     other.ariaInvalid = null;
     other.removeAttribute("aria-describedby");

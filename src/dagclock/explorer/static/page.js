@@ -1,6 +1,20 @@
 // Sends each edit to Python, and keeps the address in step.
-import { addEvent, arrange, blame, fill, form, named, part, read, show } from "./form.js";
+import {
+  addEvent,
+  arrange,
+  blame,
+  fill,
+  fillAll,
+  form,
+  named,
+  numberLines,
+  part,
+  read,
+  readAll,
+  show,
+} from "./form.js";
 import { python } from "./python.js";
+import { chosenRelease, RELEASE, saveDraft, savedDraft } from "./storage.js";
 
 const status = part("x-status");
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -8,21 +22,24 @@ const browser = () => ({ zone, now: `${new Date().toISOString().slice(0, 16)}Z` 
 /** The address's fragment, unless it names a place on the page. */
 const linkIn = (fragment = location.hash.slice(1)) => (part(fragment) ? "" : fragment);
 
-
 /** The form's link, and one that waits to be opened. */
 let [link, unopened] = ["", linkIn()];
 /** The controls that the reader has touched since that link was followed. */
 const touched = new Set();
 /** Until the reader changes something, the address stays as it was. */
 let isEdited = false;
-/** The last schedule or file, from which an empty story begins. */
-let earlier = read();
-let [isDue, isBusy, beginsStory] = [false, false, false];
+/** The story begins from the `earlier` schedule or file, until the reader makes it their own. */
+let story = { earlier: read(), isBehind: false, isOwn: false };
+let [isDue, isOpening, beginsStory] = [false, false, false];
+/** Settles when Python has caught up with the form. @type {Promise<void> | undefined} */
+let working;
 
-async function refresh() {
+function refresh() {
   isDue = true;
-  if (isBusy) return;
-  isBusy = true;
+  working ??= work();
+}
+
+async function work() {
   form.ariaBusy = "true";
   try {
     while (isDue) {
@@ -35,19 +52,15 @@ async function refresh() {
     status.className = "x-notice";
     status.textContent = `Python could not be loaded, so this page cannot change: ${error}`;
   }
-  isBusy = false;
+  working = undefined;
   form.ariaBusy = "false";
 }
 
 async function update() {
   const refusal = unopened ? await open() : undefined;
-  if (beginsStory) {
-    beginsStory = false;
-    fill((await python.ask({ begin_story: earlier, browser: browser() })).fill ?? {});
-  }
-  const state = read();
-  if (state.mode !== "story") earlier = state;
-  const reply = await python.ask({ show: state, browser: browser() });
+  if (beginsStory) await beginStory();
+  part("x-behind").hidden = !story.isBehind;
+  const reply = await python.ask({ show: read(), browser: browser() });
   show(reply.slots ?? {});
   blame(refusal ?? reply.problem);
   form.dataset.result = reply.slots?.results === undefined ? "stale" : "fresh";
@@ -57,14 +70,39 @@ async function update() {
 
 /** Fills the form from the link, around what has been typed meanwhile. */
 async function open() {
-  const request = { open: unopened };
-  unopened = "";
+  const request = { open: unopened, release: offered(chosenRelease()) };
+  [unopened, isOpening] = ["", true];
   const { fill: values = {}, problem } = await python.ask(request);
+  isOpening = false;
   const isTyped = ["schedule", "source", "events"].some((name) => touched.has(name));
   if (isTyped) touched.add("mode");
   fill(Object.fromEntries(Object.entries(values).filter(([name]) => !touched.has(name))));
+  if (values.mode === "story") story = { ...story, isBehind: false, isOwn: true };
+  else if (values.mode) followEarlier();
   return problem;
 }
+
+async function beginStory() {
+  beginsStory = false;
+  const reply = await python.ask({ begin_story: story.earlier, browser: browser() });
+  if (!reply.fill?.events) return;
+  fill(reply.fill);
+  story = { ...story, isBehind: false, isOwn: false };
+}
+
+/** Notes the schedule or file on show, unless only what a story shares with it has changed. */
+function followEarlier() {
+  const state = read();
+  if (state.mode === "story" || (state.mode === "file" && !state.source.trim())) return;
+  const isUnshared = (/** @type {string} */ name) => named(name)[0]?.closest("[data-modes]");
+  const changed = Object.keys(state).filter((name) => state[name] !== story.earlier[name]);
+  story.isBehind ||= changed.some((name) => name === "mode" || isUnshared(name));
+  story.earlier = state;
+}
+
+/** @param {string} release */
+const offered = (release) =>
+  named("version").some(({ value }) => value === release) ? release : "";
 
 function writeAddress() {
   try {
@@ -72,6 +110,12 @@ function writeAddress() {
   } catch {
     // Safari limits how often this may be done. "Copy link" does not depend on it.
   }
+  keepDraft();
+}
+
+/** The address holds one tab. The draft holds them all, and says which address it goes with. */
+function keepDraft() {
+  saveDraft({ values: readAll(), story, link: unopened || isOpening ? null : linkIn() });
 }
 
 /** @param {string} name */
@@ -79,25 +123,49 @@ function edited(name) {
   isEdited = true;
   touched.add(name);
   arrange();
-  const state = read();
-  beginsStory ||= name === "mode" && state.mode === "story" && state.events === "[]";
+  followEarlier();
+  story.isOwn ||= name === "events";
+  if (name === "mode") {
+    const { mode, events } = read();
+    beginsStory = mode === "story" && (events === "[]" || (story.isBehind && !story.isOwn));
+  }
+  keepDraft();
   refresh();
+}
+
+async function fullLink() {
+  await working;
+  if (!link) throw new Error("there is no link");
+  return new URL(`#${link}`, location.href).href;
 }
 
 /**
  * @param {HTMLElement} button
- * @param {string} text
+ * @param {Promise<string>} text The clipboard is claimed at once, while the click still counts.
  */
 async function copy(button, text) {
   button.dataset.label ??= button.textContent ?? "";
-  try {
-    await navigator.clipboard.writeText(text);
-    button.textContent = "Copied";
-  } catch {
-    button.textContent = "The browser would not copy it";
-  }
+  button.textContent = "Copying…";
+  const blob = text.then((content) => new Blob([content], { type: "text/plain" }));
+  const [made, copied] = await Promise.allSettled([
+    blob,
+    (async () => navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]))(),
+  ]);
+  if (made.status === "rejected") button.textContent = "No link can be made of this";
+  else if (copied.status === "rejected") button.textContent = "The browser would not copy it";
+  else button.textContent = "Copied";
   setTimeout(() => button.replaceChildren(button.dataset.label ?? ""), 1500);
 }
+
+/** Starts a line for this Variable, for the reader to finish. @param {string} name */
+function askFor(name) {
+  const [box] = named("variables");
+  const others = box.value.split("\n").filter((line) => line.trim() && line !== `${name}=`);
+  box.value = [...others, `${name}=`].join("\n");
+  box.focus();
+}
+
+form.addEventListener("scroll", ({ target }) => numberLines(/** @type {Element} */ (target)), true);
 
 form.addEventListener("input", ({ target }) => {
   edited(/** @type {HTMLInputElement} */ (target).name || "events");
@@ -109,9 +177,15 @@ form.addEventListener("click", ({ target }) => {
     fill({ [button.dataset.set]: button.value });
     edited(button.dataset.set);
   } else if (button?.id === "x-copy-link") {
-    copy(button, link ? new URL(`#${link}`, location.href).href : location.href);
+    copy(button, fullLink());
   } else if (button?.id === "x-copy-code") {
-    copy(button, part("x-source").textContent ?? "");
+    copy(button, Promise.resolve(part("x-source").textContent ?? ""));
+  } else if (button?.dataset.needs) {
+    askFor(button.dataset.needs);
+  } else if (button?.id === "x-restart") {
+    beginsStory = true;
+    edited("events");
+    part("x-add").focus();
   } else if (button?.id === "x-add") {
     /** @type {Record<string, string>[]} */
     const rows = JSON.parse(read().events);
@@ -147,8 +221,6 @@ form.addEventListener("paste", (event) => {
 addEventListener("hashchange", () => {
   unopened = linkIn();
   if (unopened) {
-    form.reset();
-    fill({ events: "", dag: "", count: "" });
     touched.clear();
     isEdited = false;
     refresh();
@@ -157,12 +229,29 @@ addEventListener("hashchange", () => {
   }
 });
 
+const usualReleases = named("version")
+  .filter((box) => box.hasAttribute("checked"))
+  .map(({ value }) => value);
+addEventListener(RELEASE, (event) => {
+  fill({ version: /** @type {CustomEvent<string>} */ (event).detail || usualReleases.join() });
+  edited("version");
+});
+
 named("zone")[0].setAttribute("placeholder", zone);
 // Before this script came, the reader may have typed, or the browser put back what was there.
-for (const control of form.querySelectorAll("input:not([type=radio]), textarea")) {
+for (const control of form.querySelectorAll("input:not([type=radio], [type=checkbox]), textarea")) {
   const { name, value, defaultValue } = /** @type {HTMLInputElement} */ (control);
   if (value !== defaultValue) touched.add(name);
 }
 isEdited = touched.size > 0;
+const draft = savedDraft();
+if (draft) {
+  fillAll(draft.values, touched);
+  story = draft.story;
+  if (draft.link === unopened) unopened = "";
+  form.dataset.result = "unopened";
+}
+if (!linkIn() && offered(chosenRelease())) fill({ version: chosenRelease() });
+followEarlier();
 arrange();
 refresh();
