@@ -26,12 +26,11 @@ EVENTS = [
     {"do": "clear", **RUN},
     {"do": "asset_event", "uri": "s3://shop/a"},
     {"do": "clear", **RUN, "task_id": "tidy"},
-    {"do": "mark", **RUN, "task_id": "tidy", "state": "success"},
+    {"do": "mark", **RUN, "task_id": "tidy", "state": "failed"},
 ]
 EXPECTED = {
     "consumer": ["failed"] * 3,
     "once": ["success"],
-    "producer": ["success"],
     "pushed": ["success"],
 }
 

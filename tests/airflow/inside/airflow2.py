@@ -70,8 +70,14 @@ class Installation:
     def clear_run(self, dag_id, run_id) -> None:
         _request("dag_run", "clear_dag_run", {"dry_run": False}, dag_id=dag_id, dag_run_id=run_id)
 
-    def clear_tasks(self, dag_id, **body) -> None:
-        _request("task_instance", "post_clear_task_instances", body, dag_id=dag_id)
+    def clear_task(self, dag_id, run_id, task_id) -> None:
+        """As the web page does. The REST endpoint loses its change to a task that is running."""
+        dag = APP.dag_bag.get_dag(dag_id)
+        if not (run := dag.get_dagrun(run_id=run_id)):
+            raise ProblemException(404, "no such run")
+        part = dag.partial_subset([task_id], include_downstream=True, include_upstream=False)
+        date = run.execution_date
+        part.clear(task_ids=list(part.task_dict), start_date=date, end_date=date)
 
     def mark(self, dag_id, run_id, task_id, state) -> None:
         task = {"dag_id": dag_id, "dag_run_id": run_id, "task_id": task_id}

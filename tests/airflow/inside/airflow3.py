@@ -116,7 +116,9 @@ class Installation:
         body = {"dry_run": False}
         self._request("dag_run", "clear_dag_run", body, dag_id=dag_id, dag_run_id=run_id)
 
-    def clear_tasks(self, dag_id, **body) -> None:
+    def clear_task(self, dag_id, run_id, task_id) -> None:
+        tasks = {"dag_run_id": run_id, "task_ids": [task_id], "include_downstream": True}
+        body = tasks | {"dry_run": False, "only_failed": False}
         self._request("task_instances", "post_clear_task_instances", body, dag_id=dag_id)
 
     def mark(self, dag_id, run_id, task_id, state) -> None:

@@ -101,9 +101,7 @@ class Story:
     def _clear(self, dag_id: str, run_id: str, task_id: str | None) -> None:
         api = self.airflow.installation
         if task_id:
-            as_the_ui = {"dry_run": False, "only_failed": False, "reset_dag_runs": True}
-            tasks = {"task_ids": [task_id], "include_downstream": True}
-            api.clear_tasks(dag_id, dag_run_id=run_id, **tasks, **as_the_ui)
+            api.clear_task(dag_id, run_id, task_id)
         else:
             api.clear_run(dag_id, run_id)
         self.airflow.workers.durations.begin_run(dag_id, run_id)
