@@ -30,11 +30,8 @@ sphinx:
     # Pages whose summary, rows, "always" and "never" need not be backed yet (see docs/writing.md).
     dagclock_not_yet_backed:
 
-      - 05-cron
 
-      - 06-timedelta
 
-      - 07-time-zones
 
       - 08-assets
 

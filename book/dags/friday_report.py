@@ -1,11 +1,18 @@
 import pendulum
-from airflow import DAG
-from airflow.operators.bash import BashOperator
+from airflow.decorators import dag, task
 
-with DAG(
-    dag_id="friday_report",
+
+@dag(
     schedule="0 9 * * 5",
     start_date=pendulum.datetime(2025, 1, 1, tz="UTC"),
     catchup=False,
-):
-    BashOperator(task_id="send", bash_command="echo Best-selling teas")
+)
+def friday_report():
+    @task
+    def send():
+        print("Best-selling teas")
+
+    send()
+
+
+friday_report()

@@ -1,13 +1,20 @@
 from datetime import timedelta
 
 import pendulum
-from airflow import DAG
-from airflow.operators.bash import BashOperator
+from airflow.decorators import dag, task
 
-with DAG(
-    dag_id="packaging_order",
+
+@dag(
     schedule=timedelta(days=4),
     start_date=pendulum.datetime(2025, 1, 1, 9, 0, tz="UTC"),
     catchup=False,
-):
-    BashOperator(task_id="order", bash_command="echo Order more boxes")
+)
+def packaging_order():
+    @task
+    def order():
+        print("Order more boxes")
+
+    order()
+
+
+packaging_order()

@@ -5,7 +5,7 @@ from airflow.timetables.interval import CronDataIntervalTimetable
 
 with DAG(
     dag_id="scanner_log",
-    # A mistake: with catchup off, this time loses a run each spring.
+    # A mistake: before 3.4, with catchup off, this loses a run each spring.
     schedule=CronDataIntervalTimetable(
         "30 2 * * *", timezone="America/New_York"
     ),

@@ -1,0 +1,127 @@
+"""Chapter 5."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .stories import (
+    DAY,
+    HOUR,
+    dag_file,
+    has_intervals,
+    one_pause,
+    schedule_of,
+)
+
+END = datetime(2025, 3, 4, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Days:
+    """The last three fields of a cron, and the dates of February that fit."""
+
+    fields: str
+    form: str
+    february: tuple[int, ...]
+
+
+# Read off a calendar: Feb 1, 2025 was a Saturday.
+DAYS = [
+    Days("3,20 * *", "plain", (3, 20)),
+    Days("* FEB TUE", "plain", (4, 11, 18, 25)),
+    Days("1-2 * MON", "both", (1, 2, 3, 10, 17, 24)),
+    Days("14 * 3", "both", (5, 12, 14, 19, 26)),
+    Days("* * MON#1", "nth", (3,)),
+    Days("* * L5", "nth", (28,)),
+    Days("*/7 * *", "step", (1, 8, 15, 22)),
+    Days("*/12 * *", "step", (1, 13, 25)),
+    Days("30 2 *", "impossible", ()),
+    Days("31 4,6 *", "impossible", ()),
+    Days("32 * *", "malformed", ()),
+    Days("* * MOON", "malformed", ()),
+]
+
+
+@stories(count=6, days=DAYS, start=[1, 5, 30], hour=[9, 23])
+def february(version, days, start, hour):
+    """A cron ticks through February, from `start` hours before it."""
+    begins = datetime(2025, 2, 1, tzinfo=UTC) - start * HOUR
+    airflow = Airflow(version, now=begins - DAY)
+    schedule = schedule_of(repr(f"15 {hour} {days.fields}"), "trigger")
+    is_broken = days.form == "malformed"
+    source = dag_file(schedule, begins, catchup=True)
+    airflow.deploy(source, broken=is_broken, unpause=not is_broken)
+    airflow.run_until(END)
+
+
+def ticks_as_the_calendar_says(story):
+    ticks = [
+        tick for tick in story.runs.each("started_at") if tick.month == 2
+    ]
+    return ticks == [
+        datetime(2025, 2, day, story.hour, 15, tzinfo=UTC)
+        for day in story.days.february
+    ]
+
+
+@rule(february)
+def cron_is_a_pattern(story):
+    """A cron is a pattern over minute, hour, day of month, month and day of
+    week
+
+    It does not count from `start_date`, or from the last run
+    """
+    if story.days.february:
+        yield ticks_as_the_calendar_says(story)
+
+
+@rule(february)
+def either_day_field_will_do(story):
+    """With both day fields set, a date needs to fit only one"""
+    if story.days.form == "both":
+        yield ticks_as_the_calendar_says(story)
+
+
+@rule(february)
+def nth_and_last_weekday(story):
+    """`#` and `L` pick one weekday in the month"""
+    if story.days.form == "nth":
+        yield ticks_as_the_calendar_says(story)
+
+
+@rule(february)
+def step_starts_again(story):
+    """A step starts again when its field does, so its gaps can be uneven"""
+    if story.days.form == "step":
+        yield ticks_as_the_calendar_says(story)
+        yield story.runs[-1].ds == "2025-03-01"
+
+
+@rule(february)
+def malformed_cron_fails_to_import(story):
+    """A malformed cron is an import error"""
+    if story.days.form == "malformed":
+        yield bool(story.airflow.import_errors)
+
+
+@rule(february)
+def impossible_date_never_runs(story):
+    """An impossible date is not: the DAG just never runs
+
+    Airflow never rounds a missing day to a near one
+    """
+    if story.days.form == "impossible":
+        yield not story.airflow.import_errors
+        yield not story.runs
+
+
+@rule(one_pause)
+def first_tick_starts_no_run(story):
+    """With an interval timetable, the first tick starts no run, so the rarer
+    the cron, the longer the wait
+    """
+    if has_intervals(story) and story.runs:
+        second = story.cron.ticks(story.start, story.airflow.now)[1]
+        yield story.runs[0].started_at >= second

@@ -1,0 +1,148 @@
+"""Chapter 7."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .stories import DAY, HOUR, dag_file, schedule_of
+
+DEFAULT_ZONE = "Australia/Sydney"
+
+
+@dataclass(frozen=True)
+class Change:
+    """A clock change of 2025, and the local hour that it drops or repeats."""
+
+    zone: str
+    at: datetime
+    hour: int
+    is_forward: bool
+
+
+def utc(month, day, hour):
+    return datetime(2025, month, day, hour, tzinfo=UTC)
+
+
+CHANGES = [
+    Change("America/New_York", utc(3, 9, 7), hour=2, is_forward=True),
+    Change("America/New_York", utc(11, 2, 6), hour=1, is_forward=False),
+    Change("Europe/Berlin", utc(3, 30, 1), hour=2, is_forward=True),
+    Change("Europe/Berlin", utc(10, 26, 1), hour=2, is_forward=False),
+    Change("Australia/Sydney", utc(10, 4, 16), hour=2, is_forward=True),
+    Change("Australia/Sydney", utc(4, 5, 16), hour=2, is_forward=False),
+]
+
+
+@stories(count=2, change=CHANGES, minute=[30, 10, 45])
+def clock_change(version, change, minute):
+    """Some DAGs, each with its own kind of schedule, meet a clock change."""
+    zone = ZoneInfo(change.zone)
+    start = change.at - DAY - 2 * HOUR
+    local_start = start.astimezone(zone)
+    config = {"default_timezone": DEFAULT_ZONE}
+    airflow = Airflow(version, now=start, config=config)
+
+    def deploy(dag_id, schedule, begins=local_start, **more):
+        source = dag_file(schedule, catchup=True)
+        airflow.deploy(
+            source, dag_id=dag_id, start_date=begins, unpause=True, **more
+        )
+
+    morning = repr(f"{minute} 6 * * *")
+    deploy("named", schedule_of(morning, "trigger", change.zone), start)
+    deploy("local", morning)
+    deploy("naive", morning, start.replace(tzinfo=None))
+    deploy("delta", repr(DAY))
+    night = repr(f"{minute} {change.hour} * * *")
+    deploy("night", night)
+    if change.is_forward:
+        intervals = schedule_of(night, "interval", change.zone)
+        deploy("no_catchup", intervals, catchup=False)
+    deploy(
+        "hourly",
+        repr(f"{minute} * * * *"),
+        (change.at - 2 * HOUR).astimezone(zone),
+        end_date=change.at + HOUR,
+    )
+    airflow.run_until(change.at + DAY + 7 * HOUR)
+
+
+def clock_times(story, dag_id, zone):
+    runs = story.runs.of(dag_id).in_zone(zone)
+    return {(run.run_after.hour, run.run_after.minute) for run in runs}
+
+
+def starts_near_the_change(story, dag_id):
+    """How long after the change each run starts, within an hour of it."""
+    offsets = (
+        run.started_at - story.change.at for run in story.runs.of(dag_id)
+    )
+    return [offset for offset in offsets if abs(offset) <= HOUR]
+
+
+@rule(clock_change)
+def zone_of_a_cron(story):
+    """A cron is read in its timetable's zone, or else that of `start_date`,
+    or else `default_timezone`
+    """
+    morning = {(6, story.minute)}
+    yield clock_times(story, "named", story.change.zone) == morning
+    yield clock_times(story, "local", story.change.zone) == morning
+    yield clock_times(story, "naive", DEFAULT_ZONE) == morning
+
+
+@rule(clock_change)
+def dates_are_stored_in_utc(story):
+    """A run's dates are stored in UTC"""
+    for run in story.runs:
+        for date in (run.logical_date, *run.data_interval):
+            yield not date.utcoffset()
+
+
+@rule(clock_change)
+def cron_keeps_time_and_timedelta_keeps_gap(story):
+    """When the clocks change, a local cron keeps the local time, and a
+    timedelta keeps the gap
+    """
+    for runs in (story.runs.of("local"), story.runs.of("delta")):
+        yield runs[0].logical_date < story.change.at < runs[-1].run_after
+    yield clock_times(story, "local", story.change.zone) == {
+        (6, story.minute)
+    }
+    for earlier, later in pairwise(story.runs.of("delta")):
+        yield later.started_at - earlier.started_at == DAY
+
+
+@rule(clock_change)
+def missing_time_moves_forward(story):
+    """A fixed time in the missing hour moves forward with the clocks"""
+    if story.change.is_forward:
+        moved = timedelta(minutes=story.minute)
+        yield starts_near_the_change(story, "night") == [moved]
+
+
+@rule(clock_change, on="before 3.4")
+def missing_time_loses_its_run(story):
+    """with intervals and catchup off, its run is lost"""
+    if story.change.is_forward:
+        yield not starts_near_the_change(story, "no_catchup")
+        yield len(story.runs.of("no_catchup")) == 1
+
+
+@rule(clock_change)
+def repeated_hour(story):
+    """A fixed time in the repeated hour runs only in the second pass
+
+    An every-hour cron runs in both
+    """
+    if not story.change.is_forward:
+        second = timedelta(minutes=story.minute)
+        yield starts_near_the_change(story, "night") == [second]
+        yield starts_near_the_change(story, "hourly") == [
+            second - HOUR,
+            second,
+        ]
