@@ -27,6 +27,9 @@ parts:
       - file: book/15-inside-a-run
       - file: book/16-waiting
       - file: book/17-partitions
+  - caption: Your own DAGs
+    chapters:
+      - file: book/18-test-your-schedule
   - caption: Reference
     chapters:
       - file: book/explorer

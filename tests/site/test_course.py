@@ -1,6 +1,9 @@
 """The real book's claims, and the shape of its chapters."""
 
+import os
 import re
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -105,3 +108,9 @@ def test_every_dag_file_and_plugin_is_used():
     text = "".join(page.read_text() for page in (ROOT / "book").glob("*.md"))
     files = [file for file in (ROOT / "book").glob("*/*.py") if file.parent.name != "rules"]
     assert [file for file in files if file.stem not in text] == []
+
+
+def test_the_tests_that_a_reader_copies_pass_under_pytest():
+    command = [sys.executable, "-m", "pytest", "-q", "-c", os.devnull, "-p", "no:cacheprovider"]
+    done = subprocess.run([*command, "tests"], cwd=ROOT / "book", capture_output=True, text=True)
+    assert "3 passed" in done.stdout, done.stdout

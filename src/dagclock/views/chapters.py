@@ -26,4 +26,5 @@ CHAPTERS = {
     15: Chapter("15-inside-a-run", "Inside a run"),
     16: Chapter("16-waiting", "Waiting"),
     17: Chapter("17-partitions", "Partitions and events"),
+    18: Chapter("18-test-your-schedule", "Test your schedule"),
 }
