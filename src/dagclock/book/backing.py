@@ -104,7 +104,8 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[Problem
         is_heading = isinstance(block, nodes.title | nodes.term)
         if is_heading and _is_backed(block.parent):
             continue
-        text, in_summary = _text(block), any(map(_is_summary, around)) and not is_heading
+        is_point = not is_heading and not any("quiz" in one["classes"] for one in around)
+        text, in_summary = _text(block), is_point and any(map(_is_summary, around))
         for sentence in (text[one].strip() for one in sentences(text)):
             if MARK in sentence or not re.search(r"\w", sentence):
                 continue

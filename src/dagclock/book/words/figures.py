@@ -60,7 +60,8 @@ _KINDS = {
         r"\b\d{1,2}/\d{1,2}/\d{2,4}\b|\b\d{1,2}\.\d{1,2}\.\d{4}\b|\b20\d\d[01]\d[0-3]\d\b",
         rf"\b\d{{1,2}}[-/]{MONTH}\b(?:[-/]\d+)?|\b{MONTH}[-/]\d{{1,4}}\b|\b\d\d?-\d\d?-\d{{4}}\b",
         rf"(?<![\w/*])\d\d?/\d\d?(?![\w/])(?<!24/7)|\b\d\d?(?:st|nd|rd|th)?\s+(?:of\s+)?(?!may){MONTH}\b",
-        rf"\b(?:in|since|until|of|from|by|early|late|mid)[-\s]+(?!may){MONTH}\b",
+        rf"\b(?:in|since|until|of|from|by|early|late|mid)[-\s]+(?!may){MONTH}\b"
+        rf"(?!\.?\s+(?:\d|{MARK}))",
         rf"\b(?-i:{MONTH})\s+(?:the\s+)?{ORDINAL}\b|\bon\s+the\s+{ORDINAL}(?=[.,;]|$)(?<!first)(?<!second)",
         rf"\b(?!(?-i:may)){MONTH}\.?\s+(?:the\s+)?(?:{_DAY}|\d{{4}})(?!\w)(?:,\s+\d{{4}}\b)?",
         rf"(?<![\w:]){_DAY}\s+(?:of\s+)?{_NAMED_MONTH}\b",
