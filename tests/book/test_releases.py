@@ -4,6 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from dagclock.book.release_words import read_releases
+from dagclock.book.report import Basis
 from dagclock.errors import DagclockError
 from tests.book.books import DAG, TRUE, cell
 
@@ -42,7 +43,7 @@ def test_what_fails_on_an_older_release_fails_and_says_how_to_mark_it(book):
 
 
 def test_a_claim_knows_its_releases_and_each_simulation_is_there_for_each(book):
-    pinned = cell('old = Airflow(version="3.1", now="2025-01-01")')
+    pinned = cell('old = Airflow(version="3.1", now="2025-01-01")\nold.scheduler_down()')
     report = book.chapter(
         f"{TRUE}{ONCE}{FROM_3_1}{ON_3_0}Always {ANYWHERE}.\n{pinned}{{claim}}`Jan 1 <old.now>`\n"
     ).check()
@@ -132,6 +133,13 @@ def test_a_claim_may_not_rest_on_what_the_simulator_does_not_play(book):
     book.write("book/dags/daily_sales.py", gated)
     premise = "{claim}`Jan 1 <airflow.dag('daily_sales').start_date>`\n"
     book.chapter(TRUE + premise).assert_fails(("It starts", "has a short circuit on line 7"))
+
+
+def test_an_airflow_to_which_nothing_was_done_is_not_offered_for_replay(book):
+    idle = cell('idle = Airflow(version="3.1", now="2025-01-01")')
+    report = book.chapter(idle + "{claim}`no runs <len(idle.runs)>`\n").check()
+    assert [one.release for one in report.simulations] == ["2.11", "2.10"]
+    assert (report.claims[0].basis, report.claims[0].fingerprints) == (Basis.SIMULATOR, ())
 
 
 def test_the_build_fails_if_the_second_process_dies(book):

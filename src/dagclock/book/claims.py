@@ -130,6 +130,8 @@ def record(page: Page, outcome: Outcome, target: str, runs: list[str]) -> Claim:
         for index in sorted(outcome.on(run).origin.simulations)
     ]
     shown = outcome.on(newest_of(runs))
+    played = [simulation for simulation in rests_on if not simulation.is_empty]
+    is_unplayed = shown.origin.basis is Basis.RUNS and not played
     claim = Claim(
         page=page.name,
         line=shown.line,
@@ -138,9 +140,9 @@ def record(page: Page, outcome: Outcome, target: str, runs: list[str]) -> Claim:
         expression=shown.expression,
         value=shown.value,
         is_boolean=shown.is_boolean,
-        basis=shown.origin.basis,
+        basis=Basis.SIMULATOR if is_unplayed else shown.origin.basis,
         releases=tuple(in_order(simulation.release for simulation in rests_on)),
-        fingerprints=tuple(dict.fromkeys(simulation.fingerprint for simulation in rests_on)),
+        fingerprints=tuple(dict.fromkeys(simulation.fingerprint for simulation in played)),
     )
     page.report.claims.append(claim)
     return claim

@@ -70,7 +70,8 @@ class Page:
         self.simulations = {FIRST_RUN: first} | elsewhere
         known = {(one.line, one.fingerprint) for one in first}
         others = {(one.line, one.fingerprint): one for run in elsewhere.values() for one in run}
-        self.report.simulations = first + [one for key, one in others.items() if key not in known]
+        made = first + [one for key, one in others.items() if key not in known]
+        self.report.simulations = [one for one in made if not one.is_empty]
 
     def close(self) -> Report:
         self.session.close()

@@ -65,6 +65,11 @@ class Simulation:
     def release(self) -> str:
         return str(self.data["scenario"]["airflow"])
 
+    @property
+    def is_empty(self) -> bool:
+        """Nothing was done to it, so there is nothing to replay."""
+        return not self.data["checkpoints"]
+
 
 @dataclass(frozen=True)
 class RuleUse:
