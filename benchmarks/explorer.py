@@ -8,7 +8,7 @@ from time import perf_counter
 
 from benchmarks.tables import print_table
 from dagclock.explorer.link import write_link
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from tests.explorer.serving import explorer_book, serving, settle
 from tools.chromium import chromium
 
@@ -43,26 +43,26 @@ def dag_file(tasks: int) -> str:
     return FILE + "".join(lines)
 
 
-def cases() -> list[tuple[str, State, str]]:
+def cases() -> list[tuple[str, FormState, str]]:
     """A name, the state to begin from, and the text that is edited."""
     events = [
         {"at": "2024-01-01", "do": "deploy", "source": dag_file(1).replace("MINUTE", "0")},
         {"at": "2024-01-03", "do": "unpause", "dag_id": "job"},
     ]
-    story = State(mode="story", events=json.dumps(events), until="2024-01-20", **SHARED)
+    story = FormState(mode="story", events=json.dumps(events), until="2024-01-20", **SHARED)
     zoned = {"dag_zone": "America/New_York", **SHARED}
     return [
-        ("A cron in UTC", State(**SHARED), "MINUTE 9 * * 1-5"),
-        ("A cron in a missing hour", State(**zoned), "MINUTE 2 * * *"),
+        ("A cron in UTC", FormState(**SHARED), "MINUTE 9 * * 1-5"),
+        ("A cron in a missing hour", FormState(**zoned), "MINUTE 2 * * *"),
         (
             "A ten-year backlog",
-            State(start="2015-01-01", catchup="on", **zoned),
+            FormState(start="2015-01-01", catchup="on", **zoned),
             "MINUTE-59 * * * *",
         ),
-        ("A cron, 128 runs listed", State(count="128", **zoned), "MINUTE 9 * * 1-5"),
-        ("A file with 5 tasks", State(mode="file", **SHARED), dag_file(5)),
-        ("A file with 100 tasks", State(mode="file", **SHARED), dag_file(100)),
-        ("A file with 1,000 tasks", State(mode="file", **SHARED), dag_file(1000)),
+        ("A cron, 128 runs listed", FormState(count="128", **zoned), "MINUTE 9 * * 1-5"),
+        ("A file with 5 tasks", FormState(mode="file", **SHARED), dag_file(5)),
+        ("A file with 100 tasks", FormState(mode="file", **SHARED), dag_file(100)),
+        ("A file with 1,000 tasks", FormState(mode="file", **SHARED), dag_file(1000)),
         ("A story of 19 days", story, dag_file(1)),
     ]
 

@@ -27,7 +27,7 @@ from dagclock.views.why_words import WordedReason, fault_words
 When = str | datetime
 
 
-class Failure(NamedTuple):
+class FailedEvent(NamedTuple):
     """An event that Airflow turned down: its index in the scenario, and the cause."""
 
     event: int
@@ -75,8 +75,8 @@ class Airflow:
         self._outside = Outside(dict(variables or {}), dict(env or {}))
         self._simulation = Simulation(self.release, instant(now, UTC), max_runs=max_runs)
         self.events: list[JsonEvent] = []
-        self.refused: list[Failure] = []
-        self.import_errors: list[Failure] = []
+        self.refused: list[FailedEvent] = []
+        self.import_errors: list[FailedEvent] = []
         self.plugin_sources: dict[str, str] = {}
         self._plugins = {plugin.__name__: plugin for plugin in plugins}
         self._unmodelled: dict[tuple[str, Unmodelled], None] = {}
@@ -277,7 +277,7 @@ class Airflow:
         try:
             self._simulation.apply(_typed(event, deployed))
         except Refused as problem:
-            self.refused.append(Failure(len(self.events), str(problem)))
+            self.refused.append(FailedEvent(len(self.events), str(problem)))
         self.events.append(event)
         self._stop_clock()
         return deployed
@@ -296,7 +296,7 @@ class Airflow:
                     "broken: a failed import of a DAG that is already deployed is not simulated"
                 ) from None
             reason = str(ImportFailed(rejection))
-            self.import_errors.append(Failure(len(self.events), reason))
+            self.import_errors.append(FailedEvent(len(self.events), reason))
             self.failed_imports.append(FailedImport(self.now, rejection))
             return []
         if event.get("broken"):

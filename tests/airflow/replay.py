@@ -11,7 +11,7 @@ import click
 
 from dagclock.book import Report, check_book
 from dagclock.book.recording import recording
-from dagclock.book.report import Simulation
+from dagclock.book.report import PageSimulation
 from dagclock.errors import DagclockError
 from dagclock.model.limits import read_limited
 from dagclock.model.plurals import counted
@@ -38,7 +38,7 @@ def simulate(scenario: dict) -> dict:
     return simulations[0].as_json()
 
 
-def judge(simulations: Sequence[Simulation], on: Release | None = None) -> Verdict:
+def judge(simulations: Sequence[PageSimulation], on: Release | None = None) -> Verdict:
     verdict = Verdict({}, {})
     answers = real.replay([simulation.data for simulation in simulations], on)
     for simulation, answer in zip(simulations, answers, strict=True):
@@ -103,7 +103,7 @@ def _gather(what: Sequence[str], releases: Sequence[Release]) -> Report:
             scenario = read_scenario(read_limited(Path(name)))
             for asked in [release.name for release in releases] or [scenario["airflow"]]:
                 data = simulate(scenario | {"airflow": asked})
-                report.simulations.append(Simulation(name, 0, f"{name} {asked}", data))
+                report.simulations.append(PageSimulation(name, 0, f"{name} {asked}", data))
         except DagclockError as problem:
             raise DagclockError(f"{name}: {problem}") from None
     return report

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from dagclock import Airflow
 from dagclock.book.recording import recording
-from dagclock.book.report import Basis, Claim, Report, Simulation
+from dagclock.book.report import Basis, Claim, PageSimulation, Report
 from dagclock.model.release import NEWEST, RELEASES
 from dagclock.model.run import Run
 from dagclock.timetables import Cron
@@ -112,8 +112,8 @@ def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
     wrong["checkpoints"][-1]["runs"][0]["state"] = "failed"
     report = Report(
         simulations=[
-            Simulation("book/a", 5, "right", right),
-            Simulation("book/a", 9, "wrong", wrong),
+            PageSimulation("book/a", 5, "right", right),
+            PageSimulation("book/a", 9, "wrong", wrong),
         ],
         claims=[
             Claim("book/a", line, "", words, "x", "x", False, Basis.RUNS, (fingerprint,))
@@ -134,7 +134,7 @@ def test_a_broken_driver_puts_no_sentence_in_doubt(replayed):
     unplayable = deepcopy(replayed["plugin", 2][0])
     unplayable["scenario"]["events"][-1]["do"] = "dance"
     report = Report(
-        simulations=[Simulation("book/a", 5, "it", unplayable)],
+        simulations=[PageSimulation("book/a", 5, "it", unplayable)],
         claims=[Claim("book/a", 7, "", "sound", "x", "x", False, Basis.RUNS, ("it",))],
     )
     verdict = judge(report.simulations)

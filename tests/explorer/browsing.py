@@ -7,11 +7,11 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from dagclock.explorer.link import write_link
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from tests.explorer.serving import settle
 
 NOW = "2025-01-04T12:00Z"
-DAILY = write_link(State(schedule="@daily", now=NOW, zone="UTC"))
+DAILY = write_link(FormState(schedule="@daily", now=NOW, zone="UTC"))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import pytest
 
 from dagclock.explorer.link import write_link
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from tests.explorer.browsing import DAILY, follow, guarded
 from tests.explorer.serving import explorer_book, serving, settle
 
@@ -30,6 +30,8 @@ def loaded(browser, server):
 @pytest.fixture
 def page(loaded):
     loaded.set_viewport_size({"width": 1280, "height": 800})
-    follow(loaded, write_link(State(mode="story")))  # An empty one, in place of the last test's.
+    follow(
+        loaded, write_link(FormState(mode="story"))
+    )  # An empty one, in place of the last test's.
     follow(loaded, DAILY)
     return loaded

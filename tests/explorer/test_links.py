@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from dagclock.errors import DagclockError
 from dagclock.explorer.link import read_link, write_link
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from tests.book.books import DAG
 from tests.explorer.asking import ask, by_release, shown, texts, times
 
@@ -63,12 +63,12 @@ def test_a_stored_link_that_names_no_minor_keeps_its_releases(written, releases)
 
 
 def test_a_new_link_names_each_minor():
-    assert write_link(State(schedule="@daily")) == "schedule=@daily&version=2.11,3.4&v=1"
+    assert write_link(FormState(schedule="@daily")) == "schedule=@daily&version=2.11,3.4&v=1"
 
 
 def test_a_link_holds_only_the_scheduling_settings_of_an_airflow_cfg():
     config = "[core]\nfernet_key = hush\n\n[scheduler]\n# Why.\ncatchup_by_default = True\n"
-    assert read_link(write_link(State(config=config))).config == "catchup_by_default = True"
+    assert read_link(write_link(FormState(config=config))).config == "catchup_by_default = True"
     assert "link" not in ask(show={"schedule": "@daily", "config": "fernet_key = hush"})
 
 
@@ -76,8 +76,8 @@ def test_a_link_holds_only_the_scheduling_settings_of_an_airflow_cfg():
 @given(st.text(), st.text())
 def test_any_text_survives_a_link(line, source):
     for state in (
-        State(schedule=line, why=line, version="3.1"),
-        State(mode="file", source=source, dag=line, variables=line, version="2.10,3.4"),
+        FormState(schedule=line, why=line, version="3.1"),
+        FormState(mode="file", source=source, dag=line, variables=line, version="2.10,3.4"),
     ):
         assert read_link(write_link(state)) == state
 

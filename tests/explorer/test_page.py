@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from dagclock.book.explorer import runtime
 from dagclock.cli import main
 from dagclock.explorer.link import read_link, write_link
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from tests.book.books import DAG, ROOT
 from tests.explorer.asking import MARKUP, by_release, columns, texts
 from tests.explorer.browsing import (
@@ -155,7 +155,7 @@ def test_a_half_typed_cron_names_its_field_and_keeps_the_last_result(page):
 
 def test_markup_stays_text(page):
     source = BERLIN.replace("late", MARKUP)
-    follow(page, write_link(State(mode="file", source=source, dag=MARKUP, why="2025-01-02")))
+    follow(page, write_link(FormState(mode="file", source=source, dag=MARKUP, why="2025-01-02")))
     expect(page.locator(".x-named b")).to_have_text(MARKUP)
     enter(page, start=MARKUP)
     expect(page.get_by_role("alert")).to_contain_text(MARKUP)

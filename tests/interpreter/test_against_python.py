@@ -8,7 +8,7 @@ from textwrap import indent
 from types import SimpleNamespace
 
 from dagclock.interpreter.language.statements import run
-from dagclock.interpreter.machine.state import Clock, Host, State
+from dagclock.interpreter.machine.state import ClockReads, Host, State
 from dagclock.interpreter.machine.values import Opaque
 from dagclock.interpreter.source import parse
 
@@ -91,7 +91,7 @@ def what_python_gives(program):
 def what_the_interpreter_knows(program):
     """The results that it knows, by their place. None if it says that the program always fails."""
     source = parse(f"import os\n{program}\nresults = [{', '.join(RESULTS)}]")
-    state = State(source, Host(), Clock(datetime.now(UTC)))
+    state = State(source, Host(), ClockReads(datetime.now(UTC)))
     results = run(state).names.get("results", ())
     if state.uncaught:
         return None

@@ -8,7 +8,7 @@ from docutils.utils import get_source_line
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
-from dagclock.book.checks import Problem
+from dagclock.book.checks import LineFault
 from dagclock.book.context.setting import masked, sentences
 from dagclock.book.elements import anchor
 from dagclock.book.page import INSPECT, Page, current_page
@@ -96,7 +96,7 @@ def _says_absolute(block: nodes.Element, sentence: str) -> str:
     return found[0] if found else ""
 
 
-def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[Problem]:
+def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
     for block in blocks(doctree):
         around = list(_ancestors(block))
         if any(map(_is_backing, around)) or any("goals" in one["classes"] for one in around):
@@ -116,15 +116,15 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[Problem
             else:
                 continue
             line = page.source.line_of(word or sentence[:20], get_source_line(block)[1] or 1)
-            yield Problem(line, f"{what} rests on nothing: {_HOW}")
+            yield LineFault(line, f"{what} rests on nothing: {_HOW}")
 
 
-def _unbacked_rows(page: Page, doctree: nodes.document) -> Iterator[Problem]:
+def _unbacked_rows(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
     for row in doctree.findall(nodes.row):
         if isinstance(row.parent, nodes.tbody) and not _is_backed(row):
             words = row[0].astext()
             line = page.source.line_of(words[:20], get_source_line(row)[1] or 1)
-            yield Problem(line, f'the row "{words}" rests on nothing: {_HOW}')
+            yield LineFault(line, f'the row "{words}" rests on nothing: {_HOW}')
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:

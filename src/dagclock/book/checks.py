@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from docutils import nodes
 
 
-class Problem(NamedTuple):
+class LineFault(NamedTuple):
     line: int
     message: str
 
@@ -16,7 +16,7 @@ class Problem(NamedTuple):
 class Result:
     """Of one check in one run. With no problems it holds, unless a failed cell has spoilt it."""
 
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[LineFault] = field(default_factory=list)
     releases: frozenset[str] = frozenset()  # Those that it tells something of.
     spoilt: bool = False
 

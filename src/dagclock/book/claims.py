@@ -11,9 +11,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxRole
 
 from dagclock.airflow import Airflow
-from dagclock.book.checks import Check, Problem, Result
+from dagclock.book.checks import Check, LineFault, Result
 from dagclock.book.context.evidence import Evidence, gather, kept_evidence
-from dagclock.book.dataflow import Origin
+from dagclock.book.dataflow import Provenance
 from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.notes import subject_of
 from dagclock.book.page import Page, current_page
@@ -21,7 +21,7 @@ from dagclock.book.release_words import in_order
 from dagclock.book.report import Basis, Claim
 from dagclock.book.reruns import FIRST_RUN, newest_of
 from dagclock.book.session import CodeFailed, Session, Spoilt
-from dagclock.book.source import Mention, split_role
+from dagclock.book.source import WrittenRole, split_role
 from dagclock.book.words import Unreadable, clock_zones, matches, show
 from dagclock.book.words.relations import Relation, sides
 
@@ -38,7 +38,7 @@ class Outcome:
     value: str = ""
     is_boolean: bool = False
     zones: list[list[str]] = field(default_factory=list)
-    origin: Origin = field(default_factory=Origin)
+    origin: Provenance = field(default_factory=Provenance)
     releases: frozenset[str] = frozenset()  # Those of the simulations that it rests on.
     reruns: dict[str, "Outcome"] = field(default_factory=dict)  # Filled in at the page's end.
     evidence: Evidence | None = None  # Of the first run alone.
@@ -50,9 +50,9 @@ class Outcome:
         """Taking it for a claim, which must be true."""
         if self.holds is False:
             says = f'the page says "{self.words}", but `{self.expression}` is {self.value}'
-            return Result([Problem(self.line, f"false claim: {says}")], self.releases)
+            return Result([LineFault(self.line, f"false claim: {says}")], self.releases)
         if self.problem:
-            return Result([Problem(self.line, self.problem)], self.releases)
+            return Result([LineFault(self.line, self.problem)], self.releases)
         return Result([], self.releases, spoilt=self.holds is None)
 
 
@@ -102,7 +102,9 @@ def _refuse_unmodelled(airflows: list[Airflow]) -> None:
             )
 
 
-def _evaluate(session: Session, words: str, expression: str, line: int) -> tuple[object, Origin]:
+def _evaluate(
+    session: Session, words: str, expression: str, line: int
+) -> tuple[object, Provenance]:
     if not (compared := sides(words, expression)):
         return session.evaluate(expression, line)
     sign, both = compared
@@ -161,7 +163,7 @@ class ClaimRole(SphinxRole):
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         page = current_page(self.env)
         mention = page.source.take(self.name, self.text, self.lineno)
-        early: dict[Mention, Outcome] = self.env.temp_data["dagclock_footnotes"]
+        early: dict[WrittenRole, Outcome] = self.env.temp_data["dagclock_footnotes"]
         outcome = early.get(mention) or compare(page, self.text, mention.line)
         node = as_words(self.env, outcome, code=self.name == "claim-code")
         if (trial := self.env.temp_data.get("dagclock_trial")) is not None:
@@ -184,7 +186,7 @@ class ClaimRole(SphinxRole):
 def _check_footnotes_in_place(app: Sphinx, docname: str, text: list[str]) -> None:
     """MyST renders footnotes last. Check their claims before the next cell changes the state."""
     page = current_page(app.env)
-    early: dict[Mention, Outcome] = app.env.temp_data.setdefault("dagclock_footnotes", {})
+    early: dict[WrittenRole, Outcome] = app.env.temp_data.setdefault("dagclock_footnotes", {})
     waiting = [mention for mention in page.source.mentions if mention.name.startswith("claim")]
     waiting.sort(key=lambda mention: -mention.read_at)
 

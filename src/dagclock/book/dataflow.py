@@ -32,7 +32,7 @@ _SCOPES = (ast.Lambda, ast.FunctionDef, ast.ListComp, ast.SetComp, ast.DictComp,
 
 
 @dataclass(frozen=True)
-class Origin:
+class Provenance:
     """What went into a value."""
 
     computed: bool = False  # More than constants did.
@@ -41,8 +41,8 @@ class Origin:
     spoilt: bool = False  # A cell that failed should have set or changed it.
     mentions: frozenset[str] = frozenset()  # Every name, attribute and piece of text in its code.
 
-    def __or__(self, other: "Origin") -> "Origin":
-        return Origin(
+    def __or__(self, other: "Provenance") -> "Provenance":
+        return Provenance(
             self.computed or other.computed,
             self.simulations | other.simulations,
             self.uses | other.uses,
@@ -59,21 +59,21 @@ class Origin:
         return Basis.RUNS if self.simulations else Basis.SIMULATOR
 
 
-_NOTHING = Origin()
+_NOTHING = Provenance()
 
 
 class Dataflow:
     """The origin of each global name. Where it cannot be exact, it credits too much."""
 
     def __init__(self) -> None:
-        self._origins: dict[str, Origin] = {}
+        self._origins: dict[str, Provenance] = {}
         self._imported: set[str] = set()
         self._bodies: dict[str, ast.AST] = {}  # A function reads its globals when it is called.
 
-    def origin(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> Origin:
+    def origin(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> Provenance:
         names = _free_names(code)
         mentioned = names | _attributes(code)
-        own = Origin(
+        own = Provenance(
             computed=bool(mentioned & _FILE_READERS),
             uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS))
             - (names - self._imported - _FILE_READERS),
@@ -81,7 +81,7 @@ class Dataflow:
         )
         return reduce(or_, (self._of_name(name, seen) for name in names - seen), own)
 
-    def _of_name(self, name: str, seen: frozenset[str] = frozenset()) -> Origin:
+    def _of_name(self, name: str, seen: frozenset[str] = frozenset()) -> Provenance:
         if name in self._bodies:
             return self.origin(self._bodies[name], seen | {name})
         return self._origins.get(name, _NOTHING)
@@ -93,17 +93,17 @@ class Dataflow:
 
     def record(self, statement: ast.stmt, made: list[int]) -> None:
         """Note a statement that ran, and the simulations that it made."""
-        origin = self.origin(statement) | Origin(simulations=frozenset(made))
+        origin = self.origin(statement) | Provenance(simulations=frozenset(made))
         shares = {name: self.origin(part) for name, part in _unpacked(statement) if not made}
         for name in _changed(statement):
             self._origins[name] = self._of_name(name) | origin
         for name, binder in _bindings(statement):
             # An assignment under `if` or `for` may not have happened.
             replaces = isinstance(statement, ast.Assign | ast.AnnAssign)
-            before = Origin() if replaces else self._of_name(name)
+            before = Provenance() if replaces else self._of_name(name)
             self._set(name, before | shares.get(name, origin))
             if isinstance(binder, ast.Import | ast.ImportFrom):
-                self._origins[name] = Origin(computed=_package(binder) not in _CONSTANT_MAKERS)
+                self._origins[name] = Provenance(computed=_package(binder) not in _CONSTANT_MAKERS)
                 self._imported.add(name)
             elif isinstance(binder, ast.FunctionDef | ast.ClassDef):
                 self._bodies[name] = binder
@@ -112,7 +112,7 @@ class Dataflow:
         """Note that this name holds that simulation's Airflow, whatever went into it."""
         self._set(name, _pinned(simulation, self._of_name(name).spoilt))
 
-    def _set(self, name: str, origin: Origin) -> None:
+    def _set(self, name: str, origin: Provenance) -> None:
         self._origins[name] = origin
         self._imported.discard(name)
         self._bodies.pop(name, None)
@@ -130,8 +130,8 @@ class Dataflow:
 
 
 @cache
-def _pinned(simulation: int, spoilt: bool) -> Origin:
-    return Origin(computed=True, simulations=frozenset({simulation}), spoilt=spoilt)
+def _pinned(simulation: int, spoilt: bool) -> Provenance:
+    return Provenance(computed=True, simulations=frozenset({simulation}), spoilt=spoilt)
 
 
 # Each rerun of a page asks about the same nodes.

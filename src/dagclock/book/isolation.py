@@ -35,7 +35,7 @@ def time_limit(seconds: float, *, may_hang: bool = True) -> Iterator[None]:
         signal.signal(signal.SIGALRM, previous)
 
 
-class Snapshot:
+class ProcessState:
     """The process-wide state that a chapter can reach, so that the next finds it unchanged."""
 
     def __init__(self) -> None:

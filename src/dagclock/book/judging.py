@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from dagclock.book.checks import Check, Problem, Result
+from dagclock.book.checks import Check, LineFault, Result
 from dagclock.book.elements import built_text, marked, spans
-from dagclock.book.marks import Mark, mark_of
+from dagclock.book.marks import ReleaseMark, mark_of
 from dagclock.book.page import JUDGE, Page, current_page
 from dagclock.book.release_words import as_words, in_order, line_of
 from dagclock.book.reruns import FIRST_RUN, lineup, older_releases
@@ -47,7 +47,7 @@ class Judged:
         newest = {NEWEST[line].name for line in self.lines}
         return {name for run in runs for name in ({run} if run else newest)}
 
-    def problems(self, runs: list[str]) -> list[Problem]:
+    def problems(self, runs: list[str]) -> list[LineFault]:
         """What is wrong in these runs, each said once, with the releases on which it is."""
         failing = [run for run in runs if not self.results[run].holds]
         holding = {name for name in RELEASES if self.confirms(name)}
@@ -56,11 +56,11 @@ class Judged:
             return self.results[FIRST_RUN].problems
         where = defaultdict(list)
         for run in failing:
-            for problem in self.results[run].problems or [Problem(self.check.line, _SPOILT)]:
+            for problem in self.results[run].problems or [LineFault(self.check.line, _SPOILT)]:
                 where[problem].append(run)
         advice = self._advice(holding, self.releases_in(failing))
         return [
-            Problem(line, f"on Airflow {as_words(self.releases_in(runs))}, {message}. {advice}")
+            LineFault(line, f"on Airflow {as_words(self.releases_in(runs))}, {message}. {advice}")
             for (line, message), runs in where.items()
         ]
 
@@ -105,7 +105,7 @@ class MarkRules:
         self._page = page
         self._checks = {mark: [one for one in checks if one.mark is mark] for mark in page.marks}
 
-    def problem(self, mark: Mark) -> str | None:
+    def problem(self, mark: ReleaseMark) -> str | None:
         checks = self._checks[mark]
         if mark.kind == "otherwise" or (not checks and self._may_go_unchecked(mark)):
             return None
@@ -120,15 +120,15 @@ class MarkRules:
             return f"needs a claim in {place}, to say what happens on {as_words(untold)}"
         return None
 
-    def _confirmed(self, mark: Mark) -> set[str]:
+    def _confirmed(self, mark: ReleaseMark) -> set[str]:
         return {name for name in RELEASES if any(one.confirms(name) for one in self._checks[mark])}
 
-    def _may_go_unchecked(self, mark: Mark) -> bool:
+    def _may_go_unchecked(self, mark: ReleaseMark) -> bool:
         """It repeats a mark that is checked, as a summary does, or holds what no cell can check."""
         checked = [other.releases for other, checks in self._checks.items() if checks]
         return mark.releases in checked or _holds_citation_or_command(mark)
 
-    def _told_beside(self, mark: Mark) -> set[str]:
+    def _told_beside(self, mark: ReleaseMark) -> set[str]:
         told: set[str] = set()
         for other in self._page.marks:
             if mark.kind == "section":
@@ -141,7 +141,7 @@ class MarkRules:
                 told |= other.releases
         return told
 
-    def _tell_of_imports(self, mark: Mark, untold: set[str]) -> set[str]:
+    def _tell_of_imports(self, mark: ReleaseMark, untold: set[str]) -> set[str]:
         """Where a listing fails to import, that is what happens. Returns the other releases."""
         for listing in (one for one in self._checks[mark] if one.check.kind == "listing"):
             reasons = defaultdict(set)
@@ -155,12 +155,12 @@ class MarkRules:
         return untold
 
 
-def _holds_citation_or_command(mark: Mark) -> bool:
+def _holds_citation_or_command(mark: ReleaseMark) -> bool:
     cited = any("cite" in words["classes"] for words in mark.node.findall(marked))
     return cited or any(mark.node.findall(nodes.literal_block))
 
 
-def _share_a_section(mark: Mark, other: Mark) -> bool:
+def _share_a_section(mark: ReleaseMark, other: ReleaseMark) -> bool:
     """Or one stands in a subsection of the other's."""
     pairs = zip(_sections_around(mark.node), _sections_around(other.node), strict=False)
     return all(own is theirs for own, theirs in pairs)

@@ -8,7 +8,7 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from dagclock.book.checks import Check, Problem, Result
+from dagclock.book.checks import Check, LineFault, Result
 from dagclock.book.page import ARRANGE, current_page
 from dagclock.dagfile import Rejection, read_source
 from dagclock.errors import DagclockError
@@ -44,7 +44,7 @@ def _result(title: str, line: int, rejections: dict[str, Rejection], run: str) -
     for name in filter(rejections.__contains__, names):
         # Without the release's name, releases that fail alike are told of together.
         reason = str(rejections[name]).replace(str(RELEASES[name]), "Airflow")
-        problems.append(Problem(line, f"{title} fails to import ({reason})"))
+        problems.append(LineFault(line, f"{title} fails to import ({reason})"))
     return Result(problems, frozenset(names))
 
 

@@ -28,7 +28,7 @@ class marked_block(nodes.container):
 
 
 @dataclass(eq=False)
-class Mark:
+class ReleaseMark:
     """`otherwise` is the body of a `{section-on}`, which is for the releases that it leaves out."""
 
     kind: Literal["words", "block", "section", "otherwise"]
@@ -36,7 +36,7 @@ class Mark:
     line: int
     releases: frozenset[str]
     node: nodes.Element = field(repr=False)
-    outer: "Mark | None" = None
+    outer: "ReleaseMark | None" = None
 
     @property
     def left_out(self) -> frozenset[str]:
@@ -49,7 +49,7 @@ class Mark:
         return self.outer is None or self.outer.allows(release)
 
 
-def mark_of(page: Page, node: nodes.Node) -> Mark | None:
+def mark_of(page: Page, node: nodes.Node) -> ReleaseMark | None:
     """The innermost mark that covers this node."""
     while node is not None:
         if isinstance(node, nodes.Element) and "mark" in node:
@@ -77,7 +77,7 @@ def _read(page: Page, words: str, line: int) -> frozenset[str] | None:
     return releases
 
 
-def _add(page: Page, mark: Mark) -> None:
+def _add(page: Page, mark: ReleaseMark) -> None:
     mark.node["mark"] = len(page.marks)
     mark.node["releases"], mark.node["left_out"] = in_order(mark.releases), in_order(mark.left_out)
     page.marks.append(mark)
@@ -94,7 +94,7 @@ class WordsOn(SphinxRole):
         if not (releases := _read(page, words, line)):
             return [nodes.Text(words)], []
         node = marked_words("", "", _label(words, releases), classes=["release-mark"])
-        _add(page, Mark("words", words, line, releases, node))
+        _add(page, ReleaseMark("words", words, line, releases, node))
         return [node], []
 
 
@@ -109,7 +109,7 @@ class BlockOn(SphinxDirective):
         block = marked_block(classes=["release-mark"])
         if releases := _read(page, words, self.lineno):
             block += built_text("", nodes.paragraph("", "", _label(words, releases)))
-            _add(page, Mark("block", words, self.lineno, releases, block))
+            _add(page, ReleaseMark("block", words, self.lineno, releases, block))
         self.state.nested_parse(self.content, self.content_offset, block)
         return [block]
 
@@ -124,8 +124,8 @@ class SectionOn(SphinxDirective):
         body = nodes.container(is_div=True)
         banner = marked_block("", body, classes=["release-mark", "release-banner"])
         if releases := _read(page, words, self.lineno):
-            _add(page, mark := Mark("section", words, self.lineno, releases, banner))
-            _add(page, Mark("otherwise", words, self.lineno, mark.left_out, body))
+            _add(page, mark := ReleaseMark("section", words, self.lineno, releases, banner))
+            _add(page, ReleaseMark("otherwise", words, self.lineno, mark.left_out, body))
             banner["left_out"] = in_order(RELEASES.keys() - releases)
         self.state.nested_parse(self.content, self.content_offset, body)
         return [banner]
@@ -147,7 +147,7 @@ def _take_sentence(words: nodes.Element) -> None:
         words += node
 
 
-def _head_section(mark: Mark) -> None:
+def _head_section(mark: ReleaseMark) -> None:
     banner, section = mark.node, mark.node.parent
     before = section.children[: section.index(banner)]
     extent = "page" if isinstance(section.parent, nodes.document) else "section"

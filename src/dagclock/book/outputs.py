@@ -9,7 +9,7 @@ from docutils import nodes
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
-from dagclock.book.checks import Check, Problem, Result
+from dagclock.book.checks import Check, LineFault, Result
 from dagclock.book.elements import built_text, folded
 from dagclock.book.marks import marked_block
 from dagclock.book.page import JUDGE, Page
@@ -43,7 +43,7 @@ def _text(output: NotebookNode) -> str:
 def _result(run: CellRun) -> Result:
     releases = frozenset(made.airflow.release.name for made in run.simulations)
     if run.failure:
-        return Result([Problem(run.failure.line, f"this cell failed: {run.failure}")], releases)
+        return Result([LineFault(run.failure.line, f"this cell failed: {run.failure}")], releases)
     return Result([], releases, spoilt=run.spoilt)
 
 

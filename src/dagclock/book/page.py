@@ -12,13 +12,13 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
 from dagclock.book.checks import Check
-from dagclock.book.report import Report, Simulation
-from dagclock.book.reruns import FIRST_RUN, Step, Worker
+from dagclock.book.report import PageSimulation, Report
+from dagclock.book.reruns import FIRST_RUN, RerunStep, Worker
 from dagclock.book.session import Session
-from dagclock.book.source import Source
+from dagclock.book.source import PageText
 
 if TYPE_CHECKING:
-    from dagclock.book.marks import Mark
+    from dagclock.book.marks import ReleaseMark
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -31,13 +31,13 @@ class Page:
     def __init__(self, env: BuildEnvironment, text: str, worker: Worker) -> None:
         self.name = env.docname
         self.path = Path(env.doc2path(self.name))
-        self.source = Source(text)
+        self.source = PageText(text)
         self.report = Report(pages=[self.name])
         # Called with a cell's line, just before that cell runs.
         self.before_cell: list[Callable[[int], None]] = []
         self.checks: list[Check] = []
-        self.marks: list[Mark] = []
-        self.simulations: dict[str, list[Simulation]] = {}  # By run, after `end_runs`.
+        self.marks: list[ReleaseMark] = []
+        self.simulations: dict[str, list[PageSimulation]] = {}  # By run, after `end_runs`.
         self._seconds = max(env.config.nb_execution_timeout or 0, 0)
         self._worker = worker
         self._awaited: list[dict[str, Any]] = []
@@ -52,7 +52,7 @@ class Page:
     def rerun(self, job: Callable[[Session], T]) -> dict[str, T]:
         """Have each rerun do this next. `end_runs` fills in the results, by the rerun's name."""
         lines = frozenset(self.session.recorder.lines)
-        self._worker.send(Step(self.path, self._seconds, job, lines))
+        self._worker.send(RerunStep(self.path, self._seconds, job, lines))
         results: dict[str, T] = {}
         self._awaited.append(results)
         return results

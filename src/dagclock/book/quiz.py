@@ -12,7 +12,7 @@ from docutils.statemachine import StringList
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from dagclock.book.checks import Check, Problem, Result
+from dagclock.book.checks import Check, LineFault, Result
 from dagclock.book.claims import Outcome, as_words, compare, on_trial, record
 from dagclock.book.context.evidence import Evidence
 from dagclock.book.elements import anchor, box, folded, marked
@@ -149,7 +149,7 @@ class Quiz(SphinxDirective):
         outcomes = [outcome.on(run) for option in options for outcome in option.outcomes]
         releases = frozenset(name for outcome in outcomes for name in outcome.releases)
         if any(outcome.holds is None for outcome in outcomes):
-            problems = [Problem(one.line, one.problem) for one in outcomes if one.problem]
+            problems = [LineFault(one.line, one.problem) for one in outcomes if one.problem]
             return Result(problems, releases, spoilt=not problems)
         values = "; ".join(dict.fromkeys(f"`{o.expression}` is {o.value}" for o in outcomes))
         true = [option for option in options if option.holds(run)]
@@ -162,7 +162,7 @@ class Quiz(SphinxDirective):
             message = f'only "{true[0].text}" is right, so mark it alone with [x]: {values}'
         else:
             return Result([], releases)
-        return Result([Problem(self._line(keys[0]) if keys else self.lineno, message)], releases)
+        return Result([LineFault(self._line(keys[0]) if keys else self.lineno, message)], releases)
 
 
 def setup(app: Sphinx) -> None:

@@ -53,7 +53,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Simulation:
+class PageSimulation:
     """On one release. A page's `Airflow(version=3)` makes one for each 3.x."""
 
     page: str
@@ -92,7 +92,7 @@ class Trial:
     releases: tuple[str, ...]
     played: int
     met: int  # How many stories met its premise.
-    sample: tuple[Simulation, ...]  # Those of them that are to be replayed.
+    sample: tuple[PageSimulation, ...]  # Those of them that are to be replayed.
     failure: Failure | None
 
 
@@ -111,7 +111,7 @@ class Report:
     failures: list[Failure] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
-    simulations: list[Simulation] = field(default_factory=list)
+    simulations: list[PageSimulation] = field(default_factory=list)
     features: list[Feature] = field(default_factory=list)
     rule_uses: list[RuleUse] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)

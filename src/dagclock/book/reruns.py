@@ -34,7 +34,7 @@ def newest_of(runs: list[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Step:
+class RerunStep:
     """Something that the first run has done, for each rerun to do as well."""
 
     page: Path
@@ -62,7 +62,7 @@ class Worker:
                 os._exit(0)
         theirs.close()
 
-    def send(self, step: Step) -> None:
+    def send(self, step: RerunStep) -> None:
         with suppress(ConnectionError):  # `end_page` tells of it.
             self._pipe.send(step)
 
@@ -82,7 +82,7 @@ class Worker:
 
 def _serve(pipe: Connection) -> None:
     while True:
-        steps: list[Step] = []
+        steps: list[RerunStep] = []
         sessions: dict[str, Session] = {}
         results: dict[str, list[Any]] = {}
         with ExitStack() as exits:

@@ -17,10 +17,10 @@ from IPython.core.formatters import DisplayFormatter
 from IPython.display import display
 from nbformat import NotebookNode
 
-from dagclock.book.dataflow import Dataflow, Origin
-from dagclock.book.isolation import Snapshot, TookTooLong, time_limit
+from dagclock.book.dataflow import Dataflow, Provenance
+from dagclock.book.isolation import ProcessState, TookTooLong, time_limit
 from dagclock.book.recording import Recorder, Recording, recording
-from dagclock.book.report import Simulation
+from dagclock.book.report import PageSimulation
 from dagclock.model.release import NEWEST, Release
 
 _SILENCED = re.compile(r"^[^#\n]*;\s*(?:#.*\s*)*\Z", re.MULTILINE)  # As in IPython.
@@ -117,7 +117,7 @@ class Session:
         self._outputs: list[NotebookNode] = []
         self._undressed: list[tuple[NotebookNode, object]] = []
         self._flow = Dataflow()
-        self._snapshot = Snapshot()
+        self._snapshot = ProcessState()
         self._exits = ExitStack()
         self._exits.callback(self._names.clear)
         self._exits.callback(self._snapshot.restore)
@@ -125,10 +125,10 @@ class Session:
         self.simulations = self.recorder.recordings
         self.lines: list[int] = []  # Where each simulation was made.
 
-    def finished(self, page: str) -> list[Simulation]:
+    def finished(self, page: str) -> list[PageSimulation]:
         """The simulations as they stand. Only at the chapter's end is each one whole."""
         return [
-            Simulation(page, line, made.fingerprint, made.as_json())
+            PageSimulation(page, line, made.fingerprint, made.as_json())
             for made, line in zip(self.simulations, self.lines, strict=True)
         ]
 
@@ -169,7 +169,7 @@ class Session:
         run.simulations = [self.simulations[index] for index in sorted(touched)]
         return run
 
-    def evaluate(self, expression: str, line: int) -> tuple[object, Origin]:
+    def evaluate(self, expression: str, line: int) -> tuple[object, Provenance]:
         """An expression's value now. Raises `CodeFailed`, also if it could only be a constant."""
         try:
             tree = _parsed(f"({expression})", 1, "eval")
@@ -185,7 +185,7 @@ class Session:
             raise CodeFailed(
                 "it names no variable that a cell worked out, and a constant checks nothing"
             )
-        return value, origin | Origin(simulations=frozenset(made))
+        return value, origin | Provenance(simulations=frozenset(made))
 
     def _execute(self, statement: ast.stmt, *, shown: bool) -> object:
         if not (shown and isinstance(statement, ast.Expr)):

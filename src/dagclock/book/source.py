@@ -15,7 +15,7 @@ _SLACK = 1  # MyST places the title of a directive on the line after its own.
 
 
 @dataclass(eq=False)
-class Mention:
+class WrittenRole:
     """One of our roles, as written."""
 
     name: str
@@ -44,7 +44,7 @@ def _reference(footnote: re.Match[str]) -> int:
     return (found or footnote).start()
 
 
-class Source:
+class PageText:
     def __init__(self, text: str) -> None:
         self.text = text
         self._starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
@@ -55,7 +55,7 @@ class Source:
             at = role.start()
             met = next((ref for (start, end), ref in footnotes if start <= at < end), at)
             name, words = role["name"], _tidy(role["text"] or "")
-            mention = Mention(name, words, self._line(at), self._line(met))
+            mention = WrittenRole(name, words, self._line(at), self._line(met))
             self.mentions.append(mention)
             self._by_text[mention.text].append(mention)
         self._prose = ROLE.sub(lambda role: "#" * len(role[0]), text)
@@ -64,12 +64,12 @@ class Source:
     def _line(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
-    def take(self, name: str, text: str, near: int) -> Mention:
+    def take(self, name: str, text: str, near: int) -> WrittenRole:
         """The role with this text that is being rendered, in a block that starts at `near`."""
         waiting = [mention for mention in self._by_text[_tidy(text)] if not mention.rendered]
         waiting.sort(key=lambda mention: mention.line < near - _SLACK)
         # An included file or a substitution is not in the page's text.
-        mention = waiting[0] if waiting else Mention(name, text, near, near)
+        mention = waiting[0] if waiting else WrittenRole(name, text, near, near)
         mention.rendered = True
         return mention
 

@@ -17,10 +17,10 @@ from dagclock.dagfile.outside import Outside
 from dagclock.dagfile.results import Rejection, Unknown
 from dagclock.dagfile.rules.caught import faults_of
 from dagclock.dagfile.rules.notes import Notes
-from dagclock.dagfile.rules.outcome import Outcome, apply_rules
+from dagclock.dagfile.rules.outcome import RuledDag, apply_rules
 from dagclock.interpreter.language.statements import run
 from dagclock.interpreter.machine.branches import same
-from dagclock.interpreter.machine.state import Clock, Modules, State
+from dagclock.interpreter.machine.state import ClockReads, Modules, State
 from dagclock.interpreter.machine.values import Dict, Names, Opaque
 from dagclock.interpreter.source import Source
 from dagclock.model.release import Release
@@ -89,16 +89,16 @@ class Bag:
     """`outcomes` matches `walk.dags`."""
 
     walk: Walk
-    outcomes: list[Outcome]
+    outcomes: list[RuledDag]
     rejection: Rejection | None
 
 
 def _walk(job: Job, release: Release, now: datetime) -> Walk:
     host = AirflowHost(release, job.plugins, job.outside)
-    state = State(job.source, host, Clock(now), Modules(job.folders, job.held))
+    state = State(job.source, host, ClockReads(now), Modules(job.folders, job.held))
     scope = run(state)
     dags = [each for each in state.made if isinstance(each, DagObject)]
-    later = State(job.source, AirflowHost(release, {}, job.outside), Clock(now))
+    later = State(job.source, AirflowHost(release, {}, job.outside), ClockReads(now))
     for task in (task for dag in dags for task in dag.graph.tasks):
         follow_run_dates(later, task)
     host.depends_on_release |= record(later).depends_on_release
@@ -206,7 +206,7 @@ def _bag(walked: Walk, release: Release) -> Bag:
     return Bag(walked, outcomes, rejection)
 
 
-def _own_rejection(outcome: Outcome) -> Rejection | None:
+def _own_rejection(outcome: RuledDag) -> Rejection | None:
     """An error must be certain. One that is not is kept in `outcome`, beside its unknowns."""
     dag, notes = outcome.declared, outcome.notes
     if not (fault := next(iter([*notes.fatal, *notes.invalid]), None)):

@@ -11,7 +11,7 @@ from dagclock.errors import DagclockError
 from dagclock.timetables import DagRunInfo, DataInterval, TimeRestriction
 
 
-class Timetable:
+class PluginTimetable:
     """Stands in for the base class of Airflow's timetables."""
 
 
@@ -24,7 +24,7 @@ class AirflowPlugin:
 STAND_INS = {
     "airflow.plugins_manager": SimpleNamespace(AirflowPlugin=AirflowPlugin),
     "airflow.timetables.base": SimpleNamespace(
-        Timetable=Timetable,
+        Timetable=PluginTimetable,
         DagRunInfo=DagRunInfo,
         DataInterval=DataInterval,
         TimeRestriction=TimeRestriction,

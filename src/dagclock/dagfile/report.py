@@ -9,7 +9,7 @@ from dagclock.dagfile.dagbag import Bag, Job
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import OPTIONS, DagObject
 from dagclock.dagfile.results import Argument, DagFile, FoundDag, ParsedDag, Rejection
-from dagclock.dagfile.rules.outcome import Outcome
+from dagclock.dagfile.rules.outcome import RuledDag
 from dagclock.dagfile.uses import uses_of
 from dagclock.interpreter.machine.values import Dict
 from dagclock.model.release import Release
@@ -18,7 +18,7 @@ from dagclock.model.release import Release
 def read(job: Job, releases: Iterable[Release], now: datetime) -> DagFile:
     bags: dict[str, Bag] = {}
     # By the DAG's id, or else its place, and then by release.
-    outcomes: dict[object, dict[str, Outcome]] = defaultdict(dict)
+    outcomes: dict[object, dict[str, RuledDag]] = defaultdict(dict)
     for release in releases:
         bags[release.name] = bag = job.bag(release, now)
         follow_clock(job, release, now, bag)
@@ -42,7 +42,7 @@ def _dag_id(dag: DagObject) -> str | None:
     return dag_id if isinstance(dag_id, str) else None
 
 
-def _found(job: Job, by_release: dict[str, Outcome], bags: dict[str, Bag]) -> FoundDag:
+def _found(job: Job, by_release: dict[str, RuledDag], bags: dict[str, Bag]) -> FoundDag:
     dag, outcomes = by_release[max(by_release)].declared, by_release.values()
     parsed = {
         name: by_release[name].parsed

@@ -10,7 +10,7 @@ from dagclock.errors import DagclockError
 from dagclock.interpreter.source import Source, parse
 
 
-class Edit(NamedTuple):
+class Splice(NamedTuple):
     """The bytes from `start` up to `end` give way to `text`."""
 
     start: int
@@ -48,7 +48,7 @@ def dag_calls(source: Source) -> list[ast.Call]:
 def replaced(source: Source, codes: Mapping[ast.expr, str]) -> str:
     """The text with this code in place of these expressions, of which none holds another."""
     span = _spans_in(source)
-    return _edited(source, [Edit(*span(node), code) for node, code in codes.items()])
+    return _edited(source, [Splice(*span(node), code) for node, code in codes.items()])
 
 
 def _spans_in(source: Source) -> Callable[[ast.expr | ast.keyword], tuple[int, int]]:
@@ -61,7 +61,7 @@ def _spans_in(source: Source) -> Callable[[ast.expr | ast.keyword], tuple[int, i
     return span
 
 
-def _edited(source: Source, edits: Iterable[Edit]) -> str:
+def _edited(source: Source, edits: Iterable[Splice]) -> str:
     content = bytearray(source.text.encode())
     for start, end, text in sorted(set(edits), reverse=True):
         content[start:end] = text.encode()
@@ -73,22 +73,22 @@ def _with_argument(source: Source, name: str, code: str, everywhere: bool) -> st
     if len(calls) != 1 and not (calls and everywhere):
         raise DagclockError(f"cannot set {name}: the source has {len(calls)} DAGs, not one")
 
-    def edits_of(call: ast.Call) -> list[Edit]:
+    def edits_of(call: ast.Call) -> list[Splice]:
         names = (name, "schedule_interval") if name == "schedule" else (name,)
         written = [keyword.value for keyword in call.keywords if keyword.arg in names]
         given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
         if written := written or (call.args[:1] if name == "dag_id" else []):
-            return [Edit(*span(written[0]), code)]
+            return [Splice(*span(written[0]), code)]
         # Any of these may hold the argument, and Python refuses one that is given twice.
         if spread := [keyword.value for keyword in call.keywords if keyword.arg is None]:
             entries = "".join(f"**{ast.unparse(each)}, " for each in spread)
-            emptied = [Edit(*span(each), "{}") for each in spread[1:]]
-            return [Edit(*span(spread[0]), f'{{{entries}"{name}": {code}}}'), *emptied]
+            emptied = [Splice(*span(each), "{}") for each in spread[1:]]
+            return [Splice(*span(spread[0]), f'{{{entries}"{name}": {code}}}'), *emptied]
         if not given:
-            return [Edit(span(call)[1] - 1, span(call)[1] - 1, f"{name}={code}")]
+            return [Splice(span(call)[1] - 1, span(call)[1] - 1, f"{name}={code}")]
         last = max(given, key=span)
         gap = "\n" + " " * last.col_offset if last.lineno > call.lineno else " "
-        return [Edit(span(last)[1], span(last)[1], f",{gap}{name}={code}")]
+        return [Splice(span(last)[1], span(last)[1], f",{gap}{name}={code}")]
 
     if everywhere and name == "start_date":
         held_back = _in_default_args(source.tree, calls, name)

@@ -15,7 +15,7 @@ from dagclock.explorer.options import read_options
 from dagclock.explorer.render import explanation as show
 from dagclock.explorer.render import story as show_story
 from dagclock.explorer.render.parts import reasons
-from dagclock.explorer.state import Problem, State, blaming, check_sizes
+from dagclock.explorer.state import FormState, Problem, blaming, check_sizes
 from dagclock.views.finding_words import worded
 
 _BLANK = dict.fromkeys(("reading", "results", "why", "details"), "")
@@ -29,7 +29,7 @@ class Answer:
     problem: Problem | None = None
 
 
-def answer(state: State) -> Answer:
+def answer(state: FormState) -> Answer:
     result = Answer()
     try:
         check_sizes(state)
@@ -39,14 +39,14 @@ def answer(state: State) -> Answer:
     return result
 
 
-def _explained(state: State) -> Explanation:
+def _explained(state: FormState) -> Explanation:
     options = read_options(state)
     if state.mode == "schedule":
         return Explanation(dag_code.for_schedule(state, options), options)
     return without_imports(Explanation(dag_code.for_file(state, options), options, state.dag))
 
 
-def _schedule(state: State, slots: dict[str, str]) -> None:
+def _schedule(state: FormState, slots: dict[str, str]) -> None:
     fields = dag_code.fields_so_far(state.schedule)
     slots["fields"] = show.field_cards(fields)
     dag_code.check_typed(state.schedule, fields)
@@ -68,7 +68,7 @@ def _schedule(state: State, slots: dict[str, str]) -> None:
     _ask_why(state, explained, why, slots)
 
 
-def _file(state: State, slots: dict[str, str]) -> None:
+def _file(state: FormState, slots: dict[str, str]) -> None:
     if not state.source.strip():
         read_options(state)
         slots |= _BLANK
@@ -95,7 +95,10 @@ def _show(
 
 
 def _ask_why(
-    state: State, explained: Explanation, why: Callable[[datetime], Answers], slots: dict[str, str]
+    state: FormState,
+    explained: Explanation,
+    why: Callable[[datetime], Answers],
+    slots: dict[str, str],
 ) -> None:
     options = explained.options
     slots["why"] = _reasons(state.why, options.zone, options.now, [explained.dag.display_zone], why)
@@ -112,7 +115,7 @@ def _reasons(
         return reasons([why(at) for at in typed.times(text, zone, now, nearby)], zone)
 
 
-def _story(state: State, slots: dict[str, str]) -> None:
+def _story(state: FormState, slots: dict[str, str]) -> None:
     with blaming("zone"):
         zone = typed.zone(state.zone)
     outcomes = story.play_story(state)
@@ -130,7 +133,7 @@ def _story(state: State, slots: dict[str, str]) -> None:
     slots["why"] = _reasons(state.why, zone, played[0].now, [], why)
 
 
-def as_story(state: State) -> State:
+def as_story(state: FormState) -> FormState:
     """The schedule or file that the reader was looking at, as a story to add events to."""
     explained = _explained(state)
     options, dags = explained.options, explained.deployment.dags

@@ -10,7 +10,7 @@ from dagclock.dagfile.rewrite import dag_calls
 from dagclock.dagfile.variants import as_code, vary
 from dagclock.explorer import typed
 from dagclock.explorer.options import Options
-from dagclock.explorer.state import Problem, State, blaming
+from dagclock.explorer.state import FormState, Problem, blaming
 from dagclock.interpreter.source import parse
 from dagclock.timetables.cron_syntax import FIELD_NAMES
 from dagclock.views.cron_words import CronField, fields_of
@@ -89,7 +89,7 @@ def _preset_meant(schedule: str) -> str | None:
     return next((words[each] for each in get_close_matches(schedule.lower(), words, 1, 0.8)), None)
 
 
-def for_schedule(state: State, options: Options, start: datetime | None = None) -> str:
+def for_schedule(state: FormState, options: Options, start: datetime | None = None) -> str:
     """`start` stands in for a blank start_date, which is otherwise the moment of deploying."""
     schedule = schedule_in(state.schedule)
     is_code = _CODE.fullmatch(schedule)
@@ -119,7 +119,7 @@ def _double_quoted(code: str) -> str:
     return code if '"' in code else code.replace("'", '"')
 
 
-def for_file(state: State, options: Options) -> str:
+def for_file(state: FormState, options: Options) -> str:
     """The pasted file, with the arguments that the reader has overridden."""
     given = {"catchup": _CATCHUP.get(state.catchup), "max_active_runs": options.max_active_runs}
     arguments: dict[str, object] = {name: v for name, v in given.items() if v is not None}

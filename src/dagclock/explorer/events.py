@@ -5,7 +5,7 @@ from typing import Any
 
 from dagclock.errors import DagclockError
 from dagclock.explorer import typed
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from dagclock.model.scenario_format import ACTIONS, JsonEvent, Scenario, release_of
 
 Row = dict[str, str]
@@ -24,8 +24,8 @@ CONTROLS = {
 }
 
 
-def as_state(scenario: Scenario) -> State:
-    return State(
+def as_state(scenario: Scenario) -> FormState:
+    return FormState(
         mode="story",
         events=json.dumps(list(map(_row, scenario["events"])), separators=(",", ":")),
         until=typed.as_time(scenario["until"]),

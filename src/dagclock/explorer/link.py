@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 from dagclock.errors import DagclockError
 from dagclock.explorer import typed
 from dagclock.explorer.events import read_events
-from dagclock.explorer.state import MODES, State, check_sizes
+from dagclock.explorer.state import MODES, FormState, check_sizes
 from dagclock.model.limits import MAX_BYTES
 from dagclock.model.release import STORED
 
@@ -21,7 +21,7 @@ _CATCHUPS = {"schedule": ("", "on", "unset"), "file": ("", "on", "off"), "story"
 _FROM, _BOOK = "from", "book"
 
 
-def write_link(state: State, *, from_book: bool = False) -> str:
+def write_link(state: FormState, *, from_book: bool = False) -> str:
     """The format's number comes last, so that a link that is cut short cannot pass for whole.
 
     Of an airflow.cfg, which may hold secrets, it keeps only what bears on scheduling. It raises
@@ -35,7 +35,7 @@ def write_link(state: State, *, from_book: bool = False) -> str:
     pairs = [
         (field, _pack(value) if field in _PACKED else value)
         for field in MODES[state.mode]
-        if (value := getattr(state, field)) != getattr(State, field)
+        if (value := getattr(state, field)) != getattr(FormState, field)
     ]
     if from_book:
         pairs.append((_FROM, _BOOK))
@@ -46,7 +46,7 @@ def is_from_book(fragment: str) -> bool:
     return (_FROM, _BOOK) in parse_qsl(fragment)
 
 
-def read_link(fragment: str) -> State:
+def read_link(fragment: str) -> FormState:
     """Raises `DagclockError` on a link that is damaged, or is from a later format."""
     try:
         return _read(fragment)
@@ -55,7 +55,7 @@ def read_link(fragment: str) -> State:
         raise DagclockError(f"This link cannot be opened: {cause}.") from None
 
 
-def _read(fragment: str) -> State:
+def _read(fragment: str) -> FormState:
     pairs = parse_qsl(fragment, keep_blank_values=True, errors="strict", max_num_fields=100)
     values = dict(pairs)
     number = values.pop("v", "")
@@ -63,11 +63,11 @@ def _read(fragment: str) -> State:
         raise DagclockError("it is damaged, or its end is missing")
     if number != FORMAT:
         raise DagclockError("it was made by a later edition of this book")
-    known = (*MODES.get(values.get("mode", State.mode), ()), _FROM)
+    known = (*MODES.get(values.get("mode", FormState.mode), ()), _FROM)
     if len(pairs) > len(values) + 1 or not set(values) <= set(known):
         raise DagclockError("it is damaged")
     values.pop(_FROM, None)
-    state = State(**{k: _unpack(v) if k in _PACKED else v for k, v in values.items()})
+    state = FormState(**{k: _unpack(v) if k in _PACKED else v for k, v in values.items()})
     if state.catchup not in _CATCHUPS[state.mode] or state.tasks not in ("", "on", "off"):
         raise DagclockError("it is damaged")
     releases = typed.releases(state.version) if state.version else STORED.values()

@@ -7,7 +7,7 @@ from typing import Any
 from dagclock.dagfile import Outside
 from dagclock.diagnosis import Question
 from dagclock.explorer import typed
-from dagclock.explorer.state import Problem, State, blaming
+from dagclock.explorer.state import FormState, Problem, blaming
 from dagclock.model.instants import spell
 from dagclock.model.release import Release
 from dagclock.views.typed_settings import settings_from
@@ -68,7 +68,7 @@ class Options:
         )
 
 
-def read_installation(state: State) -> tuple[dict[str, Any], Outside]:
+def read_installation(state: FormState) -> tuple[dict[str, Any], Outside]:
     """The settings, and what files look up: each value as a Variable and in the environment."""
     with blaming("variables"):
         values = typed.values(state.variables)
@@ -78,7 +78,7 @@ def read_installation(state: State) -> tuple[dict[str, Any], Outside]:
     return settings, Outside(values, values, entries)
 
 
-def read_options(state: State) -> Options:
+def read_options(state: FormState) -> Options:
     with blaming("zone"):
         zone = typed.zone(state.zone)
     times = TimeReader()

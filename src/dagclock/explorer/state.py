@@ -20,7 +20,7 @@ LONGEST_LINE = 2_000
 
 
 @dataclass(frozen=True)
-class State:
+class FormState:
     """Each field is a control of the form and a key of the link. Blank means its default."""
 
     mode: str = "schedule"
@@ -45,9 +45,9 @@ class State:
     why: str = ""
 
 
-FIELDS = tuple(field.name for field in fields(State))
+FIELDS = tuple(field.name for field in fields(FormState))
 # What the page shows before Python has loaded.
-EXAMPLE = State(schedule="0 9 * * 1-5", now="2025-01-01 06:00")
+EXAMPLE = FormState(schedule="0 9 * * 1-5", now="2025-01-01 06:00")
 
 
 class Problem(DagclockError):
@@ -69,7 +69,7 @@ def blaming(field: str, event: int | None = None) -> Iterator[None]:
         raise Problem(str(problem), field, event) from None
 
 
-def check_sizes(state: State) -> None:
+def check_sizes(state: FormState) -> None:
     for field in MODES[state.mode]:
         most = MAX_BYTES if field in BULKY else LONGEST_LINE
         if len(getattr(state, field)) > most:

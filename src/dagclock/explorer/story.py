@@ -13,13 +13,13 @@ from dagclock.errors import DagclockError, Unknowable
 from dagclock.explorer import typed
 from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
 from dagclock.explorer.options import MOST_SIMULATED, Options, read_installation
-from dagclock.explorer.state import Problem, State, blaming
+from dagclock.explorer.state import FormState, Problem, blaming
 from dagclock.model.release import SETTING_VARIABLES, Release
 from dagclock.model.scenario_format import ACTIONS, JsonEvent, check_event
 from dagclock.views.phrases import listed
 
 
-def play_story(state: State) -> dict[str, Airflow | Problem]:
+def play_story(state: FormState) -> dict[str, Airflow | Problem]:
     """By release, the installation at the end. Raises if no release can play the story."""
     with blaming("until"):
         rows = read_events(state.events)

@@ -8,7 +8,7 @@ from typing import Any
 from dagclock.errors import DagclockError
 from dagclock.explorer.answer import answer, as_story
 from dagclock.explorer.link import is_from_book, read_link, write_link
-from dagclock.explorer.state import MODES, Problem, State, check_sizes
+from dagclock.explorer.state import MODES, FormState, Problem, check_sizes
 from dagclock.views.phrases import capital, sentence
 
 
@@ -17,7 +17,7 @@ def respond(request: str) -> str:
     asked = json.loads(request)
     if "open" in asked:
         return json.dumps(_open(asked["open"], asked.get("release", "")))
-    state = State(**asked["show"] if "show" in asked else asked["begin_story"])
+    state = FormState(**asked["show"] if "show" in asked else asked["begin_story"])
     # Only with the present and the zone in it does a link give the same answer elsewhere.
     blank = {k: v for k, v in asked["browser"].items() if not getattr(state, k).strip()}
     state = replace(state, **blank)
@@ -35,7 +35,7 @@ def _open(fragment: str, release: str) -> dict[str, Any]:
     return {"fill": {name: getattr(state, name) for name in MODES[state.mode]}}
 
 
-def _begin_story(state: State) -> dict[str, Any]:
+def _begin_story(state: FormState) -> dict[str, Any]:
     fill = {}
     with suppress(DagclockError):  # The story then begins empty.
         check_sizes(state)
@@ -43,7 +43,7 @@ def _begin_story(state: State) -> dict[str, Any]:
     return {"fill": fill}
 
 
-def _show(state: State) -> dict[str, Any]:
+def _show(state: FormState) -> dict[str, Any]:
     result = answer(state)
     reply: dict[str, Any] = {"slots": result.slots}
     if result.problem:

@@ -15,7 +15,7 @@ from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
 from dagclock.scheduler.leaps import FastForward
 from dagclock.scheduler.planning import next_look, plan
 from dagclock.scheduler.rows import NO_GRAPH, Chain, RunRow
-from dagclock.scheduler.state import DagState, Lane
+from dagclock.scheduler.state import DagState, RunQueue
 from dagclock.scheduler.updates import Update, UpdateBoard
 
 BACKFILL_RUNS_AT_ONCE = 10
@@ -210,7 +210,7 @@ class RunMaker:
         run = requests.timetabled_run(state, planned, "scheduled", now)
         return replace(run, updates=self.board.use_up(state)) if dag.needs_assets_and_time else run
 
-    def _hold(self, state: DagState, lane: Lane) -> Hold | None:
+    def _hold(self, state: DagState, lane: RunQueue) -> Hold | None:
         """What keeps the first run of a queue from starting."""
         if not self.is_up:
             return "scheduler-down"

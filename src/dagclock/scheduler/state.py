@@ -28,7 +28,7 @@ class Queued(NamedTuple):
 
 
 @dataclass(slots=True)
-class Lane:
+class RunQueue:
     """Runs that share a limit on how many may be running."""
 
     queue: list[Queued] = field(default_factory=list)  # A heap.
@@ -61,7 +61,7 @@ class DagState(Sleeper):
         # kept apart, as a partitioned timetable goes on from those alone.
         self._latest: dict[bool, tuple[datetime, DataInterval]] = {}
 
-        self.own_lane, self.backfill_lane = Lane(), Lane()
+        self.own_lane, self.backfill_lane = RunQueue(), RunQueue()
         self.backfill_is_open = False
         self.backfills_barred_until: datetime | None = None
 
@@ -146,7 +146,7 @@ class DagState(Sleeper):
     def enqueue(self, row: RunRow) -> None:
         heappush(self.lane_of(row.run).queue, Queued(self.date_of(row.run), row.run.number, row))
 
-    def lane_of(self, run: Run) -> Lane:
+    def lane_of(self, run: Run) -> RunQueue:
         is_apart = run.run_type == "backfill" and self.release.scheduler_runs_backfills
         return self.backfill_lane if is_apart else self.own_lane
 

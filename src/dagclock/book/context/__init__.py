@@ -6,7 +6,7 @@ from dataclasses import replace
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from dagclock.book.checks import Problem
+from dagclock.book.checks import LineFault
 from dagclock.book.context import (
     arguments,
     conditions,
@@ -25,7 +25,7 @@ from dagclock.book.page import INSPECT, current_page
 _CHECKS = (versions, zones, turns, subjects, which_run, arguments, conditions)
 
 
-def problems(part: nodes.Element, kept: list[Evidence]) -> Iterator[Problem]:
+def problems(part: nodes.Element, kept: list[Evidence]) -> Iterator[LineFault]:
     """What is wrong around the claims in this part of a page."""
     for claim in part.findall(marked):
         if "evidence" not in claim:
@@ -35,7 +35,7 @@ def problems(part: nodes.Element, kept: list[Evidence]) -> Iterator[Problem]:
             evidence = replace(evidence, releases=frozenset(claim["releases"]))
         for check in _CHECKS:
             for objection in check.objections(setting, evidence):
-                yield Problem(evidence.line, f'the claim "{evidence.words}" {objection}')
+                yield LineFault(evidence.line, f'the claim "{evidence.words}" {objection}')
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sphinx.environment import BuildEnvironment
 
 from dagclock.airflow import Airflow
-from dagclock.book.dataflow import Origin
+from dagclock.book.dataflow import Provenance
 from dagclock.book.release_words import line_of
 from dagclock.book.session import CodeFailed, Session, Spoilt
 from dagclock.model.dag import Dag
@@ -23,7 +23,7 @@ class Evidence:
     expression: str
     line: int
     value: object
-    origin: Origin
+    origin: Provenance
     releases: frozenset[str] = frozenset()  # Of its simulations' lines, until it is judged.
     dags: tuple[Dag, ...] = ()  # Of its simulations.
     sources: str = ""  # The DAG files that they were given.
@@ -47,7 +47,7 @@ def is_harmless(expression: ast.expr) -> bool:
 
 
 @dataclass
-class _Reader:
+class _Gatherer:
     session: Session
     line: int
     subjects: list[object] = field(default_factory=list)
@@ -116,10 +116,10 @@ def kept_evidence(env: BuildEnvironment) -> list[Evidence]:
 
 
 def gather(
-    session: Session, words: str, expression: str, line: int, value: object, origin: Origin
+    session: Session, words: str, expression: str, line: int, value: object, origin: Provenance
 ) -> Evidence:
     tree = ast.parse(f"({expression})", mode="eval").body
-    reader = _Reader(session, line)
+    reader = _Gatherer(session, line)
     reader.find_subjects(tree)
     airflows = [session.simulations[index].airflow for index in sorted(origin.simulations)]
     deploys = [event for one in airflows for event in one.events if event["do"] == "deploy"]

@@ -15,7 +15,7 @@ from dagclock.book.page import ARRANGE, current_page
 from dagclock.book.recording import Recording
 from dagclock.explorer.events import as_state
 from dagclock.explorer.link import write_link
-from dagclock.explorer.state import State
+from dagclock.explorer.state import FormState
 from dagclock.explorer.typed import as_releases
 from dagclock.model.instants import zone_name
 from dagclock.timetables.custom import CustomTimetable
@@ -30,7 +30,7 @@ _CHANGE = "Change this example"
 class _Offered:
     """What one page has linked to so far."""
 
-    states: set[State] = field(default_factory=set)
+    states: set[FormState] = field(default_factory=set)
     simulations: set[Recording] = field(default_factory=set)
     # For each simulation, the place under the last cell that used it.
     places: dict[Recording, built_text] = field(default_factory=dict)
@@ -44,7 +44,7 @@ def _offered(env: BuildEnvironment) -> _Offered | None:
     return offered
 
 
-def _state(simulation: Recording, figure: Timeline | None) -> State | None:
+def _state(simulation: Recording, figure: Timeline | None) -> FormState | None:
     """None for one that deploys nothing, or that needs a plugin: a link never runs code."""
     airflow = simulation.airflow
     dags = [each.dag for state in airflow.simulation.dags.values() for each in state.decisions]
@@ -67,7 +67,7 @@ def _links(
     found = {s: state for s in simulations if (state := _state(s, figure))}
     offered.simulations.update(found)
     # One story on several releases makes one link.
-    stories: dict[State, list[Airflow]] = {}
+    stories: dict[FormState, list[Airflow]] = {}
     for simulation, state in found.items():
         stories.setdefault(replace(state, version=""), []).append(simulation.airflow)
     links = {}
@@ -86,7 +86,7 @@ def _links(
     return [line] if links else []
 
 
-def _names(dag_ids: dict[State, str]) -> list[str]:
+def _names(dag_ids: dict[FormState, str]) -> list[str]:
     """By release, if that tells them apart, or else by DAG."""
     versions = [release_names(state.version.split(",")) for state in dag_ids]
     if len(set(versions)) == len(versions) > 1:
@@ -98,7 +98,7 @@ def _names(dag_ids: dict[State, str]) -> list[str]:
     ]
 
 
-def _reference(state: State, words: str) -> nodes.reference:
+def _reference(state: FormState, words: str) -> nodes.reference:
     address = f"{_PAGE}.html#{write_link(state, from_book=True)}"
     return nodes.reference("", words, refuri=address, internal=True)
 

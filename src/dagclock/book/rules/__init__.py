@@ -7,6 +7,6 @@ runner    does that in a second process, and remembers it under `serve`
 role      `{rule}`, and the verdict on each use of it
 """
 
-from dagclock.book.rules.writing import Step, Story, rule, stories
+from dagclock.book.rules.writing import Story, StoryStep, rule, stories
 
-__all__ = ["Step", "Story", "rule", "stories"]
+__all__ = ["Story", "StoryStep", "rule", "stories"]

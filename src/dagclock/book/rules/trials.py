@@ -12,7 +12,7 @@ from zlib import crc32
 
 from dagclock.book.recording import recording
 from dagclock.book.release_words import as_words
-from dagclock.book.report import Failure, Simulation, Trial
+from dagclock.book.report import Failure, PageSimulation, Trial
 from dagclock.book.rules.drawing import Drawn, draw, smallest
 from dagclock.book.rules.writing import Rule, Stories, Story
 from dagclock.errors import DagclockError
@@ -165,10 +165,10 @@ class Trials:
             rule.name, rule.wordings, rule.releases, progress.played, met.total(), sample, failure
         )
 
-    def _recorded(self, case: _Case) -> Simulation:
+    def _recorded(self, case: _Case) -> PageSimulation:
         with recording() as made:
             case.kind.tell(case.release, **self._drawn[case.kind][case.place])
-        return Simulation("", 0, made[0].fingerprint, made[0].as_json())
+        return PageSimulation("", 0, made[0].fingerprint, made[0].as_json())
 
 
 def _sample(met: list[_Case]) -> list[_Case]:

@@ -16,7 +16,7 @@ from dagclock.views.table import Runs
 
 
 @dataclass(frozen=True)
-class Step:
+class StoryStep:
     """One action, or one stretch of waiting, with what stood before and after it."""
 
     action: str  # As in a scenario, such as "unpause", or else "wait".
@@ -37,9 +37,9 @@ class Story(SimpleNamespace):
 
     airflow: Airflow
     runs: Runs
-    steps: list[Step]
+    steps: list[StoryStep]
 
-    def did(self, *actions: str) -> list[Step]:
+    def did(self, *actions: str) -> list[StoryStep]:
         return [step for step in self.steps if step.action in actions]
 
 
@@ -48,7 +48,7 @@ class _Witness:
 
     def __init__(self) -> None:
         self.airflow: Airflow | None = None
-        self.steps: list[Step] = []
+        self.steps: list[StoryStep] = []
         self._events = 0
 
     def release_for(self, version: int | str) -> Release:
@@ -61,7 +61,9 @@ class _Witness:
             event = dict(airflow.events[-1]) if len(airflow.events) > self._events else {}
             paused = frozenset(filter(airflow.is_paused, airflow.simulation.dags))
             action, runs = event.get("do", "wait"), airflow.runs
-            self.steps.append(Step(action, event, self._now, airflow.now, self._runs, runs, paused))
+            self.steps.append(
+                StoryStep(action, event, self._now, airflow.now, self._runs, runs, paused)
+            )
             self._events, self._now, self._runs = len(airflow.events), airflow.now, runs
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from dagclock.dagfile.declared.graph import TaskGraph, gather
+from dagclock.dagfile.declared.graph import DeclaredGraph, gather
 from dagclock.dagfile.declared.record import record
 from dagclock.interpreter.machine.compute import truth
 from dagclock.interpreter.machine.containers import copied, merged
@@ -68,7 +68,7 @@ class DagObject(Model):
     label = "a DAG"
 
     def __post_init__(self) -> None:
-        self.graph = TaskGraph(self)
+        self.graph = DeclaredGraph(self)
 
     @property
     def schedule_name(self) -> str | None:

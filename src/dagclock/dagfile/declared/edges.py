@@ -18,7 +18,7 @@ from dagclock.interpreter.machine.values import Behaviour, Call, List, Opaque, V
 
 
 @dataclass(eq=False)
-class Label(Node):
+class EdgeLabel(Node):
     """It links whatever is put before it to whatever is put after it."""
 
     before: list[Node] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Label(Node):
 
     def relate(self, state: State, other: Value, *, upstream: bool) -> None:
         side = self.before if upstream else self.after
-        side += (node for node in nodes_in(state, other, self) if not isinstance(node, Label))
+        side += (node for node in nodes_in(state, other, self) if not isinstance(node, EdgeLabel))
         if not (self.before and self.after):
             return
         state.spend(len(side))
@@ -113,7 +113,7 @@ EDGE_FUNCTIONS: dict[str, Behaviour] = {
     "chain": _helper(_chain),
     "chain_linear": _helper(_chain_linear),
     "cross_downstream": _helper(_chain_linear, "from_tasks", "to_tasks"),
-    "Label": lambda state, call: Label(),
-    "EdgeModifier": lambda state, call: Label(),
+    "Label": lambda state, call: EdgeLabel(),
+    "EdgeModifier": lambda state, call: EdgeLabel(),
     "XComArg": _xcom_arg,
 }

@@ -28,7 +28,7 @@ HOLDERS = (List, Dict, tuple, Opaque)
 
 
 @dataclass(eq=False)
-class TaskGraph:
+class DeclaredGraph:
     dag: Model
     # Two have the same id only if the file makes one or the other.
     tasks: list["TaskObject"] = field(default_factory=list)
@@ -133,7 +133,7 @@ class TaskObject(Node):
     more_arguments: Opaque | None = None  # From `**`.
     unseen: Opaque | None = None  # Code or arguments that may give it more outlets.
     unmodelled: list[str] = field(default_factory=list)  # Such as "a mapped task".
-    graph: TaskGraph | None = None
+    graph: DeclaredGraph | None = None
     group: "Group | None" = None
     upstream: dict["TaskObject", None] = field(default_factory=dict)
     # What it comes to on every release that gives it these dates and defaults, once worked out.
@@ -267,7 +267,7 @@ class Group(Node):
     is_certain: bool = False  # It is sure to be made, and with this id.
     is_subclass: bool = False
     doubt: Opaque | None = None
-    graph: TaskGraph | None = None
+    graph: DeclaredGraph | None = None
     group: "Group | None" = None
     members: list[TaskObject] = field(default_factory=list)  # At any depth.
     label = "a task group"
@@ -330,7 +330,7 @@ def unknown_edge(state: State, cause: Opaque, around: list[Value]) -> None:
         graph.note_gap(state.line, f"a dependency that hangs on {cause.what}")
 
 
-def gather(state: State, values: list[Value]) -> TaskGraph | None:
+def gather(state: State, values: list[Value]) -> DeclaredGraph | None:
     """The graph that any of `values` belongs to. Tasks among them that have none join it."""
     flat = [
         item
@@ -340,7 +340,7 @@ def gather(state: State, values: list[Value]) -> TaskGraph | None:
     tasks = [task for item in flat if isinstance(item, Node) for task in item.tasks]
     state.spend(len(tasks) // EDGES_A_STEP)
     graphs = (getattr(item, "graph", None) for item in (*flat, *tasks))
-    graph = next((each for each in graphs if isinstance(each, TaskGraph)), None)
+    graph = next((each for each in graphs if isinstance(each, DeclaredGraph)), None)
     for task in tasks:
         if graph and not task.graph:
             graph.add(state, task)

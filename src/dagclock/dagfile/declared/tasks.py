@@ -1,7 +1,7 @@
 """Making a task or a task group: its DAG, its group, its id and its defaults."""
 
 from dagclock.dagfile.declared.dags import DagObject, open_dag
-from dagclock.dagfile.declared.graph import Group, TaskGraph, TaskObject
+from dagclock.dagfile.declared.graph import DeclaredGraph, Group, TaskObject
 from dagclock.dagfile.declared.record import record
 from dagclock.interpreter.machine.containers import frozen, merged
 from dagclock.interpreter.machine.state import State
@@ -48,7 +48,7 @@ class Place:
         return None
 
     @property
-    def graph(self) -> TaskGraph | None:
+    def graph(self) -> DeclaredGraph | None:
         return self.dag.graph if self.dag else None
 
     def defaults(self, state: State, keywords: Dict) -> Dict:

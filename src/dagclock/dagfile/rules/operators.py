@@ -6,8 +6,8 @@ from typing import Literal
 
 from dagclock.dagfile.declared.run_dates import MovedDate
 from dagclock.dagfile.rules.settings import (
+    NotPlayable,
     TaskArguments,
-    Unreadable,
     one_of,
     seconds,
     span,
@@ -140,9 +140,9 @@ def _instant(arguments: TaskArguments, value: Value) -> datetime:
     try:
         at = parse_date(value, home) if isinstance(value, str) else value
     except (Unknowable, ValueError):
-        raise Unreadable from None
+        raise NotPlayable from None
     if not (isinstance(at, datetime) and at.year in YEARS):
-        raise Unreadable
+        raise NotPlayable
     return to_utc(at if at.tzinfo else at.replace(tzinfo=home))
 
 

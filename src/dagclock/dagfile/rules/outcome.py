@@ -15,7 +15,7 @@ from dagclock.dagfile.rules.notes import Notes, Raises, known, spelled
 from dagclock.dagfile.rules.params import check_params
 from dagclock.dagfile.rules.periods import dag_period, task_periods
 from dagclock.dagfile.rules.schedules import Schedule, schedule_from
-from dagclock.dagfile.rules.settings import Unreadable, seconds, whole
+from dagclock.dagfile.rules.settings import NotPlayable, seconds, whole
 from dagclock.dagfile.rules.tasks import KEY, KEY_ADVICE, outlets_given, tasks_of
 from dagclock.errors import InvalidSchedule
 from dagclock.interpreter.machine.compute import truth
@@ -34,7 +34,7 @@ UNKNOWN_ID = "?"
 
 
 @dataclass
-class Outcome:
+class RuledDag:
     """`parsed` has the `Dag` for now, even if `notes` holds a rejection for its spelling."""
 
     declared: DagObject
@@ -47,7 +47,7 @@ class Outcome:
     moving: tuple[str, ...] = ()  # Which of its dates are taken from the clock.
 
 
-def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
+def apply_rules(dag: DagObject, notes: Notes) -> RuledDag:
     given, settings = dag.arguments, notes.release.settings
     side, dates, outlets = notes.apart(), notes.apart(), notes.apart()
     if dag.doubt:
@@ -117,7 +117,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> Outcome:
     )
     if dag.altered:
         parsed = ParsedDag(unknowns=parsed.unknowns)
-    return Outcome(
+    return RuledDag(
         dag, parsed, notes, made.outlets, unknown_outlets, side.unknowns + outlets.unknowns
     )
 
@@ -178,7 +178,7 @@ def _limit(dag: DagObject, name: str, convert: Callable[[Value], T], default: T,
         return default
     try:
         return convert(value)
-    except Unreadable:
+    except NotPlayable:
         source = (
             f"that hangs on {value.what}" if isinstance(value, Opaque) else f"of {spelled(value)}"
         )

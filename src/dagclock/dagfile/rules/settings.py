@@ -21,19 +21,19 @@ PLAYED_TRIGGER_RULES = get_args(TriggerRule)
 LONGEST = timedelta(days=100 * 365)
 
 
-class Unreadable(Exception):
+class NotPlayable(Exception):
     """A value is not of a kind that the simulator can play."""
 
 
 def text(value: Value) -> str:
     if not isinstance(value, str) or "{{" in value:
-        raise Unreadable
+        raise NotPlayable
     return value
 
 
 def texts(value: Value) -> tuple[str, ...]:
     if not isinstance(value, List | tuple):
-        raise Unreadable
+        raise NotPlayable
     return tuple(map(text, value))
 
 
@@ -41,7 +41,7 @@ def span(value: Value) -> timedelta:
     """A timedelta of either sign. The months of a pendulum duration differ in length."""
     has_months = isinstance(value, Duration) and (value.months or value.years)
     if has_months or not isinstance(value, timedelta):
-        raise Unreadable
+        raise NotPlayable
     return timedelta(seconds=_within(value.total_seconds(), -LONGEST.total_seconds()))
 
 
@@ -53,20 +53,20 @@ def seconds(value: Value) -> timedelta:
 
 def _within(number: Value, least: float) -> float:
     if not (isinstance(number, int | float) and least <= number <= LONGEST.total_seconds()):
-        raise Unreadable
+        raise NotPlayable
     return number
 
 
 def whole(value: Value, least: float = float("-inf")) -> int:
     if not (isinstance(value, int) and value >= least):
-        raise Unreadable
+        raise NotPlayable
     return int(value)
 
 
 def one_of(*choices: str) -> Callable[[Value], Any]:
     def chosen(value: Value) -> Value:
         if text(value) not in choices:
-            raise Unreadable
+            raise NotPlayable
         return value
 
     return chosen
@@ -117,7 +117,7 @@ class TaskArguments:
         except NotKnown as unknown:
             what = f"a task's {name} that hangs on {unknown.cause.what}"
             self.not_played(what, unknown.cause.line)
-        except Unreadable:
+        except NotPlayable:
             self.not_played(f"a task's {name} of {spelled(value)}", self.task.line_of(name))
         return default
 

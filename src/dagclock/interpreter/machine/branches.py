@@ -22,7 +22,7 @@ from dagclock.interpreter.machine.values import (
 Container = Dict | List
 
 
-class Snapshot(NamedTuple):
+class Contents(NamedTuple):
     """The contents of a container at one moment."""
 
     container: Container
@@ -31,7 +31,7 @@ class Snapshot(NamedTuple):
     entries: Mapping[Value, Value] = {}  # Of a dict.
 
     @classmethod
-    def of(cls, container: Container) -> "Snapshot":
+    def of(cls, container: Container) -> "Contents":
         if isinstance(container, Dict):
             return cls(container, container.rest, entries=container.copy())
         return cls(container, container.rest, items=container.copy())
@@ -69,7 +69,7 @@ def _vagueness(value: Value, first_new: int) -> int:
     return 1 + isinstance(value, Perhaps) + len(may_be)
 
 
-class Journal(dict[int, Snapshot]):
+class Journal(dict[int, Contents]):
     """How each container stood before a path changed it, by its serial number."""
 
     def __init__(self) -> None:
@@ -98,7 +98,7 @@ def agree(values: Sequence[Value], cause: Opaque) -> Value:
     return Opaque(cause.line, cause.what, changeable(values), needs=needs_of([cause, *values]))
 
 
-def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> None:
+def merge(ends: Sequence[Contents], cause: Opaque, *, first_is_likely: bool) -> None:
     """Leave in a container what holds whichever of `ends` it came to."""
     container = ends[0].container
     rest = next((end.rest for end in ends if end.rest), None)
@@ -110,7 +110,7 @@ def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> 
             shared.append(items[0])
         if others := [item for end in ends for item in end.items[len(shared) :]]:
             rest = cause.derive(*others, rest)
-        Snapshot(container, rest, items=shared).restore()
+        Contents(container, rest, items=shared).restore()
         return
     merged = {}
     for key in {key: None for end in ends for key in end.entries}:
@@ -123,4 +123,4 @@ def merge(ends: Sequence[Snapshot], cause: Opaque, *, first_is_likely: bool) -> 
             if not (is_variable and (likely or isinstance(value, Model | Imported))):
                 value = Perhaps(cause.line, cause.what, changeable(values), needs=cause.needs)
         merged[key] = value
-    Snapshot(container, rest, entries=merged).restore()
+    Contents(container, rest, entries=merged).restore()

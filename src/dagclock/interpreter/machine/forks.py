@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from dagclock.interpreter.machine.branches import Journal, Snapshot, merge
+from dagclock.interpreter.machine.branches import Contents, Journal, merge
 from dagclock.interpreter.machine.state import Raised, State
 from dagclock.interpreter.machine.values import SERIAL, Opaque
 
@@ -16,8 +16,8 @@ def fork(
     """Take each path from the same start, and merge their effects. Gives their results."""
     outer = state.path.doubt
     results: list[T] = []
-    starts: dict[int, Snapshot] = {}
-    ends: list[dict[int, Snapshot]] = []
+    starts: dict[int, Contents] = {}
+    ends: list[dict[int, Contents]] = []
     raised = None
     for index, path in enumerate(paths):
         state.spend(5)
@@ -35,7 +35,7 @@ def fork(
             state.path.doubt = outer
             starts |= state.path.journals.pop()
         if matters:
-            ends.append({key: Snapshot.of(start.container) for key, start in journal.items()})
+            ends.append({key: Contents.of(start.container) for key, start in journal.items()})
         for start in journal.values():
             start.restore()
     for key, start in starts.items() if ends else ():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dagclock.errors import LimitExceeded
-from dagclock.interpreter.machine.branches import Container, Journal, Snapshot
+from dagclock.interpreter.machine.branches import Container, Contents, Journal
 from dagclock.interpreter.machine.values import SERIAL, Call, Dict, Model, Opaque, Origin, Value
 from dagclock.interpreter.source import Source
 
@@ -79,7 +79,7 @@ class Host:
 
 
 @dataclass(eq=False)
-class Clock:
+class ClockReads:
     now: datetime
     # The file reads the same throughout a step of the clock this long. None if it never looks.
     step: timedelta | None = None
@@ -168,7 +168,7 @@ class Effects:
 class State:
     source: Source
     host: Host
-    clock: Clock
+    clock: ClockReads
     modules: Modules = field(default_factory=Modules)
     path: CodePath = field(default_factory=CodePath)
     effects: Effects = field(default_factory=Effects)
@@ -224,7 +224,7 @@ class State:
         journals = self.path.journals
         if journals and journals[-1].lacks(container):
             self.spend(len(container) // 4)
-            journals[-1][container.serial] = Snapshot.of(container)
+            journals[-1][container.serial] = Contents.of(container)
 
     def store(self, table: Dict, key: Value, value: Value) -> None:
         self.touch(table, (key,))
