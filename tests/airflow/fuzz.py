@@ -14,6 +14,7 @@ from tests.airflow import races, real
 from tests.airflow.asset_stories import asset_story
 from tests.airflow.environments import ROOT, python_for
 from tests.airflow.features import releases_named
+from tests.airflow.pinned import pinned_stories
 from tests.airflow.replay import SHOWN, simulate
 from tests.airflow.stories import run_story
 from tests.airflow.task_stories import task_story
@@ -33,11 +34,14 @@ def fuzz_stories(releases: Sequence[Release], families: Sequence[str], seeds: ra
     scenarios = {
         f"{family}-{release.name}-{seed}": FAMILIES[family](release, seed)
         for family in families
+        if family in FAMILIES
         for release in releases
         for seed in seeds
     }
     if "runs" in families:
         scenarios |= stories_on({release.name for release in releases})
+    for release in releases if "pinned" in families else ():
+        scenarios |= {f"{n}-{release.name}": one for n, one in pinned_stories(release).items()}
     outcomes: Counter[str] = Counter()
 
     def note(name: str, outcome: str, details: Sequence[str]) -> None:
@@ -68,7 +72,7 @@ def fuzz_stories(releases: Sequence[Release], families: Sequence[str], seeds: ra
 @click.option("--airflow", default="all", help='Releases, such as "3.1 3.4".')
 @click.option("--steps", default=100_000, help="Timetable steps for each release.")
 @click.option("--stories", default=50, help="Stories of each family for each release.")
-@click.option("--family", "families", multiple=True, type=click.Choice(list(FAMILIES)))
+@click.option("--family", "families", multiple=True, type=click.Choice([*FAMILIES, "pinned"]))
 @click.option("--seed", default=1_000, help="The first one.")
 def main(airflow: str, steps: int, stories: int, families: tuple[str, ...], seed: int) -> None:
     try:
@@ -79,7 +83,9 @@ def main(airflow: str, steps: int, stories: int, families: tuple[str, ...], seed
         with ThreadPoolExecutor(real.PROCESSES) as pool:
             done = pool.map(lambda release: fuzz_timetables(release, steps, seed), releases)
             click.echo(f"The timetables agree with Airflow's on {sum(done):,} steps.")
-    outcomes = fuzz_stories(releases, families or list(FAMILIES), range(seed, seed + stories))
+    outcomes = fuzz_stories(
+        releases, families or [*FAMILIES, "pinned"], range(seed, seed + stories)
+    )
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
     click.echo(f"Stories: {counts or 'none'}.")
     sys.exit(outcomes.total() != outcomes["the same"] + outcomes["in a named race"])

@@ -22,7 +22,10 @@ def pinned_stories(release: Release) -> dict[str, dict]:
 
 def _cases(test) -> Iterator[dict]:
     choices = [
-        [{names: row} if isinstance(names, str) else dict(zip(names, row, strict=True)) for row in rows]
+        [
+            {names: row} if isinstance(names, str) else dict(zip(names, row, strict=True))
+            for row in rows
+        ]
         for names, rows in (mark.args for mark in getattr(test, "pytestmark", ()))
     ]
     for parts in product(*choices):

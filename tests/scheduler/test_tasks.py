@@ -299,6 +299,15 @@ def test_a_triggered_run_is_waited_for(version):
 
 
 @every_release
+def test_a_cleared_trigger_makes_another_run_unless_it_remembers_its_own(version):
+    airflow = hourly(version, "TriggerDagRunOperator(task_id='t', trigger_dag_id='other')")
+    deploy(airflow, "step('a')", dag_id="other")
+    airflow.run_until(at("00:20"))
+    airflow.clear("job", at("00:00"))
+    assert len(airflow.runs.of("other")) == (1 if version >= "3.4" else 2)
+
+
+@every_release
 def test_latest_only_skips_all_but_the_last_of_a_backlog(version):
     airflow = Airflow(version, at("03:30"))
     body = "LatestOnlyOperator(task_id='only') >> step('a', trigger_rule='all_done')"

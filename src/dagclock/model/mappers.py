@@ -30,6 +30,10 @@ class Mapper(ABC):
     def keys_for(self, key: str) -> list[str]:
         """Raises `ValueError` on a key that it cannot map."""
 
+    def check_own(self, key: str) -> None:
+        """Raises `ValueError` if it could not have given this key."""
+        return
+
     def missing(self, arrived: Set[str]) -> int:
         """How many more keys a run waits for, of those that map to it like the ones that came."""
         return 0
@@ -65,6 +69,10 @@ class StartOf(Mapper):
     def keys_for(self, key: str) -> list[str]:
         return [self.output(self._start(key))]
 
+    def check_own(self, key: str) -> None:
+        form = self.output_format or OUTPUT_FORMATS[self.period]
+        datetime.strptime(key, form.replace("%V", "%W").replace("{quarter}", "%m"))
+
     def output(self, wall: datetime) -> str:
         text = wall.strftime(self.output_format or OUTPUT_FORMATS[self.period])
         return text.replace("{quarter}", str((wall.month + 2) // 3))
@@ -97,6 +105,9 @@ class Chained(Mapper):
             keys = [mapped for each in keys for mapped in part.keys_for(each)]
         return keys
 
+    def check_own(self, key: str) -> None:
+        self.parts[-1].check_own(key)
+
 
 @dataclass(frozen=True)
 class Product(Mapper):
@@ -121,6 +132,9 @@ class FanOut(Mapper):
     window: Window
     downstream: StartOf
 
+    def check_own(self, key: str) -> None:
+        self.downstream.check_own(key)
+
     def keys_for(self, key: str) -> list[str]:
         return list(map(self.downstream.output, self.window.steps(self.upstream.window_start(key))))
 
@@ -135,6 +149,9 @@ class Rollup(Mapper):
 
     def keys_for(self, key: str) -> list[str]:
         return self.upstream.keys_for(key)
+
+    def check_own(self, key: str) -> None:
+        self.upstream.check_own(key)
 
     def missing(self, arrived: Set[str]) -> int:
         expected, upstream = self.window, self.upstream

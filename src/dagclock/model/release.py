@@ -143,6 +143,8 @@ class Release:
     # What becomes of a task that is cleared while it runs.
     cleared_running_task: Literal["awaits its retry", "sticks", "restarts"] = "awaits its retry"
     marking_again_is_refused: bool = False  # As what the task already is.
+    # Tried again, a TriggerDagRunOperator takes up the run that it made, and makes no other.
+    trigger_operator_remembers_its_run: bool = False
     triggered_run_type: Literal["manual", "operator_triggered"] = "manual"
 
     @property
@@ -245,6 +247,7 @@ AIRFLOW_3_4 = replace(
     version="3.4.1",
     dag_rules=DAG_RULES_3_4,
     can_drain=True,
+    trigger_operator_remembers_its_run=True,
     hourly_cron_steps_by_clock_face=False,
     previous_tick_can_lie_ahead=False,
     queues_each_asset_update=True,

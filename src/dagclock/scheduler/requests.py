@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from dagclock.errors import Refused, TimetableError
+from dagclock.model.dag import Dag
 from dagclock.model.instants import MOMENT, spell
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunType
@@ -53,11 +54,8 @@ def trigger(
     """A manual run, not yet stored. `key` is its partition's."""
     release, dag, named_for = state.release, state.dag, now
     check_has_partitions(release, key)
-    if key is not None and not dag.partitioning:
-        try:
-            dag.timetable.check_key(key)
-        except TimetableError as problem:
-            raise Refused(f"{dag.dag_id} takes no such partition key: {problem}") from None
+    if key is not None:
+        _check_key(dag, key)
     if release.every_run_has_logical_date:
         named_for = logical_date = logical_date or now
     run_id = manual_id(named_for)
@@ -69,6 +67,17 @@ def trigger(
     if run.data_interval_end and release.manual_run_due_when_interval_ends:
         return replace(run, run_after=run.data_interval_end)
     return replace(run, run_after=named_for, partition_key=key)
+
+
+def _check_key(dag: Dag, key: str) -> None:
+    try:
+        if not (dag.partitioning and dag.condition):
+            dag.timetable.check_key(key)
+            return
+        for asset in dag.condition.assets:
+            dag.partitioning.mapper_for(asset).check_own(key)
+    except (TimetableError, ValueError) as problem:
+        raise Refused(f"{dag.dag_id} takes no such partition key: {problem}") from None
 
 
 def check_has_partitions(release: Release, key: str | None) -> None:

@@ -47,7 +47,7 @@ class Try:
     work: Work
     began: datetime
     last_poke: datetime | None = None
-    triggered: "RunRow | None" = None
+    has_triggered: bool = False
     end: End | None = None  # Known, but a deferred task needs a slot before it can end.
 
 
@@ -62,6 +62,7 @@ class TaskRow(Sleeper):
         "task",
         "tries",
         "tries_before_clear",
+        "triggered",
         "upstream_states",
         "waiting_since",
     )
@@ -75,6 +76,7 @@ class TaskRow(Sleeper):
         self.ended_at: datetime | None = None
         self.tries = self.tries_before_clear = 0
         self.current: Try | None = None
+        self.triggered: Run | None = None  # The latest run that it has asked for.
         self.waiting_since: datetime | None = None  # What a sensor's timeout counts from.
         # How many of its upstream tasks have finished in each state.
         self.upstream_states: Counter[str] | None = None

@@ -155,7 +155,7 @@ def _trigger(arguments: TaskArguments) -> TriggerRun | None:
         name = "execution_date"
     has_no_date = rules.triggers_without_date and name in given and given[name] is None
     waits = read("wait_for_completion", bool, False)
-    arguments.note_any_of("trigger_run_id", "run_after", "fail_when_dag_is_paused")
+    arguments.note_any_of("trigger_run_id", "run_after", "fail_when_dag_is_paused", "durable")
     defers = waits and read("deferrable", bool, arguments.notes.release.settings.default_deferrable)
     return TriggerRun(
         dag_id=dag_id,

@@ -50,7 +50,8 @@ class TaskRunner:
         if row.graph is NO_GRAPH:
             return
         graph = self._runs.states[row.run.dag_id].dag.graph
-        if row.graph is not graph:
+        date = row.run.logical_date
+        if row.graph is not graph and not (date and date > self._clock.now):
             row.graph = graph
             self._follow_edit(row)
         self.look_again(row, row.tasks.values())

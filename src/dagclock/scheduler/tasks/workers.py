@@ -1,20 +1,18 @@
 """What happens to a task once it has a slot: its try, from the start to the end."""
 
-from datetime import datetime
 
-from dagclock.errors import Refused
 from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.task import ExternalTask, LatestOnly, Sensor, TriggerRun
-from dagclock.model.task_instance import TaskState, Wait
-from dagclock.scheduler import guards, requests
+from dagclock.model.task_instance import TaskState
+from dagclock.scheduler import guards
 from dagclock.scheduler.clock import Clock
-from dagclock.scheduler.rows import End, RunRow, TaskRow, Try
+from dagclock.scheduler.rows import End, TaskRow, Try
 from dagclock.scheduler.runs import RunMaker
-from dagclock.scheduler.tasks.by_hand import clear
 from dagclock.scheduler.tasks.latest_only import is_latest
 from dagclock.scheduler.tasks.runner import TaskRunner
-from dagclock.scheduler.tasks.sensors import NotYet, Sensing, date_from, next_poke
+from dagclock.scheduler.tasks.sensors import NotYet, Sensing, next_poke
 from dagclock.scheduler.tasks.slots import Slots
+from dagclock.scheduler.tasks.triggering import Triggering
 
 BETWEEN_POKES: dict[str, TaskState] = {
     "poke": "running",
@@ -30,7 +28,7 @@ class Workers:
         self, clock: Clock, runs: RunMaker, runner: TaskRunner, slots: Slots, outside_succeeds: bool
     ) -> None:
         self._clock, self._runs, self._runner, self._slots = clock, runs, runner, slots
-        self._outside_succeeds = outside_succeeds
+        self._triggering = Triggering(clock, runs, runner, outside_succeeds=outside_succeeds)
         self._sensing = Sensing(runs.states, outside_succeeds=outside_succeeds)
         self._tries = 0
 
@@ -103,7 +101,7 @@ class Workers:
                         self._runner.watch((awaited.dag_id, outcome.wait.date, task_id), ti)
                 return outcome
             case TriggerRun():
-                return self._trigger(ti, operator, current)
+                return self._triggering.go_on(ti, operator, current)
             case LatestOnly():
                 children = row.graph.downstream[ti.task.task_id]
                 is_late = not is_latest(row.run, self._runs.states[row.run.dag_id], now)
@@ -113,51 +111,6 @@ class Workers:
                 return End("success")
         done = current.began + current.work.duration
         return End(current.work.state) if now >= done else NotYet(None, done)
-
-    def _trigger(self, ti: TaskRow, operator: TriggerRun, current: Try) -> End | NotYet:
-        if not (row := current.triggered):
-            made = self._make_run(ti.row, operator)
-            if isinstance(made, End):
-                return made
-            if not operator.wait_for_completion:
-                return End("success")
-            row = current.triggered = made
-            self._runner.alerted.append(ti)  # It first looks after one interval.
-        elif row.state in operator.failed_states:
-            return End("failed")
-        elif row.state in operator.allowed_states:
-            return End("success")
-        run = row.run
-        self._runner.watch((run.dag_id, run.logical_date or run.number, None), ti)
-        return NotYet(Wait("triggered-run", run.dag_id, date=run.logical_date), None)
-
-    def _make_run(self, parent: RunRow, operator: TriggerRun) -> RunRow | End:
-        now, states, release = self._clock.now, self._runs.states, self._runs.release
-        if not (target := states.get(operator.dag_id)):
-            return End("success" if self._outside_succeeds else "failed")
-        date: datetime | None = None
-        if operator.logical_date == "now":
-            date = now
-        elif operator.logical_date and not (
-            date := date_from(operator.logical_date, parent.run, states[parent.run.dag_id])
-        ):
-            return End("failed")
-        chain = guards.lengthened(parent, now, len(states))
-        if date and (existing := target.by_logical_date.get(date)):
-            # Airflow 3 clears by run id, so it cannot reset a run that was made in another way.
-            by_id = release.operators_come_from_provider
-            is_found = not by_id or existing.run.run_id == requests.manual_id(date)
-            if operator.reset_dag_run and is_found:
-                existing.chain = chain
-                clear(self._runs, self._runner, existing)
-                return existing
-            if operator.skip_when_already_exists and not operator.reset_dag_run:
-                return End("skipped")
-            return End("failed", may_retry=operator.reset_dag_run or not by_id)
-        try:
-            return self._runs.store(target, requests.trigger_from_task(target, date, now), chain)
-        except Refused:
-            return End("failed")
 
     def _end(self, ti: TaskRow, current: Try, end: End) -> None:
         ti.ended_at, task = self._clock.now, current.task
