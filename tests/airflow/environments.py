@@ -112,7 +112,7 @@ def _uv(*arguments: str | Path, stdin: str = "") -> str:
     command = [find_uv_bin(), *map(str, arguments)]
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=ROOT)
     if done.returncode:
-        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+        raise click.ClickException(f"{' '.join(command)} failed:\n{done.stderr}")
     return done.stdout
 
 

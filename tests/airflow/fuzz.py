@@ -82,7 +82,10 @@ def main(airflow: str, steps: int, stories: int, families: tuple[str, ...], seed
     if steps:
         with ThreadPoolExecutor(real.PROCESSES) as pool:
             done = pool.map(lambda release: fuzz_timetables(release, steps, seed), releases)
-            click.echo(f"The timetables agree with Airflow's on {sum(done):,} steps.")
+            try:
+                click.echo(f"The timetables agree with Airflow's on {sum(done):,} steps.")
+            except real.InsideFailed as problem:
+                raise click.ClickException(str(problem)) from None
     outcomes = fuzz_stories(
         releases, families or [*FAMILIES, "pinned"], range(seed, seed + stories)
     )

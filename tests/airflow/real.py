@@ -34,8 +34,8 @@ IDEAL = {
 }
 
 
-class DriverBroke(Exception):
-    """Our code in `inside/` could not run on a release."""
+class InsideFailed(Exception):
+    """A module of `inside/` ended with an error."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def run_inside(python: Path, module: str, *arguments: object, config: Mapping = 
             text=True,
         )
     if done.returncode:
-        raise DriverBroke(f"{module} failed in {python}:\n{done.stdout}\n{done.stderr}")
+        raise InsideFailed(f"{module} failed in {python}:\n{done.stdout}\n{done.stderr}")
     return done.stdout
 
 
@@ -114,7 +114,7 @@ def _job(simulation: dict, release: Release) -> Job:
         "plugins": simulation["plugins"],
         "stops": [{key: at[key] for key in ("events", "now")} for at in checkpoints],
     }
-    cost = len(checkpoints[-1]["runs"]) + checkpoints[-1]["events"]
+    cost = max((len(at["runs"]) + at["events"] for at in checkpoints), default=0)
     return Job(release, config, json.dumps(told, sort_keys=True), cost)
 
 
@@ -145,7 +145,7 @@ def _play(jobs: list[Job]) -> dict[Job, dict]:
         try:
             config = json.loads(jobs[0].config)
             run_inside(python_for(jobs[0].release), "serve", folder, kept, config=config)
-        except DriverBroke as problem:
+        except InsideFailed as problem:
             crash = str(problem)
         failed = {job: file.with_suffix(".error") for job, file in files.items()}
         return {

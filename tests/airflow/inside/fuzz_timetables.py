@@ -102,8 +102,11 @@ def _without_ticks(draw, tz, near):
     )
 
 
-KINDS = [_cron_interval, _cron_trigger] * 3 + [_delta_interval, _delta_trigger, _events]
-KINDS += [_without_ticks] + [_multiple_cron] * hasattr(trigger, "MultipleCronTriggerTimetable")
+KINDS = [_cron_interval, _cron_trigger] * 3 + [_delta_interval, _events, _without_ticks]
+if hasattr(trigger, "DeltaTriggerTimetable"):
+    KINDS.append(_delta_trigger)
+if hasattr(trigger, "MultipleCronTriggerTimetable"):
+    KINDS.append(_multiple_cron)
 
 
 def _pendulum(at):
