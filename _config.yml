@@ -27,29 +27,6 @@ sphinx:
       - sphinx_external_toc
       - dagclock.book
     include_patterns: ["book/**"]
-    # Pages whose summary, rows, "always" and "never" need not be backed yet (see docs/writing.md).
-    dagclock_not_yet_backed:
-
-
-
-
-      - 08-assets
-
-      - 09-timetables
-
-      - 10-which-one
-
-      - 11-slow-runs-and-outages
-
-      - 12-changing-a-schedule
-
-      - 13-airflow-2-to-3
-
-      - 14-why-no-run
-
-
-      - cheat-sheet
-
     linkcheck_ignore: ['http://127\.0\.0\.1:8080'] # The reader's own Airflow, in the lab.
     linkcheck_anchors_ignore: ['^L\d+(-L\d+)?$'] # GitHub adds its line numbers by script.
     linkcheck_retries: 3

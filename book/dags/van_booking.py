@@ -1,14 +1,21 @@
 import pendulum
-from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG
+from airflow.sdk import dag, task
 from airflow.timetables.trigger import MultipleCronTriggerTimetable
 
-with DAG(
-    dag_id="van_booking",
+
+@dag(
     schedule=MultipleCronTriggerTimetable(
         "0 9 * * Mon", "30 13 * * Wed", timezone="UTC"
     ),
     start_date=pendulum.datetime(2025, 1, 5, tz="UTC"),
     catchup=False,
-):
-    BashOperator(task_id="book", bash_command="echo Van booked")
+)
+def van_booking():
+    @task
+    def book():
+        print("Van booked")
+
+    book()
+
+
+van_booking()

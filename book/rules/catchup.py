@@ -52,7 +52,10 @@ def catchup_is_on_by_default(story):
 
 @rule(one_pause, on=3)
 def catchup_is_off_by_default(story):
-    """It is the default in Airflow 3"""
+    """It is the default in Airflow 3
+
+    Catchup is off by default in Airflow 3
+    """
     if story.catchup is None:
         yield not story.airflow.dag("job").catchup
 

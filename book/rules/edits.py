@@ -1,0 +1,143 @@
+"""Chapters 12 and 13."""
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .stories import (
+    DAY,
+    HOUR,
+    MONDAY,
+    Cron,
+    dag_file,
+    has_intervals,
+    one_pause,
+    schedule_of,
+    wait,
+)
+
+OLD = Cron("0 6 * * *", (6,))
+
+
+@stories(
+    count=6,
+    new=[Cron(f"0 {hour} * * *", (hour,)) for hour in (8, 4, 17)],
+    timetable=["trigger", "interval"],
+    catchup=[True, False],
+    hour=[10, 20],
+)
+def edits(version, new, timetable, catchup, hour):
+    """A live DAG gets an earlier start, a new cron, a later start while it is
+    paused, and a new id.
+    """
+
+    def deploy(cron, start, **arguments):
+        schedule = schedule_of(cron, timetable)
+        airflow.deploy(
+            dag_file(schedule, start, catchup=catchup), **arguments
+        )
+
+    airflow = Airflow(version, now=MONDAY + DAY + hour * HOUR)
+    deploy(OLD, MONDAY, unpause=True)
+    wait(airflow, HOUR / 4)
+    deploy(OLD, MONDAY - 3 * DAY)
+    wait(airflow, HOUR / 4)
+    deploy(new, MONDAY)
+    wait(airflow, DAY)
+    airflow.pause("job")
+    wait(airflow, 4 * DAY)
+    later = MONDAY + 4 * DAY
+    deploy(new, later)
+    airflow.unpause("job")
+    wait(airflow, HOUR / 4)
+    deploy(new, later, dag_id="renamed")
+    wait(airflow, HOUR / 4)
+    airflow.unpause("renamed")
+    return {"later": later}
+
+
+@rule(edits)
+def edit_applies_from_the_latest_run(story):
+    """A new schedule applies from the latest run, not from the moment of the
+    edit, so it can start a run at once
+    """
+    if story.timetable == "trigger":
+        edit = story.did("deploy")[2]
+        since = story.new.ticks(edit.before[-1].run_after, edit.now)
+        expected = since if story.catchup else since[-1:]
+        yield edit.made.each("run_after") == expected
+
+
+@rule(edits)
+def intervals_do_not_meet(story):
+    """With intervals, a move to another hour covers some time again, or
+    leaves some out
+    """
+    if story.timetable == "interval":
+        old = story.did("deploy")[2].before
+        first_new = story.runs[len(old)]
+        yield first_new.data_interval_start != old[-1].data_interval_end
+
+
+@rule(edits)
+def later_start_skips_runs(story):
+    """A later `start_date` skips runs, except on a trigger timetable with
+    catchup on
+    """
+    first = story.did("unpause")[1].made[0]
+    is_ignored = story.timetable == "trigger" and story.catchup
+    yield (first.logical_date < story.later) == is_ignored
+
+
+@rule(edits)
+def earlier_start_adds_no_runs(story):
+    """An earlier one adds none behind the latest run"""
+    edit = story.did("deploy")[1]
+    yield bool(edit.before) and not edit.made
+
+
+@rule(edits)
+def new_id_is_a_new_dag(story):
+    """A new `dag_id` is a new DAG: it starts paused, and repeats work"""
+    yield "renamed" in story.did("deploy")[-1].paused
+    done = story.runs.of("job").each("logical_date")
+    again = story.runs.of("renamed").each("logical_date")
+    yield bool(again) and set(again) <= set(done)
+
+
+@rule(one_pause, on=3)
+def plain_cron_covers_no_time(story):
+    """In Airflow 3 a plain cron's run is dated on its own tick, and its
+    interval is empty
+    """
+    if story.timetable == "plain":
+        yield not has_intervals(story)
+        for run in story.runs:
+            (tick,) = story.cron.ticks(run.run_after, run.run_after)
+            yield run.logical_date == tick
+            yield run.data_interval == (tick, tick)
+
+
+@stories(count=3, hour=[0, 6, 21], catchup=[True, False])
+def there_and_back(version, hour, catchup):
+    """A daily DAG goes from intervals to triggers, and later back."""
+    cron = Cron(f"0 {hour} * * *", (hour,))
+    airflow = Airflow(version, now=MONDAY + (hour + 1) * HOUR)
+    for timetable in ("interval", "trigger", "interval"):
+        source = dag_file(schedule_of(cron, timetable), catchup=catchup)
+        airflow.deploy(source, unpause=not airflow.runs)
+        wait(airflow, 2 * DAY)
+
+
+@rule(there_and_back, on=3)
+def leaving_intervals_skips_a_date(story):
+    """In Airflow 3, going from intervals to triggers skips a logical date"""
+    old = story.did("deploy")[1].before
+    yield story.runs[len(old)].logical_date - old[-1].logical_date == 2 * DAY
+
+
+@rule(there_and_back, on=3)
+def going_back_loses_an_interval(story):
+    """going back loses an interval"""
+    old = story.did("deploy")[2].before
+    restored = story.runs[len(old)]
+    yield restored.data_interval_start - old[-1].data_interval_end == DAY

@@ -1,0 +1,112 @@
+"""Chapter 11."""
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .inside_a_run import MINUTE, a_failed_past
+from .stories import HOUR, MONDAY, Cron, dag_file, schedule_of, wait
+
+HOURLY = Cron("@hourly", tuple(range(24)))
+
+
+@stories(
+    count=6,
+    timetable=["trigger", "interval"],
+    catchup=[False, True],
+    limit=[1, 2],
+    minutes=[7, 131],
+    ends=["success", "failed"],
+    gives_up=[None, 2],
+)
+def slow_job(version, timetable, catchup, limit, minutes, ends, gives_up):
+    """An hourly DAG's runs may be slow or fail. Then comes an outage."""
+    airflow = Airflow(version, now=MONDAY - MINUTE)
+    source = dag_file(
+        schedule_of(HOURLY, timetable),
+        start=MONDAY - HOUR if timetable == "interval" else MONDAY,
+        catchup=catchup,
+        max_active_runs=limit,
+        max_consecutive_failed_dag_runs=gives_up,
+    )
+    airflow.deploy(source)
+    airflow.runs_take("job", minutes * MINUTE, state=ends)
+    airflow.unpause("job")
+    wait(airflow, 4 * HOUR + 50 * MINUTE)
+    until_outage = airflow.runs
+    ticks = HOURLY.ticks(MONDAY, airflow.now)
+    if minutes < 60:  # Otherwise a run would end in the outage.
+        airflow.scheduler_down()
+        wait(airflow, 150 * MINUTE)
+        airflow.scheduler_up()
+    return {"until_outage": until_outage, "ticks": ticks}
+
+
+def active_at(runs, instant):
+    return sum(
+        run.started_at < instant and (run.ended_at or instant) >= instant
+        for run in runs
+    )
+
+
+@rule(slow_job)
+def runs_overlap_up_to_the_limit(story):
+    """Runs overlap, up to `max_active_runs`"""
+    if story.minutes > 60 and not story.gives_up:
+        runs = story.until_outage
+        for tick in story.ticks:
+            has_room = active_at(runs, tick) < story.limit
+            yield (tick in runs.each("started_at")) == has_room
+
+
+@rule(slow_job)
+def catchup_skips_or_falls_behind(story):
+    """At that limit, or in an outage, `catchup=False` skips ticks and
+    `catchup=True` falls behind
+    """
+    for place, run in enumerate(story.runs):
+        if story.catchup:
+            yield run.run_after == MONDAY + place * HOUR
+        else:
+            yield run.run_after == run.created_at.replace(minute=0)
+
+
+@rule(slow_job)
+def failure_does_not_hold_back_the_next(story):
+    """A failed run does not hold back the next"""
+    if story.ends == "failed" and story.minutes < 60 and not story.gives_up:
+        yield story.until_outage.each("started_at") == story.ticks
+
+
+@rule(slow_job)
+def repeated_failures_pause_the_dag(story):
+    """`max_consecutive_failed_dag_runs` pauses a DAG when its latest runs
+    have all failed
+    """
+    if story.gives_up and story.ends == "failed":
+        runs, reached = story.runs, False
+        for now in [run.ended_at for run in runs if run.state == "failed"]:
+            made = [run for run in runs if run.created_at < now]
+            over = [
+                run.state == "failed" and run.ended_at <= now for run in made
+            ]
+            reached |= sum(over[-story.gives_up :]) == story.gives_up
+        yield story.airflow.is_paused("job") == reached
+
+
+@rule(a_failed_past)
+def failed_past_stops_the_schedule(story):
+    """With `depends_on_past`, the runs after a failure wait, and the schedule
+    stops once they fill `max_active_runs`
+    """
+    waiting = story.halted.where(state="running")
+    yield len(waiting) == len(story.halted) - 1
+    yield len(waiting) == min(story.hours, story.limit)
+
+
+@rule(slow_job)
+def schedule_sets_only_when_due(story):
+    """A schedule says when a run is due, not when it ends"""
+    for run in story.until_outage:
+        yield run.run_after in story.ticks
+        if run.ended_at:
+            yield run.ended_at == run.started_at + story.minutes * MINUTE

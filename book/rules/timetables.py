@@ -1,0 +1,86 @@
+"""Chapter 9."""
+
+from dagclock import Airflow
+from dagclock.book.rules import rule, stories
+
+from .stories import CRONS, DAY, HOUR, MONDAY, dag_file, wait
+
+IMPORTS = """
+from airflow.timetables import trigger
+from airflow.timetables.events import EventsTimetable
+"""
+EVENTS = [MONDAY + n * HOUR for n in (3, 20, 50)]
+SIX, TWICE = CRONS[1:3]
+
+
+@stories(
+    count=5,
+    catchup=[True, False],
+    late=[7 * HOUR, 11 * HOUR, 31 * HOUR],
+    look_back=[5, 30],
+)
+def built_in(version, catchup, late, look_back):
+    """A DAG for each of Airflow's other timetables is switched on late."""
+    airflow = Airflow(version, now=MONDAY + late)
+
+    def deploy(dag_id, schedule, start=MONDAY, catchup=catchup):
+        source = IMPORTS + dag_file(schedule, start, catchup=catchup)
+        airflow.deploy(source, dag_id=dag_id, unpause=True)
+
+    dates = ", ".join(f"pendulum.parse('{at.isoformat()}')" for at in EVENTS)
+    deploy("events", f"EventsTimetable([{dates}])")
+    six = f"CronTriggerTimetable({SIX}, timezone='UTC'"
+    deploy(
+        "window", f"{six}, interval=datetime.timedelta(hours={look_back}))"
+    )
+    if airflow.release.major == 3:
+        crons = f"{SIX}, {TWICE}, timezone='UTC'"
+        deploy("merged", f"trigger.MultipleCronTriggerTimetable({crons})")
+        not_now = f"{six}, run_immediately=False)"
+        deploy("dated", not_now, catchup=False)
+        deploy("undated", not_now, start=None, catchup=False)
+    wait(airflow, 2 * DAY)
+    return {"unpaused": MONDAY + late}
+
+
+@rule(built_in)
+def events_run_on_the_list(story):
+    """`EventsTimetable` runs on a list of instants, and with catchup off it
+    makes up none that it missed
+    """
+    expected = [at for at in EVENTS if story.catchup or at > story.unpaused]
+    yield story.runs.of("events").each("run_after") == expected
+
+
+@rule(built_in)
+def interval_looks_back_from_the_tick(story):
+    """`interval=` gives each run a fixed look back, wherever the last one
+    ended
+    """
+    for run in story.runs.of("window"):
+        (tick,) = SIX.ticks(run.run_after, run.run_after)
+        yield run.data_interval == (tick - story.look_back * HOUR, tick)
+
+
+@rule(built_in, on=3)
+def several_crons_are_one_schedule(story):
+    """In Airflow 3, `MultipleCronTriggerTimetable` merges several crons into
+    one schedule
+    """
+    span = MONDAY, story.airflow.now
+    ticks = sorted(SIX.ticks(*span) + TWICE.ticks(*span))
+    if not story.catchup:
+        missed = [tick for tick in ticks if tick <= story.unpaused]
+        ticks = ticks[len(missed) - 1 :]
+    yield story.runs.of("merged").each("run_after") == ticks
+
+
+@rule(built_in, on=3)
+def run_immediately_false_runs_a_recent_tick(story):
+    """In Airflow 3, `run_immediately=False` matters only without a
+    `start_date`, and still runs a recent tick
+    """
+    is_recent = story.unpaused - SIX.tick_before(story.unpaused) <= DAY / 10
+    at_once = story.runs.where(started_at=story.unpaused)
+    yield len(at_once.of("dated")) == 1
+    yield bool(at_once.of("undated")) == is_recent
