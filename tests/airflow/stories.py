@@ -48,7 +48,7 @@ def run_story(release: Release, seed: int, configs: tuple[dict, ...] = CONFIGS) 
         with suppress(LimitExceeded):
             story = Story(release, random, configs)
             story.tell()
-            if not story.crashes_the_scheduler():
+            if not (story.crashes_the_scheduler() or story.races_the_parser()):
                 return story.airflow.scenario
 
 
@@ -98,8 +98,19 @@ class Story(RandomDags):
 
     def crashes_the_scheduler(self) -> bool:
         """What happens next depends on how it is restarted, which the replay does not play."""
-        records = self.airflow.simulation.dags.values()
-        return any(each.plan.id_holder for record in records for each in record.decisions)
+        return any(decision.plan.id_holder for decision in self.decisions())
+
+    def races_the_parser(self) -> bool:
+        """Past a taken date, this kind of DAG dates its run by whenever it is next parsed."""
+        return any(
+            each.plan.taken
+            and each.dag.timetable.name == "DeltaTriggerTimetable"
+            and not each.dag.catchup
+            for each in self.decisions()
+        )
+
+    def decisions(self) -> list:
+        return [each for dag in self.airflow.simulation.dags.values() for each in dag.decisions]
 
     def wait(self, periods: float) -> None:
         self.airflow.run_until(self.airflow.now + self.odd_time(periods))
