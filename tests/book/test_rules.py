@@ -101,10 +101,7 @@ def failures(tmp_path_factory):
     uses = "{rule}`There are few <few>` {rule}`It is idle <idle>` {rule}`It is careless <careless>`"
     book.chapter(GOALS + uses + "\n\n" + "\n\n".join(BAD) + "\n")
     book.page("cheat-sheet", "# Sheet\n\n| A |\n|---|\n| Bare row |\n| {advice}`Be kind` |\n")
-    book.page("listed", f"# Listed\n\n{GOALS}Nothing is amiss.\n")
-    book.page("excused", f"# Excused\n\n{GOALS}It never fails.\n")
-    settings = (book.source / "_config.yml").read_text()
-    book.write("_config.yml", f"{settings}    dagclock_not_yet_backed: [listed, excused]\n")
+    book.page("advised", f"# Advised\n\n{GOALS}:::{{advice}}\nNever guess.\n:::\n")
     return [(book.line_of(failure), failure.message) for failure in book.check().failures]
 
 
@@ -116,7 +113,6 @@ def failures(tmp_path_factory):
         ("@rule(late)", "no story met the premise of idle on Airflow 2.10 to 3.4"),
         ("# No truth.", "a rule yields True or False"),
         ("Bare row", 'the row "Bare row" rests on nothing'),
-        ("# Listed", "take it off dagclock_not_yet_backed"),
     ],
 )
 def test_it_fails_at_its_line(failures, line, message):
@@ -124,7 +120,7 @@ def test_it_fails_at_its_line(failures, line, message):
 
 
 def test_nothing_else_fails(failures):
-    assert len(failures) == len(BAD) + 5, failures
+    assert len(failures) == len(BAD) + 4, failures
 
 
 def test_a_backed_chapter_passes_and_a_save_tries_no_rule_again(tmp_path, monkeypatch):

@@ -16,7 +16,6 @@ from dagclock.book.prose import blocks
 from dagclock.book.report import Statement
 from dagclock.book.words import MARK
 
-_LIST = "dagclock_not_yet_backed"
 _HOW = "back it with a {rule}, a {claim} or a {cite}, or mark it as {advice}"
 # "A run that was never made" tells of one case.
 _ABSOLUTE = re.compile(
@@ -133,15 +132,11 @@ def _check(app: Sphinx, doctree: nodes.document) -> None:
     is_cheat_sheet = page.path.stem == "cheat-sheet"
     problems = list(_unbacked_sentences(page, doctree)) if is_chapter or is_cheat_sheet else []
     problems += _unbacked_rows(page, doctree) if is_cheat_sheet else ()
-    if page.path.stem not in getattr(app.config, _LIST):
-        for problem in problems:
-            page.fail(*problem)
-    elif not problems:
-        page.fail(1, f"all of this page is backed, so take it off {_LIST} in _config.yml")
+    for problem in problems:
+        page.fail(*problem)
 
 
 def setup(app: Sphinx) -> None:
-    app.add_config_value(_LIST, [], "env", types=[list])
     app.add_role("advice", AdviceRole())
     app.add_directive("advice", AdviceBlock)
     app.connect("doctree-read", _check, priority=INSPECT)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 ROLE = re.compile(
-    r"\{(?P<name>claim|claim-code|cite|exception|on|premise|rule|advice)\}"
+    r"(?<!:::)\{(?P<name>claim|claim-code|cite|exception|on|premise|rule|advice)\}"
     r"(?:(?P<ticks>`+)(?P<text>(?:(?!\n\s*\n).)+?)(?P=ticks))?",
     re.DOTALL | re.IGNORECASE,
 )
