@@ -6,13 +6,15 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from playwright.sync_api import Browser
+
 from benchmarks.tables import print_table
 from dagclock.explorer.link import write_link
 from dagclock.explorer.state import FormState
 from tests.explorer.serving import explorer_book, serving, settle
 from tools.chromium import chromium
 
-EDITS = 25
+EDITS, OPENINGS = 25, 3
 SHARED = {"now": "2025-01-04T12:00Z", "zone": "Europe/Berlin"}
 # Each edit puts another number in place of MINUTE, so that no answer comes from a cache.
 FILE = """\
@@ -67,6 +69,24 @@ def cases() -> list[tuple[str, FormState, str]]:
     ]
 
 
+def time_opening(browser: Browser, url: str, name: str) -> list[list[str]]:
+    """Python starts afresh on each visit, and works out the answer that is waited for."""
+    visits: dict[str, list[tuple[float, float]]] = {"empty": [], "full": []}
+    for _ in range(OPENINGS):
+        with browser.new_context() as context:
+            for times in visits.values():
+                with context.new_page() as page:
+                    began = perf_counter()
+                    page.goto(url, wait_until="domcontentloaded")
+                    readable = perf_counter() - began
+                    settle(page)
+                    times.append((readable, perf_counter() - began))
+    return [
+        [name, cache, *(f"{median(column):.2f}" for column in zip(*times, strict=True))]
+        for cache, times in visits.items()
+    ]
+
+
 def main() -> None:
     selectors = {
         "schedule": "[name=schedule]",
@@ -78,17 +98,19 @@ def main() -> None:
         serving(explorer_book(Path(folder)).site) as server,
         chromium() as browser,
     ):
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        began = perf_counter()
-        page.goto(server.url(), wait_until="domcontentloaded")
-        readable = perf_counter() - began
-        settle(page)
-        figures = f"{readable:.2f}", f"{perf_counter() - began:.1f}"
-        print("Opening the page from this computer, with an empty cache\n")
+        print(f"Opening the page from this computer: medians of {OPENINGS} times\n")
+        story = f"#{write_link(cases()[-1][1], from_book=True)}"
         print_table(
-            ["First view, s", "Python's first answer, s", "Download with gzip, MB"],
-            [[*figures, f"{server.compressed_bytes() / 1e6:.2f}"]],
+            ["Opened", "Cache", "First view, s", "Python's first answer, s"],
+            [
+                *time_opening(browser, server.url(), "Without a link"),
+                *time_opening(browser, server.url() + story, "From an example"),
+            ],
         )
+        print(f"The download is {server.compressed_bytes() / 1e6:.2f} MB with gzip.\n")
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.goto(server.url())
+        settle(page)
         rows = []
         for name, state, text in cases():
             page.goto(f"{server.url()}#{write_link(state)}")
@@ -99,9 +121,7 @@ def main() -> None:
                 for n in range(1, EDITS + 1)
             ]
             rows.append([name, f"{median(times):.0f}", f"{quantiles(times, n=10)[-1]:.0f}"])
-        print(
-            f"From an edit to its result on the screen, both versions of Airflow, {EDITS} edits\n"
-        )
+        print(f"From an edit to its result on the screen, on two releases, {EDITS} edits\n")
         print_table(["Input", "Median, ms", "90th percentile, ms"], rows)
 
 

@@ -30,8 +30,7 @@ def loaded(browser, server):
 @pytest.fixture
 def page(loaded):
     loaded.set_viewport_size({"width": 1280, "height": 800})
-    follow(
-        loaded, write_link(FormState(mode="story"))
-    )  # An empty one, in place of the last test's.
+    for mode in "story", "file":  # A link leaves the other tabs as the last test had them.
+        follow(loaded, write_link(FormState(mode=mode)))
     follow(loaded, DAILY)
     return loaded

@@ -62,4 +62,7 @@ def serving(site):
 
 def settle(page):
     """Waits until Python has loaded, and has answered the last edit."""
-    page.wait_for_selector('#explorer[aria-busy="false"]', timeout=120_000)
+    # This looks at each frame. Waiting for a selector looks only twice a second after a while.
+    page.wait_for_function(
+        "document.getElementById('explorer')?.ariaBusy === 'false'", timeout=120_000
+    )

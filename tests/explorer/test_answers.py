@@ -322,6 +322,8 @@ def test_an_answer_without_runs_names_its_release_too(source):
     ("schedule", "why", "code"),
     [
         ("0 9 * * 1-5", "2024-12-28 09:00", "not-due"),
+        ("0 9 * * 2", "last Tuesday 9:00", "ran"),
+        ("0 9 * * 2", "last wed 9am", "not-due"),
         ("0 9 * * 1-5", "2019-12-27 09:00", "ran"),
         ("@yearly", "2021-01-01", "ran"),
         ("timedelta(hours=10)", "2025-01-03 16:00", "ran"),

@@ -186,7 +186,7 @@ def test_it_works_by_keyboard(page):
     assert len(by_release(soup(page))["2.10"]) == 128
     tab_to("[name=why]")
     page.keyboard.type("2025-01-05\n")
-    expect(page.locator("#x-why .x-badge")).to_have_text("ran", timeout=30_000)
+    expect(page.locator("#x-why .x-badge")).to_have_text(["interval-open", "ran"], timeout=30_000)
     tab_to("#x-copy-code")
     press("Space")
     assert 'schedule="@weekly"' in copied(page)
@@ -312,7 +312,8 @@ def test_a_chapters_link_opens_around_what_is_typed_and_a_reload_loses_nothing(b
 def test_without_npm_the_page_loads_the_same_pyodide_from_the_cdn(
     browser, small_book, tmp_path, monkeypatch, capsys
 ):
-    (served,) = (small_book.site / "_static" / "explorer").glob("pyodide-*")
+    (copy,) = (small_book.site / "_static" / "explorer").glob("pyodide-*")
+    served = runtime.user_cache_path("dagclock") / copy.name  # With its own standard library.
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(runtime, "user_cache_path", lambda *_, **__: tmp_path)
     bare = explorer_book(tmp_path / "book")

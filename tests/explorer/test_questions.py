@@ -46,8 +46,9 @@ def test_the_headers_release_is_followed_but_does_not_change_a_shared_link(page)
 
 
 def test_last_saturday_was_not_due_and_a_slow_run_was_in_the_way(page):
-    enter(page, schedule="0 9 * * 1-5", why="2024-12-28 09:00")
-    assert reasons(page) == ["not-due"] * len(reasons(page)) != []
+    enter(page, schedule="0 9 * * 1-5", why="last Saturday 9:00")
+    expect(page.locator("#x-why")).to_contain_text("At Sat 2024-12-28 09:00")
+    assert reasons(page) == ["interval-open", "not-due"]  # On 2.11, Friday's run comes on Monday.
     enter(page, runs_take="30h", max_active_runs="1", why="2025-01-02 09:00")
     assert set(reasons(page)) == {"max-active-runs"}
 
@@ -84,7 +85,6 @@ def test_catchup_can_be_set_on_a_dag_whose_arguments_come_from_a_dict(page):
     control(page, "catchup").select_option("True")
     enter(page, source=COMMON)
     assert times(soup(page), 3)[0] == "01-01 00:00"
-    control(page, "catchup").select_option("")
 
 
 def test_what_a_file_gets_from_elsewhere_is_assumed_or_asked_for(page):
@@ -96,7 +96,6 @@ def test_what_a_file_gets_from_elsewhere_is_assumed_or_asked_for(page):
     page.keyboard.type("0 6 * * *")
     settle(page)
     assert times(soup(page), 3)[0] == "01-04 06:00"
-    enter(page, variables="")
 
 
 def test_a_syntax_errors_line_can_be_found_in_the_box(page):
@@ -138,10 +137,10 @@ def test_a_story_about_tasks_opens_its_runs(page):
     add_event(page, "task_takes", task_id="work", seconds="2h", state="fail")
     assert "Task work: failed" in figure.get_attribute("aria-label")
     add_event(page, "mark", at="2025-01-05 09:00", logical_date="2025-01-05", task_id="work")
-    assert states.all_inner_texts()[:2] == ["success", "failed"]
+    assert "Task work: success, at Sun 2025-01-05 09:00" in figure.get_attribute("aria-label")
     run_id = page.locator("#x-names-run_id option").nth(1).get_attribute("value")
     add_event(page, "pool", at="2025-01-06 09:00", name="default_pool", slots="0")
     add_event(page, "clear", run_id=run_id, task_id="work")
     assert "waits for a slot in default_pool" in figure.get_attribute("aria-label")
     add_event(page, "drain")
-    expect(states).to_have_text(["success", "running"])
+    expect(states).to_have_text(["failed", "running"])

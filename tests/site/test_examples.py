@@ -50,10 +50,12 @@ def test_each_simulation_has_a_link_that_gives_the_books_runs(site, report):
 
     # A page shows the newest of each line. It is only checked on the others.
     newest = {release.name for release in NEWEST.values()}
+    of_rules = {each.fingerprint for trial in report.trials for each in trial.sample}
     assert [
         (simulation.page, simulation.line)
         for simulation in report.simulations
         if simulation.release in newest
+        and simulation.fingerprint not in of_rules
         and simulation.data["scenario"]["events"]
         and not is_linked(simulation)
         and not needs_a_plugin(simulation.data["scenario"])

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, Forecast
+from dagclock.diagnosis.instant_tasks import with_instant_tasks
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.simulation import advance, check_within, deployed, run_to_next
 from dagclock.diagnosis.surroundings import RECENT_RUNS
@@ -79,6 +80,8 @@ def _played(
 ) -> tuple[Simulation, bool]:
     """Deployed by `since`, unpaused, and run on to `until`; and whether runs were leapt over."""
     dags, unpaused = [forecast.dag, *forecast.producers], forecast.now
+    if not question.runs_take:
+        dags = [with_instant_tasks(dag) for dag in dags]
     simulation = deployed(dags, forecast.release, min(since, unpaused), question.runs_take, most)
     simulation.apply(SchedulerUp())
     simulation.run_until(unpaused)

@@ -57,12 +57,14 @@ def _schedule(state: FormState, slots: dict[str, str]) -> None:
         _show(explained, slots, None, "The DAG, to copy")
 
     def why(at: datetime) -> Answers:
-        if state.start.strip() or at >= explained.options.deployed:
+        options, timetable = explained.options, explained.dag.timetable
+        if state.start.strip() or at >= options.deployed:
             return explained.why(at)
-        start = start_well_before(at, explained.dag.timetable, explained.options.deployed)
-        source = dag_code.for_schedule(state, explained.options, start)
-        answers = Explanation(source, explained.options).why(at)
-        answers.assume("no-start-date", start=start, zone=explained.options.zone)
+        if timetable and timetable.is_always_due:  # Its runs' times would hang on our choice.
+            options = replace(options, runs_take=timedelta())
+        start = start_well_before(at, timetable, options.deployed)
+        answers = Explanation(dag_code.for_schedule(state, options, start), options).why(at)
+        answers.assume("no-start-date", start=start, zone=options.zone)
         return answers
 
     _ask_why(state, explained, why, slots)

@@ -5,7 +5,14 @@ from datetime import datetime
 from functools import cached_property
 
 from dagclock.dagfile.imported_defaults import LeftOut, without_imported_defaults
-from dagclock.diagnosis import DeployedDag, Deployment, explain_source
+from dagclock.diagnosis import (
+    DeployedDag,
+    Deployment,
+    Finding,
+    explain_source,
+    findings_about,
+    findings_about_files,
+)
 from dagclock.diagnosis.running import RunsAround, runs_around, why_in_forecast
 from dagclock.diagnosis.why import Answers, why_in_files
 from dagclock.explorer import dag_code
@@ -49,6 +56,12 @@ class Explanation:
     def _pick(self, deployment: Deployment) -> DeployedDag:
         dags = deployment.dags
         return next((dag for dag in dags if name_of(dag) == self.chosen), dags[0])
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Those of the chosen DAG, and of the file as a whole."""
+        own = findings_about(self.dag) if self.deployment.dags else []
+        return [*own, *findings_about_files(self.deployment)]
 
     @cached_property
     def around(self) -> dict[str, RunsAround]:

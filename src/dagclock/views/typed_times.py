@@ -18,6 +18,7 @@ _DATES = (
     rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})",
     rf"{_DAY} {_MONTH},? (?P<year>\d{{4}})",
     rf"(?P<word>{'|'.join(DAYS_FROM_TODAY)})",
+    rf"last (?P<last>{'|'.join(WEEKDAYS)})(?:(?:s|nes|rs|ur)?day)?",
 )
 _TIME = (
     r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?"
@@ -112,6 +113,8 @@ def _reading(text: str, parts: dict[str, str], today: date) -> datetime:
 def _day(parts: dict[str, str], today: date) -> date:
     if word := parts.get("word"):
         return today + timedelta(days=DAYS_FROM_TODAY[word.lower()])
+    if last := parts.get("last"):
+        return today - timedelta(days=(today.weekday() - WEEKDAYS.index(last.title())) % 7 or 7)
     month = parts["month"]
     number = int(month) if month.isdecimal() else MONTHS.index(month.title()) + 1
     return date(int(parts["year"]), number, int(parts["day"]))

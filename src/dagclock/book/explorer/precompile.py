@@ -15,6 +15,7 @@ from zipfile import ZipFile
 
 WORK = Path("/work")
 IMPORT = re.compile(rb"^ *(?:from|import) (\w+)", re.MULTILINE)
+LATE_IMPORT = re.compile(rb"^ +from (dagclock[\w.]*) import", re.MULTILINE)
 IMPORTED_FROM_C = {"_pylong", "_strptime", "encodings"}
 # What the standard library names only for self-tests, for missing C modules, for networks, for
 # other systems and for old character sets. Each is the start of a path.
@@ -43,10 +44,14 @@ def imports_in(source: bytes) -> set[str]:
     return {name.decode() for name in IMPORT.findall(source)}
 
 
+def imported_files() -> set[str]:
+    return {str(getattr(module, "__file__", "")) for module in sys.modules.values()}
+
+
 def add_stdlib(wanted: set[str]) -> None:
     """Those packages and all that they name. What has been imported by now is compiled."""
     stdlib = next(entry for entry in sys.path if entry.endswith(".zip"))
-    imported = {getattr(module, "__file__", None) for module in sys.modules.values()}
+    imported = imported_files()
     packages = defaultdict[str, dict[str, bytes]](dict)
     with ZipFile(stdlib) as archive:
         for name in archive.namelist():
@@ -64,15 +69,26 @@ def add_stdlib(wanted: set[str]) -> None:
             wanted |= imports_in(source)
 
 
+def drop_own_unused(sources: dict[Path, bytes]) -> None:
+    """Those of dagclock's modules that only the command line needs."""
+    unused = {str(file): text for file, text in sources.items() if "dagclock" in file.parts}
+    while used := unused.keys() & imported_files():
+        for name in LATE_IMPORT.findall(b"\n".join(map(unused.pop, used))):
+            import_module(name.decode())
+    for file in unused:
+        Path(file).unlink()
+
+
 def main() -> None:
-    wanted = set(IMPORTED_FROM_C)
+    wanted, sources = set(IMPORTED_FROM_C), {}
     for file in list(WORK.rglob("*.py")):
-        source = file.read_bytes()
+        source = sources[file.with_suffix(".pyc")] = file.read_bytes()
         wanted |= imports_in(source)
         write_bytecode(file.relative_to(WORK).as_posix(), source)
         file.unlink()
     sys.path.append(str(WORK))
     import_module("dagclock.explorer.worker")
+    drop_own_unused(sources)
     add_stdlib(wanted)
 
 

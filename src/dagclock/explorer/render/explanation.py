@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dagclock.dagfile import Unknown
-from dagclock.diagnosis import DeployedDag, Finding, Question, findings_about, findings_about_files
+from dagclock.diagnosis import DeployedDag, Finding, Question, findings_about
+from dagclock.diagnosis.facts import Facts
 from dagclock.explorer.explanation import Explanation, name_of
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.render import figures
@@ -53,7 +55,7 @@ def reading(explained: Explanation, *, is_file: bool) -> Html:
     named = tag(
         "p.x-named", tag("b", name_of(dag)), " ", tag("code", dag_words.schedule(dag) or "")
     )
-    counts = Counter(finding.severity for finding in _findings(explained))
+    counts = Counter(finding.severity for finding in explained.findings)
     verdict = [badge(severity, counted(count, severity)) for severity, count in counts.items()]
     return join(
         [_picker(explained), named, field_cards(dag_words.fields(dag))] if is_file else None,
@@ -83,11 +85,6 @@ def _picker(explained: Explanation) -> Child:
     return tag("div.x-chips.x-picker", choices, more, role="group", aria_label="The file's DAGs")
 
 
-def _findings(explained: Explanation) -> list[Finding]:
-    own = findings_about(explained.dag) if explained.deployment.dags else []
-    return [*own, *findings_about_files(explained.deployment)]
-
-
 def results(explained: Explanation, lines_of: str | None) -> Html:
     """`lines_of` says which text the line numbers count in. With None, none are shown."""
     lines = explained.source.split("\n")
@@ -111,7 +108,8 @@ def results(explained: Explanation, lines_of: str | None) -> Html:
         return section(name, heading, cards) if cards else None
 
     deployment = explained.deployment
-    findings = [_finding(worded(finding), place(finding.line)) for finding in _findings(explained)]
+    found = explained.findings if lines_of is not None else map(_of_schedule, explained.findings)
+    findings = [_finding(worded(finding), place(finding.line)) for finding in found]
     if deployment.dags and not findings:
         findings = [tag("p.x-muted", wording.no_findings(explained.dag))]
     hidden = [unknown for _, unknown in deployment.file_unknowns]
@@ -124,6 +122,12 @@ def results(explained: Explanation, lines_of: str | None) -> Html:
         section("findings", wording.FINDINGS, findings) if findings else None,
         None if has_runs else _assumed([f"It is {dag_words.installation(deployment.question)}."]),
     )
+
+
+def _of_schedule(finding: Finding) -> Finding:
+    """The task in a schedule's file only stands in for the reader's, so nothing is said of it."""
+    case, values = finding.facts
+    return replace(finding, facts=Facts(case, {**values, "is_unused": False}))
 
 
 def _finding(finding: WordedFinding, place: Child) -> Html:

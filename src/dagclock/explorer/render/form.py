@@ -55,6 +55,7 @@ def form(slots: Mapping[str, str]) -> Html:
         slot("results"),
         section("why", "Why no run at…?", _text("why", "A time in your zone", TIME), slot("why")),
         slot("details"),
+        id="x-answers",
     )
     return tag(
         "form.explorer",
@@ -62,7 +63,11 @@ def form(slots: Mapping[str, str]) -> Html:
             "div.x-bar",
             _tabs("mode", "What to try", modes),
             tag("p.x-muted", id="x-status", role="status"),
-            tag("div.x-chips", tag("button", "Copy link", type="button", id="x-copy-link")),
+            tag(
+                "div.x-chips",
+                tag("button", "Copy link", type="button", id="x-copy-link"),
+                tag("a.x-skip", "To the results", href="#x-answers"),
+            ),
         ),
         tag("noscript", tag("p", "This is a fixed example. To change it, turn JavaScript on.")),
         tag("div.x-group", tag("p", id="x-problem", role="alert"), id="x-top"),
@@ -147,7 +152,7 @@ def _settings() -> Html:
         _only_in(
             "schedule",
             _text("dag_zone", "The DAG's zone", "UTC", list="x-zones"),
-            _text("start", "start_date, in that zone", "when it is deployed"),
+            _text("start", "start_date, in that zone", "on deploying"),
             _select("catchup", {"": "False", "on": "True", "unset": "not set"}, name="catchup"),
             _text(most, most, "default", inputmode="numeric"),
         ),
@@ -157,7 +162,7 @@ def _settings() -> Html:
             _select("catchup", {"": kept, "off": "False", "on": "True"}, name="catchup"),
             _text(most, most, kept, inputmode="numeric"),
         ),
-        _only_in("schedule file", _text("runs_take", "Each run takes", "no time; try 90m")),
+        _only_in("schedule file", _text("runs_take", "Each run takes", "0; try 90m")),
         _text("zone", "Your zone", "UTC", list="x-zones"),
         _only_in(
             "schedule file",
@@ -167,7 +172,11 @@ def _settings() -> Html:
         _only_in(
             "story",
             _text("until", "The story ends (UTC)", TIME),
-            _select("Draw", {"": "as fits", "off": "runs", "on": "runs and tasks"}, name="tasks"),
+            _select(
+                "Tasks in the timeline",
+                {"": "if they matter", "on": "shown", "off": "hidden"},
+                name="tasks",
+            ),
         ),
         _only_in(
             "file story",
@@ -230,5 +239,9 @@ def _story() -> Html:
         ),
         tag("template", row, id="x-event"),
         tag("ol", id="x-events", aria_label="Events"),
-        tag("div.x-chips", tag("button", "Add an event", type="button", id="x-add")),
+        tag(
+            "div.x-chips.x-foot",
+            tag("button", "Add an event", type="button", id="x-add"),
+            tag("span.x-muted", id="x-count"),
+        ),
     )

@@ -34,6 +34,8 @@ export function arrange() {
     }
   }
   part("x-add").hidden = events.children.length >= Number(form.dataset.mostEvents);
+  part("x-count").textContent =
+    events.children.length > 1 ? `${events.children.length} events` : "";
   all(".x-numbered textarea").forEach(numberLines);
 }
 
