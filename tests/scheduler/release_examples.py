@@ -274,6 +274,25 @@ def a_failed_run_for_an_earlier_date(airflow):
     until(airflow, "01-04T00:30")
 
 
+@shows(
+    "starts_runs_past_the_setting",
+    "3.1",
+    "01-05T09:00",
+    "started_at",
+    ["01-05T10:00", "01-05T10:00"],
+    ["01-05T10:00", "01-05T11:00"],
+    max_active_runs_per_dag=1,
+)
+def two_queued_runs_and_a_limit_from_the_setting(airflow):
+    deploy(airflow, "None", unpause=False)
+    airflow.runs_take("job", HOUR)
+    for time in ("09:30", "10:00"):
+        airflow.trigger("job")
+        until(airflow, f"01-05T{time}")
+    airflow.unpause("job")
+    until(airflow, "01-05T12:30")
+
+
 # Backfills
 
 

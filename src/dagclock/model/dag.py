@@ -43,6 +43,7 @@ class Dag:
     start_date: datetime | None = None
     end_date: datetime | None = None
     max_active_runs: int = 16
+    limit_is_from_setting: bool = False  # The file does not give max_active_runs.
     max_consecutive_failed_dag_runs: int = 0
     is_paused_upon_creation: bool = True
     dagrun_timeout: timedelta | None = None

@@ -103,6 +103,10 @@ class Release:
     # "In a row" means by logical date, not by when the runs were due.
     failures_counted_by_logical_date: bool = True
 
+    # A DAG that leaves max_active_runs to the setting has its queued runs started up to 16 at a
+    # time, once it is below the setting.
+    starts_runs_past_the_setting: bool = False
+
     # Backfills
     # A backfill is a request to the scheduler, not a command that runs the tasks itself.
     scheduler_runs_backfills: bool = False
@@ -200,6 +204,7 @@ AIRFLOW_3_0 = replace(
     dated_by="run_after",
     every_run_has_logical_date=False,
     manual_run_due_when_interval_ends=True,
+    starts_runs_past_the_setting=True,
     undated_manual_id_ends_at_random=True,
     scheduler_runs_backfills=True,
     asset_run_prefix="asset_triggered",
@@ -212,6 +217,7 @@ AIRFLOW_3_1 = replace(
     dag_rules=DAG_RULES_3_1,
     once_starts_without_start_date=True,
     manual_run_due_when_interval_ends=False,
+    starts_runs_past_the_setting=False,
     undated_manual_id_ends_at_random=False,
 )
 AIRFLOW_3_2 = replace(

@@ -19,6 +19,7 @@ from dagclock.scheduler.state import DagState, RunQueue
 from dagclock.scheduler.updates import Update, UpdateBoard
 
 BACKFILL_RUNS_AT_ONCE = 10
+BUILT_IN_LIMIT = 16
 UNCHAINED = Chain()
 
 
@@ -210,7 +211,7 @@ class RunMaker:
         run = requests.timetabled_run(state, planned, "scheduled", now)
         return replace(run, updates=self.board.use_up(state)) if dag.needs_assets_and_time else run
 
-    def _hold(self, state: DagState, lane: RunQueue) -> Hold | None:
+    def _hold(self, state: DagState, lane: RunQueue, *, is_starting: bool = False) -> Hold | None:
         """What keeps the first run of a queue from starting."""
         if not self.is_up:
             return "scheduler-down"
@@ -219,13 +220,19 @@ class RunMaker:
         if lane.queue[0].at > self._clock.now:
             return "queued-future"
         limit = state.dag.max_active_runs if lane is state.own_lane else BACKFILL_RUNS_AT_ONCE
+        if lane is state.own_lane and self._has_two_limits(state):
+            limit = BUILT_IN_LIMIT if is_starting else min(limit, BUILT_IN_LIMIT)
         return "queued-at-limit" if len(lane.running) >= limit else None
+
+    def _has_two_limits(self, state: DagState) -> bool:
+        return self.release.starts_runs_past_the_setting and state.dag.limit_is_from_setting
 
     def _start_runs(self, state: DagState) -> list[RunRow]:
         started = []
         for lane in (state.own_lane, state.backfill_lane):
-            while lane.queue and not self._hold(state, lane):
-                row = heappop(lane.queue).row
+            is_starting = False
+            while lane.queue and not self._hold(state, lane, is_starting=is_starting):
+                row, is_starting = heappop(lane.queue).row, True
                 row.state, row.started_at = "running", self._clock.now
                 row.work, row.has_begun = state.work, False
                 lane.running[row] = None

@@ -95,6 +95,7 @@ def apply_rules(dag: DagObject, notes: Notes) -> RuledDag:
         timezone=period.timezone or UTC,
         start_date=period.start,
         end_date=period.end,
+        limit_is_from_setting="max_active_runs" not in given,
         max_active_runs=most_active if isinstance(most_active, int) else 0,
         max_consecutive_failed_dag_runs=most_failed if isinstance(most_failed, int) else 0,
         is_paused_upon_creation=paused is None or bool(paused),
