@@ -178,3 +178,19 @@ def test_words_for_releases(words, releases):
 def test_unclear_words_are_refused(words):
     with pytest.raises(DagclockError, match="write it like"):
         read_releases(words)
+
+
+def test_a_release_named_after_a_link_must_be_that_of_the_linked_section(book):
+    section = f"## It's `@once`\n\n:::{{section-on}} From 3.1\nOn 3.0, {NONE}.\n:::\n\n"
+    book.chapter(f"{ONCE}{section}It gets {ONE}.\n")
+    book.page(
+        "two",
+        "# Two\n\n[Right](one.md#its-once), from Airflow 3.1.\n\n"
+        "[Late](one.md#its-once), from Airflow 3.2.\n\n"
+        "[Unknown](one.md#its-once) (since 3.9).\n\n"
+        "[Unmarked](one.md#a-chapter), from Airflow 3.2.\n",
+    )
+    book.assert_fails(
+        ("Late", 'says "from Airflow 3.2", but links to a section marked "From 3.1"'),
+        ("Unknown", "there is no Airflow 3.9"),
+    )

@@ -24,6 +24,7 @@ from dagclock.book import (
     premises,
     prose,
     quiz,
+    signposts,
     spoilers,
     statements,
     verdict,
@@ -36,7 +37,7 @@ from dagclock.book.rules import role as rule_role
 __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shipped_course"]
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
-_RELEASES = (marks, listings, outputs, judging)
+_RELEASES = (marks, listings, outputs, judging, signposts)
 _WORDS = (context, premises, rule_role, backing, spoilers)
 _SHOWING = (elements, goals, ledger, notes, notebook, explorer, assets)
 
