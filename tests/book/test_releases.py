@@ -111,6 +111,8 @@ def test_a_section_for_older_releases_shows_their_output_and_its_body_is_for_the
     outputs = BeautifulSoup(book.html(), "html.parser").select("#old .cell_output")
     assert [output.text.strip() for output in outputs] == ["No runs."]
 
+    book.chapter(page.replace("From 3.1, BODY", f"Later, {ONE}"))
+    assert book.check().failures == []
     book.chapter(page.replace("BODY", NONE))
     book.assert_fails(("From 3.1", "on Airflow 3.1 to 3.4, false"))
     book.chapter(page).assert_fails(("section-on", "needs a claim in its body"))

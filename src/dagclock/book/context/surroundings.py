@@ -72,6 +72,8 @@ def _labels(node: nodes.Element, parent: nodes.Element) -> list[str]:
         lead_in = parent.previous_sibling()
         is_lead_in = isinstance(lead_in, nodes.paragraph) and lead_in.astext().endswith(":")
         return [text_of(lead_in)] if lead_in and is_lead_in else []
+    if "release-banner" in parent["classes"]:  # Its body is for the releases that its title omits.
+        return []
     earlier = parent.children[: parent.index(node)]
     return [text_of(one) for one in reversed(earlier) if _is_title(one)]
 
