@@ -2,18 +2,21 @@ import pendulum
 from airflow import DAG
 from airflow.operators.bash import BashOperator
 from airflow.operators.python import ShortCircuitOperator
+from airflow.timetables.trigger import CronTriggerTimetable
 
-ZONE = "America/New_York"
+ZONE = pendulum.timezone("America/New_York")
 HOLIDAYS = {"2025-01-01", "2025-01-20", "2025-02-17"}  # And so on.
 
 
-def is_open(data_interval_end):
-    return data_interval_end.in_tz(ZONE).to_date_string() not in HOLIDAYS
+def is_open(dag_run):
+    when = dag_run.logical_date or dag_run.run_after
+    day = when.astimezone(ZONE).date()
+    return day.weekday() < 5 and day.isoformat() not in HOLIDAYS
 
 
 with DAG(
     dag_id="courier_booking",
-    schedule="0 9 * * 1-5",
+    schedule=CronTriggerTimetable("0 9 * * 1-5", timezone=ZONE),
     start_date=pendulum.datetime(2025, 1, 16, tz=ZONE),
     catchup=False,
 ):

@@ -1,15 +1,26 @@
 import pendulum
-from airflow import DAG
-from airflow.operators.bash import BashOperator
-from airflow.timetables.interval import CronDataIntervalTimetable
+from airflow.decorators import dag, task
+from airflow.timetables.trigger import CronTriggerTimetable
 
-with DAG(
-    dag_id="sales_tax",
-    schedule=CronDataIntervalTimetable("@monthly", timezone="UTC"),
-    start_date=pendulum.datetime(2025, 1, 1, tz="UTC"),
+
+def last_month(dag_run):
+    when = dag_run.logical_date or dag_run.run_after
+    end = pendulum.instance(when).in_tz("UTC").start_of("month")
+    return end.subtract(months=1), end
+
+
+@dag(
+    schedule=CronTriggerTimetable("@monthly", timezone="UTC"),
+    start_date=pendulum.datetime(2025, 2, 1, tz="UTC"),
     catchup=True,
-):
-    BashOperator(
-        task_id="add_up",
-        bash_command="echo {{ data_interval_start }} {{ data_interval_end }}",
-    )
+)
+def sales_tax():
+    @task
+    def add_up(dag_run=None):
+        start, end = last_month(dag_run)
+        return f"Sales from {start.date()} until {end.date()}"
+
+    add_up()
+
+
+sales_tax()

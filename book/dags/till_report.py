@@ -1,13 +1,18 @@
 import pendulum
 from airflow import DAG
 from airflow.operators.bash import BashOperator
+from airflow.timetables.trigger import CronTriggerTimetable
 
-DAY = "{{ data_interval_end.in_tz(dag.timezone).subtract(days=1).date() }}"
+ZONE = "Australia/Sydney"
+DAY = (
+    "{% set when = dag_run.logical_date or dag_run.run_after %}"
+    "{{ when.astimezone(dag.timezone).date() - macros.timedelta(days=1) }}"
+)
 
 with DAG(
     dag_id="till_report",
-    schedule="0 4 * * *",
-    start_date=pendulum.datetime(2025, 1, 9, tz="Australia/Sydney"),
+    schedule=CronTriggerTimetable("0 4 * * *", timezone=ZONE),
+    start_date=pendulum.datetime(2025, 1, 9, tz=ZONE),
     catchup=False,
 ):
     BashOperator(task_id="add_up", bash_command=f"echo Takings of {DAY}")
