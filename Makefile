@@ -7,11 +7,13 @@ READY := .venv/ready
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
 
-serve: $(READY)  ## Serve the book on this computer; check, rebuild and reload on each save
-	$(BIN)/dagclock serve .
+serve: $(READY)  ## Serve the book on this computer; check, rebuild and reload on each save. Option: PORT=8001
+	$(BIN)/dagclock serve . $(if $(PORT),--port $(PORT))
 
-pdf: book  ## Print the whole book to _build/book.pdf
+pdf: $(READY)  ## Print the whole book to _build/book.pdf, and build a site that offers it
+	DAGCLOCK_PDF=book.pdf $(BIN)/dagclock build . --out _build/html
 	$(BIN)/python -m tools.pdf _build/html _build/book.pdf
+	cp _build/book.pdf _build/html/
 
 bench: $(READY)  ## Measure everything against its peer. Option: ONLY="book library"
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -27,6 +27,13 @@ sphinx:
       - sphinx_external_toc
       - dagclock.book
     include_patterns: ["book/**"]
+
+    # Where a listing has prompts, only what is typed at them is copied.
+    copybutton_prompt_text: '\$ |>>> |\.\.\.(?: |$)'
+    copybutton_prompt_is_regexp: true
+    copybutton_copy_empty_lines: false
+    copybutton_line_continuation_character: \
+    copybutton_selector: div.highlight:not(.output *) pre
     linkcheck_ignore: ['http://127\.0\.0\.1:8080'] # The reader's own Airflow, in the lab.
     linkcheck_anchors_ignore: ['^L\d+(-L\d+)?$'] # GitHub adds its line numbers by script.
     linkcheck_retries: 3

@@ -15,8 +15,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter, sleep
+from time import perf_counter, sleep, time
 from typing import NamedTuple
+from urllib.request import urlopen
 
 import yaml
 
@@ -27,6 +28,7 @@ from tests.book.books import BIN, ROOT, copy_of_course
 ROUNDS = 3
 SCALE = 10
 PAUSE = 4  # Seconds between one finished build and the next save, as an author would leave.
+POLL = 0.03  # Seconds between the browser's questions while a build is under way.
 
 
 class Cost(NamedTuple):
@@ -90,23 +92,41 @@ def stock_rebuild(book: Path, chapter: str) -> float:
 
 
 def verdicts(book: Path, chapters: list[str]) -> Iterator[tuple[float, float]]:
-    """Under `dagclock serve`: seconds from each save to the verdict, and to the rebuilt site."""
+    """Under `dagclock serve`: seconds from each save to the verdict, and to the new page."""
     command = [BIN / "dagclock", "serve", book, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        address = server.stderr.readline().split()[-1]
 
         def wait_for(words: str) -> float:
             while not (line := server.stderr.readline()).startswith(words):
-                assert line.startswith(("Serving", "Checked")), line
+                assert line.startswith(("Building", "Checked")), line
             return perf_counter()
+
+        def fetch(path: str) -> str:
+            with urlopen(address + path) as response:
+                return response.read().decode()
+
+        def wait_for_page(path: str, words: str, saved: float) -> float:
+            """As reload.js does."""
+            while True:
+                status = json.loads(fetch("_status"))
+                if status["ahead"].get(f"/{path}", status["built"]) > saved:
+                    assert words in fetch(path)
+                    return perf_counter()
+                sleep(POLL)
 
         try:
             wait_for("Rebuilt")
             for chapter in chapters:
                 sleep(PAUSE)
                 page = book / "book" / f"{chapter}.md"
-                began = perf_counter()
-                page.write_text(f"{page.read_text()}\nOne more sentence.\n")
-                yield wait_for("Checked") - began, wait_for("Rebuilt") - began
+                words = f"Mind the g{'a' * page.read_text().count('Mind the g')}p."
+                text = page.read_text().replace("\n## ", f"\n{words}\n\n## ", 1)
+                saved, began = time(), perf_counter()
+                page.write_text(text)
+                verdict = wait_for("Checked")
+                yield verdict - began, wait_for_page(f"book/{chapter}.html", words, saved) - began
+                wait_for("Rebuilt")
         finally:
             server.terminate()
 
@@ -142,7 +162,7 @@ def main() -> None:
                     rebuild,
                     verdict,
                 ),
-                row("… and to the rebuilt site", rebuild, reload),
+                row("… and until the browser has the new page", rebuild, reload),
                 row("… and a cold `dagclock check`", rebuild, check),
             ]
         longer = our_build(longer_book(Path(scratch, "longer")))

@@ -27,9 +27,11 @@ jobs:
         with:
           node-version: "22"
       - run: make test
-      - name: Put the PDF beside the site
-        run: make pdf && cp _build/book.pdf _build/html/
-      - uses: actions/upload-pages-artifact@v4
+      - name: Build the site to publish, with its PDF
+        run: make pdf
+        env:
+          DAGCLOCK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -45,4 +47,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -102,7 +102,7 @@ def test_the_ledger_links_to_each_entry_and_stays_out_of_the_search(book):
     for name in ("claim-1", "cite-1", "exception-1"):
         assert book.html().count(f'id="{name}"') == 1
     assert "a <b>zebra</b> myth" in ledger.text
-    assert "zebra" not in (book.site / "searchindex.js").read_text()
+    assert "zebra" not in (book.site / "_static" / "search-index.js").read_text()
 
 
 def test_a_damaged_record_fails(book):

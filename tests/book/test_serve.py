@@ -8,7 +8,7 @@ from urllib.request import urlopen
 import pytest
 from playwright.sync_api import expect
 
-from tests.book.books import BIN, FALSE, ROOT, TRUE
+from tests.book.books import BIN, FALSE, OPENING, ROOT, TRUE
 
 PATIENCE = 90  # Seconds. Only a failing test waits this long.
 
@@ -29,7 +29,14 @@ def address(book, library):
     ) as server:
         yield server.stderr.readline().split()[-1]
         server.terminate()
-        assert "Traceback" not in server.communicate()[1]
+        said = server.communicate()[1]
+        assert "Traceback" not in said
+        assert "Building the whole book...\nRebuilt" in said
+        assert "Building one.md...\nChecked 1 claim" in said
+
+
+def has_passed(status):
+    return status["built"] and not status["is_building"] and not status["failures"]
 
 
 def wait_for(address, failure=None):
@@ -38,7 +45,7 @@ def wait_for(address, failure=None):
     while time.monotonic() < deadline:
         with urlopen(f"{address}_status") as response:
             status = json.load(response)
-        if failure in "\n".join(status["failures"]) if failure else status["built"]:
+        if failure in "\n".join(status["failures"]) if failure else has_passed(status):
             return
         time.sleep(0.05)
     pytest.fail(f"still {status}")
@@ -51,18 +58,27 @@ def test_each_save_gets_a_verdict_and_the_page_follows(book, library, address, b
     with page.expect_response("**/_status"):
         page.goto(f"{address}book/one.html")
 
-    book.chapter(FALSE)
+    expect(page.locator(".copybtn")).to_have_count(1)
+
+    book.write("book/one.md", OPENING + FALSE)
     wait_for(address, "book/one.md:13: false claim")
     expect(page.get_by_role("alert")).to_contain_text("false claim", timeout=PATIENCE * 1000)
     expect(page.locator("article")).to_contain_text("It starts on Jan 2")
 
-    book.chapter(TRUE + "Mended.")
+    book.write("book/one.md", OPENING + TRUE + "Mended.")
     expect(page.locator("article")).to_contain_text("Mended.", timeout=PATIENCE * 1000)
+    wait_for(address)
+    page.reload()
+    expect(page.locator(".copybtn")).to_have_count(1)
+    with urlopen(f"{address}_static/search-index.js") as index:
+        assert b"Mended." in index.read()
 
     book.edit("book/dags/daily_sales.py", "2025, 1, 1", "2025, 1, 2")
     wait_for(address, "is Fri 2025-01-03")
 
-    versions = library / "dagclock" / "versions.py"
-    switched = versions.read_text().replace("cron_data_intervals=True", "cron_data_intervals=False")
+    versions = library / "dagclock" / "model" / "release.py"
+    switched = versions.read_text().replace(
+        "data_intervals: bool = True", "data_intervals: bool = False"
+    )
     versions.write_text(switched)  # Without intervals the later start gives Jan 2 again.
     wait_for(address)

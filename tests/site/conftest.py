@@ -9,7 +9,9 @@ from tests.book.books import ROOT
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
-    report = build_book(ROOT, site)
+    with pytest.MonkeyPatch.context() as patch:  # As it is published, with all its buttons.
+        patch.setenv("DAGCLOCK_REPOSITORY", "https://github.com/owner/name")
+        report = build_book(ROOT, site)
     assert [str(failure) for failure in report.failures] == []
     return site, report
 

@@ -36,6 +36,7 @@ def shown(outputs):
 def assert_runs_as_in_the_book(download, page, kernel):
     notebook = nbformat.read(download, as_version=4)
     nbformat.validate(notebook)
+    carried = {c.id: shown(c.outputs) for c in notebook.cells if c.cell_type == "code"}
     notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f", metadata={"tags": [SETUP_TAG]}))
     client = NotebookClient(notebook, km=kernel)
     client.execute()
@@ -48,6 +49,7 @@ def assert_runs_as_in_the_book(download, page, kernel):
     for one in code:
         run = session.run(one.source, 1, should_raise="raises-exception" in one.metadata.tags)
         assert shown(run.outputs) == shown(one.outputs), f"{page}: {one.source}"
+        assert carried[one.id] == shown(one.outputs)
     session.close()
 
 

@@ -1,7 +1,8 @@
 """The published site, as a reader's browser meets it."""
 
+import re
 from functools import cache
-from urllib.parse import unquote, urlencode, urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -78,21 +79,15 @@ def test_every_internal_link_leads_somewhere(site):
     assert [address.geturl() for address in internal if not leads_somewhere(address)] == []
 
 
-@pytest.mark.parametrize(
-    ("words", "name"),
-    [
-        ("execution_date", "13-airflow-2-to-3"),
-        ("did not run", "14-why-no-run"),
-        ("backfill", "04-trigger-clear-backfill"),
-        ("DST", "07-time-zones"),
-        ("timezone", "07-time-zones"),
-        ("cron", "05-cron"),
-        ("catchup", "03-pause-and-catchup"),
-        ("dataset", "08-assets"),
-        ("max_active_runs", "11-slow-runs-and-outages"),
-    ],
-)
-def test_search_puts_the_right_page_first(browser, site, words, name):
-    with browser.new_page() as page:
-        page.goto(f"{(site / 'search.html').as_uri()}?{urlencode({'q': words})}")
-        assert f"book/{name}.html" in page.locator("ul.search a").first.get_attribute("href")
+def test_a_copy_button_gives_only_what_is_typed(browser, site):
+    with browser.new_page(permissions=["clipboard-read", "clipboard-write"]) as page:
+        page.goto((site / "book" / "library.html").as_uri())
+
+        def copied(language):
+            page.locator(f".highlight-{language} .copybtn").first.click()
+            return page.evaluate("navigator.clipboard.readText()")
+
+        assert re.fullmatch(r"pip install .+", copied("console"))
+        code = copied("pycon")
+    assert code.startswith("from dagclock import Airflow\n")
+    exec(code, {})

@@ -9,6 +9,7 @@ from dagclock.book import (
     cells,
     claims,
     context,
+    crons,
     elements,
     exercise,
     explorer,
@@ -24,10 +25,12 @@ from dagclock.book import (
     premises,
     prose,
     quiz,
+    search,
     signposts,
     spoilers,
     statements,
     verdict,
+    whereabouts,
 )
 from dagclock.book.cells import CELL_EVENT, ShownCell
 from dagclock.book.project import build_book, check_book, shipped_course
@@ -39,7 +42,7 @@ __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shi
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging, signposts)
 _WORDS = (context, premises, rule_role, backing, spoilers)
-_SHOWING = (elements, goals, ledger, notes, notebook, explorer, assets)
+_SHOWING = (elements, crons, goals, ledger, notes, notebook, explorer, search, whereabouts, assets)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -17,4 +17,5 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", _add_paths)
     app.add_css_file(_VIEWS.name)
     app.add_css_file("book.css")
+    app.add_css_file("print.css", priority=900)
     app.add_js_file("book.js", loading_method="defer")

@@ -13,11 +13,14 @@ from myst_parser.config.main import MdParserConfig
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 
 from dagclock.book.outputs import check_elsewhere
 from dagclock.book.page import current_page
 from dagclock.book.recording import Recording
+from dagclock.book.session import CodeFailed
+from dagclock.dagfile import ImportFailed
 
 CELL_EVENT = "dagclock-cell"
 _PLACE = "dagclock_other_outputs"
@@ -83,6 +86,18 @@ def read_page(text: str) -> NotebookNode:
     return notebook
 
 
+def outputs_of(env: BuildEnvironment, page: str) -> list[list[NotebookNode]]:
+    """Of each of a page's cells, on the newest releases."""
+    outputs: list[list[NotebookNode]] = env.metadata[page].setdefault("dagclock_outputs", [])
+    return outputs
+
+
+def _dag_file_fault(failure: CodeFailed) -> str:
+    """Why Airflow would not import a file, if that is what failed. Its line may vary by cell."""
+    error = failure.__cause__
+    return error.rejection.reason if isinstance(error, ImportFailed) else ""
+
+
 class RunCell(SphinxDirective):
     required_arguments = 1
 
@@ -98,9 +113,12 @@ class RunCell(SphinxDirective):
         place = check_elsewhere(page, cell.source, self.lineno, tags, run)
         self.env.temp_data[_PLACE] = place
         if run.failure:
-            page.fail(run.failure.line, f"this cell failed: {run.failure}")
+            page.fail(
+                run.failure.line, f"this cell failed: {run.failure}", _dag_file_fault(run.failure)
+            )
             return []
         cell.outputs = run.outputs
+        outputs_of(self.env, page.name).append(run.outputs)
         if "remove-cell" not in tags:
             shown = ShownCell(page.name, self.lineno, cell.source, run.result, run.simulations)
             self.env.temp_data[CELL_EVENT] = shown

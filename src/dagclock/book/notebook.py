@@ -2,21 +2,27 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from dagclock.book.cells import split_cells
+from dagclock.book.cells import outputs_of, split_cells
 from dagclock.book.plain import Plain
+from dagclock.book.whereabouts import how_to_install
 
 SETUP_TAG = "setup"
-_PREFACE = (
-    "This notebook needs the `dagclock` package. Its first cells move to a new temporary folder "
-    "and write the files that the chapter uses."
-)
+_PREFACE = """\
+This notebook needs the `dagclock` package{others}. {how}
+
+Its first cells move to a new temporary folder, and write the files that the chapter uses."""
+_IMPORTED = re.compile(r"^\s*(?:from (\w+)[\w.]* import |import (\w+))", re.MULTILINE)
+# What dagclock brings along, or stands in for.
+_PROVIDED = {"dagclock", "airflow", "dateutil", "pendulum", "time_machine", "IPython"}
 _MOVE = """\
 import os
 import tempfile
@@ -32,9 +38,12 @@ def as_notebook(env: BuildEnvironment, page: str) -> dict[str, Any]:
     plain = Plain(env, page)
     code = "\n".join(cell.source for cell in written.cells if cell.cell_type == "code")
     cells = _setup_cells(path.parent, code)
+    outputs = enumerate(outputs_of(env, page), 1)
     for cell in written.cells:
         if cell.cell_type == "code":
-            cells.append(_code(cell.source, cell.metadata.get("tags", [])))
+            cells.append(
+                _code(cell.source, cell.metadata.get("tags", [])) | _as_run(*next(outputs))
+            )
         elif text := plain.markdown(cell.source):
             cells.append(_markdown(text))
     return {
@@ -58,7 +67,24 @@ def _setup_cells(folder: Path, code: str) -> list[dict[str, Any]]:
     sources = [_MOVE.format(folders=folders)] + [
         f"%%writefile {file.as_posix()}\n{(folder / file).read_text('utf-8-sig')}" for file in files
     ]
-    return [_markdown(_PREFACE), *(_code(source, [SETUP_TAG]) for source in sources)]
+    # A DAG file is only read, so what it imports is not needed. A plugin is run.
+    plugins = [folder / file for file in files if file.parent.name == "plugins"]
+    run = "\n".join([code, *(plugin.read_text("utf-8-sig") for plugin in plugins)])
+    modules = {found[1] or found[2] for found in _IMPORTED.finditer(run)}
+    own = {*folders, *(file.stem for file in files)}
+    needed = sorted(modules - sys.stdlib_module_names - _PROVIDED - own)
+    preface = _PREFACE.format(
+        others="".join(f", and `{name}`" for name in needed), how=how_to_install(*needed)
+    )
+    return [_markdown(preface), *(_code(source, [SETUP_TAG]) for source in sources)]
+
+
+def _as_run(count: int, outputs: list[NotebookNode]) -> dict[str, Any]:
+    numbered = [
+        {**output, "execution_count": count} if "execution_count" in output else output
+        for output in outputs
+    ]
+    return {"execution_count": count, "outputs": numbered}
 
 
 def _markdown(text: str) -> dict[str, Any]:

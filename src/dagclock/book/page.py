@@ -46,8 +46,10 @@ class Page:
     def session(self) -> Session:
         return Session(self.path, self._seconds)
 
-    def fail(self, line: int | None, message: str) -> None:
-        logger.warning("%s", message, location=(self.name, line))
+    def fail(self, line: int | None, message: str, dag_file_fault: str = "") -> None:
+        """Failures that name the same fault of a DAG file are reported as one."""
+        extra = {"dag_file_fault": dag_file_fault}
+        logger.warning("%s", message, location=(self.name, line), extra=extra)
 
     def rerun(self, job: Callable[[Session], T]) -> dict[str, T]:
         """Have each rerun do this next. `end_runs` fills in the results, by the rerun's name."""

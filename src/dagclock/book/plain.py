@@ -13,6 +13,7 @@ from sphinx.environment import BuildEnvironment
 from dagclock.book.quiz import split_quiz
 from dagclock.book.source import split_role
 from dagclock.book.statements import citation
+from dagclock.book.whereabouts import how_to_install
 
 _BLOCKS = MarkdownIt().use(colon_fence_plugin).disable("inline")
 _ROLE = re.compile(r"\{(?P<name>[\w:-]+)\}(?P<ticks>`+)(?P<text>.+?)(?P=ticks)", re.DOTALL)
@@ -56,7 +57,9 @@ class Plain:
                 return f"{caption}\n\n```{argument}\n{body.strip()}\n```"
             case "quiz":
                 return self._quiz(body)
-            case "raw" | "index":
+            case "install":
+                return how_to_install()
+            case "raw" | "index" | "whole-pdf":
                 return ""
         label = name.capitalize() if name in _LABELLED else _TITLES.get(name)
         title = ": ".join(filter(None, (label, self._inline(argument))))

@@ -1,9 +1,10 @@
 """Checks or builds a book with Jupyter Book's configuration, in a folder of its own."""
 
+import gc
 import json
 import os
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from io import StringIO
 from multiprocessing import current_process
 from pathlib import Path
@@ -14,16 +15,19 @@ import yaml
 from jupyter_book.config import get_final_config
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.environment.collectors.toctree import TocTreeCollector
 from sphinx.errors import SphinxError
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 import dagclock
+from dagclock.book.disk import writing_to
 from dagclock.book.page import book_report
+from dagclock.book.publishing import publish, require_our_folder
 from dagclock.book.report import Report
 from dagclock.book.verdict import BookFailed
+from dagclock.book.whereabouts import repository
 from dagclock.errors import DagclockError
 
-_MANIFEST = ".dagclock-files"
 _PAGES_FOR_A_PROCESS = 8
 
 
@@ -39,57 +43,82 @@ def check_book(source: Path, chapters: Sequence[str] = (), log: IO[str] | None =
     A chapter is a path, a page's name or the start of one ("05"). Failures are returned, and
     written to `log`. Raises `DagclockError` if `source` is not a book or has no such chapter.
     """
-    with TemporaryDirectory(prefix="dagclock-") as work:
-        config = _configuration(source, chapters, Path(work))
-        return _run_sphinx(source, config, Path(work), "dummy", log)
+    with _scratch() as work, opened_book(source, work, log, chapters, "dummy") as app:
+        return run_build(app)
 
 
 def build_book(
     source: Path, out: Path, chapters: Sequence[str] = (), log: IO[str] | None = None
 ) -> Report:
     """As `check_book`; then, only if nothing failed, put the site in `out`."""
-    with TemporaryDirectory(prefix="dagclock-") as work:
-        config = _configuration(source, chapters, Path(work))
-        return _build(source, config, Path(work), out, log)
-
-
-def rebuild_book(source: Path, out: Path, work: Path, changed: list[str], log: IO[str]) -> Report:
-    """As `build_book`, if only these pages have changed since the last good build in `work`."""
-    config = _configuration(source, (), work) | {"dagclock_reread": changed}
-    return _build(source, config, work, out, log)
-
-
-def _build(
-    source: Path, config: dict[str, Any], work: Path, out: Path, log: IO[str] | None
-) -> Report:
-    report = _run_sphinx(source, config, work, "html", log)
-    if not report.failures:
-        _publish(work / "html", out)
+    with writing_to(out):
+        require_our_folder(out)
+    with _scratch() as work, opened_book(source, work, log, chapters) as app:
+        report = run_build(app)
+        if not report.failures:
+            with writing_to(out):
+                publish(Path(app.outdir), out, is_preview=bool(chapters))
     return report
 
 
-def _run_sphinx(
-    source: Path, config: dict[str, Any], work: Path, builder: str, log: IO[str] | None
-) -> Report:
+@contextmanager
+def opened_book(
+    source: Path,
+    work: Path,
+    log: IO[str] | None,
+    chapters: Sequence[str] = (),
+    builder: str = "html",
+) -> Iterator[Sphinx]:
+    """Sphinx, ready to build in `work`, with what an earlier build has left there."""
+    _forget_earlier_builds()
+    repository()  # Sphinx would bury its objection to a bad address.
     try:
-        with patch_docutils(None), docutils_namespace():
+        with writing_to(work), patch_docutils(None), docutils_namespace():
             app = Sphinx(
                 srcdir=source,
                 confdir=None,
                 outdir=work / builder,
                 doctreedir=work / "doctrees",
                 buildername=builder,
-                confoverrides=config,
+                confoverrides=_configuration(source, chapters, work),
                 status=None,
                 warning=log or StringIO(),
             )
             app.connect("env-updated", _write_on_every_core)
+            yield app
+    except SphinxError as error:
+        raise DagclockError(f"cannot build {source}: {error}") from error
+
+
+def _forget_earlier_builds() -> None:
+    """sphinx-external-toc disconnects the listeners of every such collector in the process.
+
+    It goes by their numbers, which in a later build belong to other extensions.
+    """
+    for thing in gc.get_objects():
+        if issubclass(type(thing), TocTreeCollector):
+            thing.listener_ids = None
+
+
+def run_build(app: Sphinx) -> Report:
+    try:
+        with writing_to(Path(app.doctreedir).parent):
             app.build()
     except BookFailed as failed:
         return failed.report
     except SphinxError as error:
-        raise DagclockError(f"cannot build {source}: {error}") from error
+        if isinstance(error.__cause__, DagclockError):
+            raise error.__cause__ from None
+        raise DagclockError(f"cannot build {app.srcdir}: {error}") from error
     return book_report(app.env)
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with writing_to(Path(os.environ.get("TMPDIR") or "/tmp")):
+        folder = TemporaryDirectory(prefix="dagclock-")
+    with folder as work:
+        yield Path(work)
 
 
 def _write_on_every_core(app: Sphinx, env: BuildEnvironment) -> None:
@@ -145,18 +174,3 @@ def _restrict(config: dict[str, Any], files: list[str], work: Path) -> None:
     config["include_patterns"] = files
     # A link may lead to a page that was left out.
     config["suppress_warnings"] = [*config["suppress_warnings"], "ref", "myst.xref_missing"]
-
-
-def _publish(site: Path, out: Path) -> None:
-    """Copy the site over the last one. Of what was there, remove only what a build had made."""
-    files = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
-    manifest = out / _MANIFEST
-    try:
-        earlier = set(manifest.read_text().splitlines()) if manifest.is_file() else set()
-        shutil.copytree(site, out, dirs_exist_ok=True)
-        for stale in (out / name for name in earlier.difference(files)):
-            if stale.resolve().is_relative_to(out.resolve()):
-                stale.unlink(missing_ok=True)
-        manifest.write_text("\n".join(files))
-    except OSError as error:
-        raise DagclockError(f"cannot write the site to {out}: {error}") from None

@@ -9,10 +9,12 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransformer
 from sphinx.transforms.post_transforms import ReferencesResolver
-from sphinx.util.logging import NAMESPACE, WarningStreamHandler
+from sphinx.util.logging import NAMESPACE, MemoryHandler, WarningStreamHandler
 
+from dagclock.book.disk import require_room
 from dagclock.book.page import book_report
 from dagclock.book.report import Failure, Report
+from dagclock.model.plurals import counted
 
 
 class BookFailed(SystemExit):
@@ -30,6 +32,8 @@ class Verdict(logging.Filter):
         super().__init__()
         self._source = Path(app.srcdir)
         self._failures: dict[Failure, None] = {}
+        self._of_dag_files: dict[str, Failure] = {}  # The first for each cause.
+        self._os_error: OSError | None = None
         handlers = logging.getLogger(NAMESPACE).handlers
         self._handler = next(one for one in handlers if isinstance(one, WarningStreamHandler))
         self._handler.addFilter(self)
@@ -41,20 +45,39 @@ class Verdict(logging.Filter):
             file = Path(file).relative_to(self._source).as_posix()
         # Sphinx's own `getMessage` would put the location in front.
         message = logging.LogRecord.getMessage(record).strip()
-        self._failures[Failure(file, int(line or 0), message)] = None
+        failure = Failure(file, int(line or 0), message)
+        self._failures[failure] = None
+        if cause := getattr(record, "dag_file_fault", ""):
+            self._of_dag_files.setdefault(cause, failure)
+        for argument in record.args or ():
+            if isinstance(argument, OSError):
+                self._os_error = argument
         return False
 
     def before_writing(self, app: Sphinx, env: BuildEnvironment) -> None:
-        for page in sorted(env.found_docs):
+        self.judge_pages(app, sorted(env.found_docs))
+
+    def judge_pages(self, app: Sphinx, pages: list[str]) -> None:
+        for page in pages:
             _follow_links(app, page)
+        # While it reads, Sphinx keeps its warnings back.
+        for handler in logging.getLogger(NAMESPACE).handlers:
+            if isinstance(handler, MemoryHandler):
+                for record in handler.clear():
+                    self._handler.handle(record)
         self.pronounce(app)
 
     def pronounce(self, app: Sphinx, error: Exception | None = None) -> None:
         if error or not self._failures:
             return
+        require_room(Path(app.doctreedir).parent, self._os_error)
         report = book_report(app.env)
-        report.failures = sorted(self._failures, key=lambda failure: (failure.file, failure.line))
+        # One fault in a DAG file fails every cell, claim, listing and rule that uses the file.
+        told = self._of_dag_files.values() or self._failures
+        report.failures = sorted(told, key=lambda failure: (failure.file, failure.line))
         lines = [str(failure) for failure in report.failures]
+        if untold := len(self._failures) - len(report.failures):
+            lines.append(f"Mend that first: {counted(untold, 'other failure')} may follow from it.")
         if os.environ.get("GITHUB_ACTIONS"):
             lines += [annotation(failure, self._source) for failure in report.failures]
         self._handler.stream.write("\n".join([*lines, report.summary(), ""]))
@@ -90,8 +113,13 @@ def _pages_to_read(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> se
     return env.found_docs if only is None else set(only)
 
 
+def verdict_of(app: Sphinx) -> Verdict:
+    verdict: Verdict = vars(app)["dagclock_verdict"]
+    return verdict
+
+
 def setup(app: Sphinx) -> None:
-    verdict = Verdict(app)
+    verdict = vars(app)["dagclock_verdict"] = Verdict(app)
     app.add_config_value("dagclock_reread", None, "", types=[list])
     app.connect("env-get-outdated", _pages_to_read)
     app.connect("env-check-consistency", verdict.before_writing, priority=900)

@@ -14,10 +14,13 @@ from dagclock.cli.book_extra import require_book_extra
     "--out",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="Where the site goes. A failed build leaves it as it was.",
+    help="A new or empty folder, or an earlier build's. A failed build leaves it as it was.",
 )
 @click.option(
-    "--only", multiple=True, metavar="CHAPTER", help="Preview just this page. May be repeated."
+    "--only",
+    multiple=True,
+    metavar="CHAPTER",
+    help="Preview just this page, and leave the others in place. May be repeated.",
 )
 def command(source: Path | None, out: Path, only: tuple[str, ...]) -> None:
     """Check the book in SOURCE and build it as HTML.
@@ -30,4 +33,5 @@ def command(source: Path | None, out: Path, only: tuple[str, ...]) -> None:
     report = build_book(source or shipped_course(), out, only, log=sys.stderr)
     if report.failures:
         sys.exit(1)
-    click.echo(f"{report.summary()} Open {out / 'index.html'}")
+    first = f"{report.pages[0]}.html" if only else "index.html"
+    click.echo(f"{report.summary()} Open {out / first}")

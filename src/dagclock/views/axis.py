@@ -8,7 +8,7 @@ from dateutil import rrule
 
 from dagclock.model.instants import MONTHS, WEEKDAYS, to_utc
 
-MAX_LABELS = 7  # As many as fit on a phone.
+MAX_LABELS = 7
 IN_DAYS = 2.5 * 86400  # From this many seconds on, days are labelled and hours are not.
 MARGIN = 5  # In percent, so that the outer labels are not cut off.
 # Each unit with its length in seconds, and the multiples of it that make a round step.
@@ -43,7 +43,8 @@ class Axis:
             return 0 if at < self.start else 100
         return MARGIN + (100 - 2 * MARGIN) * ((at - self.start) / (self.end - self.start))
 
-    def labels(self) -> list[Label]:
+    def labels(self, every: int = 1) -> list[Label]:
+        """`every` thins them out: 2 keeps every other one."""
         seconds = (self.end - self.start).total_seconds()
         unit, step = next(
             (unit, step)
@@ -59,7 +60,7 @@ class Axis:
         times = sorted({to_utc(reading.replace(tzinfo=self.tz)) for reading in readings})
         labels: list[Label] = []
         previous = None
-        for at in (at for at in times if at in self):
+        for at in [at for at in times if at in self][::every]:
             top, bottom = _words(at.astimezone(self.tz), unit)
             is_repeat = bottom == previous and unit != rrule.DAILY
             labels.append(Label(at, top, "" if is_repeat else bottom))

@@ -6,15 +6,15 @@ width while its text keeps its size. Text takes the page's colour; the rest suit
 
 from datetime import datetime
 from html import escape
-from itertools import accumulate
-from textwrap import wrap
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from dagclock.model.instants import MONTHS, offset_changes
 from dagclock.model.task_instance import FINISHED, TaskInstance
 from dagclock.scheduler import Run
-from dagclock.views.axis import Axis
+from dagclock.views.axis import Axis, Label
 from dagclock.views.lanes import Lane, extent
+from dagclock.views.lettering import share_of, wrapped
 from dagclock.views.task_spans import spans_of, task_words
 
 BLUE, ORANGE, RED, GREEN, GREY = "#3b82f6", "#e8710a", "#e5484d", "#12a594", "#8b8d98"
@@ -22,9 +22,11 @@ PURPLE = "#9b6ef3"
 TASK_ENDS = {"success": "task succeeds", "failed": "failed"}
 TITLE, STRIP, ROW, THIN_ROW, AXIS = 28, 16, 21, 12, 34  # Heights, in pixels.
 TASK_ROW, TEXT_LINE = 27, 13
-LETTERS_IN_A_LINE = 44  # On a phone.
+TITLE_LINE = 16
+AXIS_SIZE, TITLE_SIZE, BOLD = 1.09, 1.18, 1.14  # Beside the other letters.
 MAX_LABELLED, MAX_THIN_ROWS = 8, 12
-ROOM_FOR_LABEL = 27  # In percent, on a phone.
+PIXEL = 0.44  # In percent of the narrowest figure.
+WIDE_ONLY, NARROW_ONLY = 'class="dagclock-wide"', 'class="dagclock-narrow" display="none"'
 
 SHAPES = {
     "scheduled run starts": "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
@@ -72,15 +74,15 @@ class Drawing:
         self.height = 0.0
         for lane in lanes:
             self._lane(lane)
-        for at, top, bottom in axis.labels():
-            self._text(axis.x(at), self.height + 15, top, "middle", size=12)
-            self._text(axis.x(at), self.height + 29, bottom, "middle")
+        self._axis_labels([(axis.x(label.at), label) for label in axis.labels()], WIDE_ONLY)
+        self._axis_labels(_for_a_phone(axis), NARROW_ONLY)
         self.height += AXIS
 
     def svg(self, alt: str) -> str:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(alt)}" '
-            f'width="100%" height="{self.height:g}" fill="currentColor">{"".join(self.parts)}</svg>'
+            f'width="100%" height="{self.height:g}" font-size="11" fill="currentColor">'
+            f"{''.join(self.parts)}</svg>"
         )
 
     def legend(self) -> str:
@@ -95,24 +97,44 @@ class Drawing:
             if name in self.used
         )
 
+    def _axis_labels(self, labels: list[tuple[float, Label]], when: str) -> None:
+        for x, label in labels:
+            self._text(x, self.height + 15, label.top, "middle", AXIS_SIZE, when)
+            self._text(x, self.height + 29, label.bottom, "middle", more=when)
+
+    def _title(self, title: str) -> None:
+        for line in wrapped(title, TITLE_SIZE * BOLD):
+            self._text(0, self.height + TITLE - 7, line, size=TITLE_SIZE, more='font-weight="600"')
+            self.height += TITLE_LINE
+        self.height += TITLE - TITLE_LINE
+
+    def _bands(self, lane: Lane, top: float, bottom: float) -> None:
+        named: list[tuple[float, float]] = []
+        for kind, start, end in lane.bands:
+            if start >= self.axis.end or end <= self.axis.start:
+                continue
+            left, right = self.axis.x(start), self.axis.x(end)
+            self._bar(kind, left, right, (top + bottom) / 2, bottom - top)
+            # Where its name has no room, the legend gives it.
+            is_clear = all(right <= begins or left >= ends for begins, ends in named)
+            if is_clear and right - left > share_of(kind) / 1.5:
+                when = "" if right - left > share_of(kind) else WIDE_ONLY
+                self._text((left + right) / 2, top + 10, kind, "middle", more=when)
+                named.append((left, right))
+
     def _lane(self, lane: Lane) -> None:
         axis, x = self.axis, self.axis.x
         spans = [tuple(map(x, extent(run, lane.now))) for run in lane.runs]
         labelled = len(lane.runs) <= MAX_LABELLED or lane.shows_tasks
         rows = list(range(len(spans))) if labelled else _pack(spans)
         pitch = ROW if labelled else THIN_ROW
-        top = self.height + TITLE
+        self._title(lane.title)
+        top = self.height
         opened = [self._task_rows(run, lane) if lane.shows_tasks else [] for run in lane.runs]
         heights = (rows_of_run[-1].y + 3 if rows_of_run else 0 for rows_of_run in opened)
         pushed_down = list(accumulate(heights, initial=0))
         bottom = top + 2 * STRIP + pitch * (max(rows, default=0) + 1) + pushed_down[-1]
-        self._text(0, top - 7, lane.title, size=13, more='font-weight="600"')
-
-        for kind, start, end in lane.bands:
-            if start < axis.end and end > axis.start:
-                self._bar(kind, x(start), x(end), (top + bottom) / 2, bottom - top)
-                if x(end) - x(start) > 1.9 * len(kind):
-                    self._text((x(start) + x(end)) / 2, top + 12, kind, "middle")
+        self._bands(lane, top, bottom)
         for label in axis.labels():
             self._line(x(label.at), top, x(label.at), bottom, 'stroke-opacity=".14"')
         self._line(0, bottom, 100, bottom, 'stroke-opacity=".45"')
@@ -140,7 +162,7 @@ class Drawing:
         rows, y = [], 3
         for task in run.tasks:
             words = task_words(task, lane.now, self.axis.tz)
-            lines = wrap(f"{task.task_id}: {words}" if words else task.task_id, LETTERS_IN_A_LINE)
+            lines = wrapped(f"{task.task_id}: {words}" if words else task.task_id)
             y += TASK_ROW + TEXT_LINE * (len(lines) - 1)
             rows.append(TaskLine(task, lines, y))
         return rows
@@ -148,7 +170,7 @@ class Drawing:
     def _task(self, task: TaskInstance, lines: list[str], y: float, now: datetime) -> None:
         x = self.axis.x
         for above, line in zip(reversed(range(len(lines))), lines, strict=True):
-            self._text(0, y - 8 - TEXT_LINE * above, line, more='dx="2"')
+            self._text(0, y - 8 - TEXT_LINE * above, line)
         self._line(0, y, 100, y, 'stroke-opacity=".1"')
         for kind, start, end, _ in spans_of(task, now):
             self._bar(kind, x(start), x(end), y, BARS[kind][0])
@@ -181,12 +203,13 @@ class Drawing:
         """Beside the run or, where that has no room, inside its interval or above its line."""
         words, x = self._words(run, by_day), self.axis.x
         start, end = map(x, run.data_interval) if run.data_interval else (0, 0)
-        if right <= 100 - ROOM_FOR_LABEL or left >= ROOM_FOR_LABEL:
-            self._beside(left, right, y, words)
-        elif end - start >= ROOM_FOR_LABEL / 2:
-            self._text(start, y + 4, words, more='dx="6"')
+        if self._beside(left, right, y, words):
+            return
+        last_fit = max(100 - share_of(words) - 8 * PIXEL, 0)
+        if end - start >= share_of(words) / 2:
+            self._text(min(start, last_fit), y + 4, words, more='dx="6"')
         else:
-            self._text(left, y - 4, words, more='dx="8"')
+            self._text(min(left, last_fit), y - 4, words, more='dx="8"')
 
     def _words(self, run: Run, by_day: bool) -> str:
         if not run.logical_date:
@@ -194,12 +217,14 @@ class Drawing:
         local = run.logical_date.astimezone(self.axis.tz)
         return f"ds {run.ds}" if by_day else f"{MONTHS[local.month - 1]} {local.day} {local:%H:%M}"
 
-    def _beside(self, left: float, right: float, y: float, words: str, gap: int = 10) -> None:
-        """Write where there is room: after a span, or else before it."""
-        if right <= 100 - ROOM_FOR_LABEL:
+    def _beside(self, left: float, right: float, y: float, words: str, gap: int = 10) -> bool:
+        """Write after a span, or else before it. Returns whether there was room."""
+        room = share_of(words) + gap * PIXEL
+        if right + room <= 100:
             self._text(right, y + 4, words, more=f'dx="{gap}"')
-        else:
+        elif room <= left:
             self._text(left, y + 4, words, "end", more=f'dx="-{gap}"')
+        return right + room <= 100 or room <= left
 
     def _mark(self, name: str, at: datetime, y: float, scale: float = 1) -> None:
         if at in self.axis:
@@ -224,12 +249,29 @@ class Drawing:
         )
 
     def _text(
-        self, x: float, y: float, words: str, anchor: str = "start", size: int = 11, more: str = ""
+        self, x: float, y: float, words: str, anchor: str = "start", size: float = 1, more: str = ""
     ) -> None:
         self.parts.append(
-            f'<text x="{x:.2f}%" y="{y:g}" font-size="{size}" text-anchor="{anchor}" {more}>'
+            f'<text x="{x:.2f}%" y="{y:g}" font-size="{size}em" text-anchor="{anchor}" {more}>'
             f"{escape(words)}</text>"
         )
+
+
+def _for_a_phone(axis: Axis) -> list[tuple[float, Label]]:
+    """As many labels as have room, each moved in from the edge if it must be."""
+
+    def half(label: Label) -> float:
+        return max(share_of(label.top, AXIS_SIZE), share_of(label.bottom)) / 2
+
+    every = 1
+    while True:
+        placed = [
+            (min(max(axis.x(label.at), half(label)), 100 - half(label)), label)
+            for label in axis.labels(every)
+        ]
+        if all(x + half(one) < y - half(other) for (x, one), (y, other) in pairwise(placed)):
+            return placed
+        every += 1
 
 
 def _pack(spans: list[tuple[float, ...]]) -> list[int]:

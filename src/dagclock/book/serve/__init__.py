@@ -25,15 +25,17 @@ def serve(source: Path, port: int) -> None:
     ):
         print(f"Serving the book at {address}", file=sys.stderr)
         for changed in _changes(source):
-            builds.start(changed)
+            if changed:
+                builds.start(changed)
+            builds.get_ready()
 
 
 def _changes(source: Path) -> Iterator[set[Path]]:
-    """The files that have changed, batch by batch. The first batch is the book's settings."""
+    """The files that have changed, in batches that may be empty. The first is the settings."""
     seen: dict[Path, bytes] = {}
     folders = filter(Path.is_dir, (source / "book", _LIBRARY))
     for events in watch(
-        *folders, step=20, rust_timeout=300, yield_on_timeout=True, raise_interrupt=False
+        *folders, step=20, rust_timeout=100, yield_on_timeout=True, raise_interrupt=False
     ):
         # Editors save through temporary files, and a watch on one file does not survive that.
         paths = (Path(path) for _, path in events)
@@ -42,5 +44,4 @@ def _changes(source: Path) -> Iterator[set[Path]]:
             if seen.get(file) != (text := file.read_bytes()):
                 seen[file] = text
                 changed.add(file)
-        if changed:
-            yield changed
+        yield changed

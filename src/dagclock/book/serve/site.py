@@ -12,16 +12,12 @@ from dagclock.errors import DagclockError
 
 _HOST = "127.0.0.1"
 _SCRIPT = Path(__file__).with_name("reload.js")
-_WAITING = b"<!doctype html><title>Not built yet</title><p>The book is not built yet.</p></body>"
-_NO_STATUS = b'{"built": null, "failures": []}'
+_WAITING = b"<!doctype html><title>Not built yet</title><p>The book will appear here.</p></body>"
 
 
 @contextmanager
 def serving(site: Path, status: Path, port: int) -> Iterator[str]:
     """Serve `site` from a thread, and yield its address. Port 0 takes any free one."""
-
-    def last_status() -> bytes:
-        return status.read_bytes() if status.is_file() else _NO_STATUS
 
     class Handler(SimpleHTTPRequestHandler):
         def __init__(self, *arguments: Any) -> None:
@@ -30,7 +26,7 @@ def serving(site: Path, status: Path, port: int) -> Iterator[str]:
         def do_GET(self) -> None:
             file = Path(self.translate_path(self.path))
             if self.path == "/_status":
-                self._send(last_status(), "application/json")
+                self._send(status.read_bytes(), "application/json")
             elif self.path == "/_reload.js":
                 self._send(_SCRIPT.read_bytes(), "text/javascript")
             elif not site.is_dir():
@@ -58,7 +54,10 @@ def serving(site: Path, status: Path, port: int) -> Iterator[str]:
     try:
         server = ThreadingHTTPServer((_HOST, port), Handler)
     except OSError as error:
-        raise DagclockError(f"cannot serve on port {port}: {error.strerror}; try --port") from None
+        raise DagclockError(
+            f"cannot serve on port {port}: {error.strerror}. Try `make serve PORT=0` "
+            f"or `dagclock serve --port 0`, which picks a free one"
+        ) from None
     Thread(target=server.serve_forever, daemon=True).start()
     try:
         yield f"http://{_HOST}:{server.server_port}/"

@@ -1,11 +1,37 @@
-// Folds work without this script. It opens them for printing.
+// Small mends to the theme. Each page works without them.
 "use strict";
 
-function openFoldsForPrint() {
-  const closed = [...document.querySelectorAll("details.fold:not([open])")];
-  const setOpen = (open) => closed.forEach((fold) => (fold.open = open));
-  setOpen(true);
-  addEventListener("afterprint", () => setOpen(false), { once: true });
+// print.css cannot open a fold, nor undo each of the dark theme's colours.
+addEventListener("beforeprint", () => {
+  const closed = [...document.querySelectorAll("article details:not([open], .above-input)")];
+  const page = document.documentElement.dataset;
+  const theme = page.theme;
+  for (const fold of closed) fold.open = true;
+  page.theme = "light";
+  function restore() {
+    for (const fold of closed) fold.open = false;
+    page.theme = theme;
+  }
+  addEventListener("afterprint", restore, { once: true });
+});
+
+// On a phone, the list of contents would go on covering the place that it has led to.
+for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
+  drawer.addEventListener("click", (event) => {
+    if (event.target.closest("a[href]")) drawer.close();
+  });
 }
 
-addEventListener("beforeprint", openFoldsForPrint);
+// The headings of a table whose rows book.css turns into cards on a phone.
+for (const table of document.querySelectorAll("article table.table")) {
+  const headings = [...(table.tHead?.rows[0].cells ?? [])].map((cell) => cell.textContent.trim());
+  const frame = table.parentElement;
+  new ResizeObserver(() => {
+    if (!frame.clientWidth || frame.dataset.width === String(frame.clientWidth)) return;
+    frame.dataset.width = frame.clientWidth;
+    table.classList.remove("stacked");
+    if (table.offsetWidth <= frame.clientWidth + 1) return;
+    for (const cell of table.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex] ?? "";
+    requestAnimationFrame(() => table.classList.add("stacked"));
+  }).observe(frame);
+}

@@ -1,0 +1,96 @@
+"""The search page, and its index. That has an entry for each section, so a hit lands on one.
+
+Sphinx's own search knows whole pages only, and makes its snippets from their HTML. Pagefind does
+not work in a site that is opened from a folder, as `dagclock build` invites.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypedDict
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.builders.html import StandaloneHTMLBuilder
+from sphinx.config import Config
+from sphinx.search.en import SearchEnglish
+
+from dagclock.book.elements import built_text, fold_title
+from dagclock.book.page import CLOSE
+
+INDEX_FILE = "_static/search-index.js"
+_KEY = "dagclock_sections"
+_UNSAID = (nodes.section, nodes.raw, nodes.Invisible, nodes.system_message, built_text, fold_title)
+_UNSAID_CLASSES = {"quiz", "exercise", "goals", "cell", "toctree-wrapper"}
+
+
+class Section(TypedDict):
+    anchor: str
+    title: str
+    keywords: list[str]  # From the authors' `{index}` directives.
+    passages: list[str]  # Each paragraph, row of a table, or listing.
+
+
+def _passages(node: nodes.Element) -> Iterator[str]:
+    for child in node.children:
+        if not isinstance(child, nodes.Element) or isinstance(child, (*_UNSAID, nodes.title)):
+            continue
+        if _UNSAID_CLASSES.intersection(child["classes"]):
+            continue
+        if isinstance(child, nodes.row):
+            yield " · ".join(_passages(child))
+        elif isinstance(child, nodes.TextElement):
+            yield " ".join(child.astext().split())
+        else:
+            yield from _passages(child)
+
+
+def _keywords(doctree: nodes.document) -> Iterator[tuple[nodes.Node, str]]:
+    """Each with its section. The target of an entry above a heading has moved on to that one."""
+    for index in doctree.findall(addnodes.index):
+        for _, words, target, *_ in index["entries"]:
+            place = doctree.ids.get(target, index)
+            while place.parent and not isinstance(place, nodes.section):
+                place = place.parent
+            yield place, words
+
+
+def _note_sections(app: Sphinx, doctree: nodes.document) -> None:
+    keywords = list(_keywords(doctree))
+    app.env.metadata[app.env.docname][_KEY] = [
+        Section(
+            anchor=section["ids"][0] if isinstance(section.parent, nodes.section) else "",
+            title=section[0].astext(),
+            keywords=[words for place, words in keywords if place is section],
+            passages=list(filter(None, _passages(section))),
+        )
+        for section in doctree.findall(nodes.section)
+    ]
+
+
+def _write_index(app: Sphinx) -> list[object]:
+    pages = {
+        app.builder.get_target_uri(page): app.env.metadata[page].get(_KEY, [])
+        for page in app.env.collect_relations()
+    }
+    script = f"{SearchEnglish.js_stemmer_code}\nconst BOOK_PAGES = {json.dumps(pages)};"
+    Path(app.outdir, INDEX_FILE).write_text(script)
+    return []
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    config.templates_path = [*config.templates_path, str(Path(__file__).with_name("templates"))]
+    config.html_additional_pages = config.html_additional_pages | {"search": "book-search.html"}
+
+
+def _replace_search(app: Sphinx) -> None:
+    if isinstance(app.builder, StandaloneHTMLBuilder):
+        app.builder.search = False
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("config-inited", _configure)
+    app.connect("builder-inited", _replace_search)
+    app.connect("doctree-read", _note_sections, priority=CLOSE)
+    app.connect("html-collect-pages", _write_index)

@@ -1,0 +1,111 @@
+"""The real book on a small screen, and printed."""
+
+from io import BytesIO
+from unicodedata import normalize
+
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+pytestmark = pytest.mark.xdist_group("course")
+
+MISPLACED_LABELS = """() => [...document.querySelectorAll("figure > svg")].flatMap((svg) => {
+    const frame = svg.getBoundingClientRect();
+    const labels = [...svg.querySelectorAll("text")]
+        .map((text) => [text.textContent, text.getBoundingClientRect()])
+        .filter(([, box]) => box.width);
+    if (!labels.length) return ["a figure has no label in sight"];
+    const overlap = (a, b) =>
+        Math.min(a.right, b.right) > Math.max(a.left, b.left) &&
+        Math.min(a.bottom, b.bottom) > Math.max(a.top, b.top) + 2;  // A line's box has leading.
+    return labels.flatMap(([words, box], n) => [
+        ...(box.left < frame.left - 1 || box.right > frame.right + 1 ? [`${words}: clipped`] : []),
+        ...labels.slice(0, n).filter(([, b]) => overlap(box, b)).map(([w]) => `${words}: on ${w}`),
+    ]);
+})"""
+WIDE_TABLES = """() => [...document.querySelectorAll("article table.table")]
+    .filter((table) => table.checkVisibility())
+    .filter((table) => table.parentElement.scrollWidth > table.parentElement.clientWidth + 1)
+    .map((table) => table.tHead.textContent)"""
+BROKEN_CRONS = """() => [...document.querySelectorAll("article code")]
+    .filter((code) => /^"?[\\d*,\\/-]+( [\\w*,#\\/-]+){4}"?$/.test(code.textContent))
+    .filter((code) => new Set([...code.getClientRects()].map((box) => box.top)).size > 1)
+    .map((code) => code.textContent)"""
+
+
+@pytest.fixture
+def phone(browser):
+    with browser.new_page(viewport={"width": 320, "height": 700}) as page:
+        yield page
+
+
+def visit(page, site, name):
+    page.goto(f"{(site / 'book' / f'{name}.html').as_uri()}?highlight")
+
+
+def printed(page):
+    return [one.extract_text() for one in PdfReader(BytesIO(page.pdf(format="Letter"))).pages]
+
+
+def test_no_label_of_any_timeline_is_clipped_or_collides(phone, site):
+    figures = [
+        str(figure)
+        for file in (site / "book").glob("*.html")
+        if "dagclock-timeline" in (html := file.read_text())
+        for figure in BeautifulSoup(html, "html.parser").select(".dagclock-timeline")
+    ]
+    assert len(figures) > 20
+    visit(phone, site, "index")
+    weight = "figcaption => getComputedStyle(figcaption).fontWeight"
+    assert phone.locator(".dagclock-timeline figcaption").evaluate(weight) == "400"
+    phone.locator("article").evaluate("(all, html) => all.innerHTML = html", "".join(figures))
+    # From a figure in a box on the smallest phone, to either side of where the labels change.
+    for width in (230, 272, 342, 560, 561, 760):
+        phone.add_style_tag(content=f"figure.dagclock-timeline {{ width: {width}px }}")
+        assert phone.evaluate(MISPLACED_LABELS) == [], width
+
+
+@pytest.mark.parametrize("name", ["ledger", "library", "05-cron"])
+def test_every_column_is_in_sight_and_no_cron_is_broken(phone, site, name):
+    visit(phone, site, name)
+    phone.evaluate("document.querySelector('.ledger-page')?.setAttribute('open', '')")
+    phone.wait_for_function(f"({WIDE_TABLES})().length === 0")
+    assert phone.evaluate(BROKEN_CRONS) == []
+
+
+def test_the_top_bar_shows_focus_and_its_contents_close_after_a_tap(phone, site):
+    visit(phone, site, "01-first-run")
+    phone.keyboard.press("Tab")
+    for button in phone.locator(".bd-header-article button:visible").all():
+        expect(button).to_be_in_viewport(ratio=1)
+        button.focus()
+        expect(button).to_have_css("outline-style", "solid")
+    phone.locator(".bd-header-article .secondary-toggle").click()
+    phone.locator("dialog[open] a.nav-link").last.click()
+    expect(phone.locator("dialog[open]")).to_have_count(0)
+    expect(phone.locator("section:target > h2")).to_be_in_viewport()
+
+
+def test_a_printed_chapter_is_whole_and_light(browser, site):
+    def letters(text):
+        return "".join(filter(str.isalnum, normalize("NFKC", text).replace("cited", "")))
+
+    pages = {file.stem: file.read_text() for file in sorted((site / "book").glob("*.html"))}
+    with browser.new_page(color_scheme="dark") as page:
+        for kind in (".sd-dropdown .sd-summary-content", ".sd-tab-content", ".release-label"):
+            name = next(name for name, html in pages.items() if kind.split(".")[-1] in html)
+            page.goto((site / "book" / f"{name}.html").as_uri())
+            page.evaluate("""addEventListener("beforeprint", () => {
+                window.ink = getComputedStyle(document.querySelector("section > p")).color })""")
+            last = page.locator(kind).last.text_content()
+            assert letters(last)[:25] in letters("".join(printed(page))), name
+            assert max(page.evaluate("ink.match(/\\d+/g).map(Number)")) < 60
+            assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+
+
+def test_the_cheat_sheet_is_one_page(browser, site):
+    with browser.new_page() as page:
+        visit(page, site, "cheat-sheet")
+        [sheet] = printed(page)
+    assert "Cheat sheet" in sheet
