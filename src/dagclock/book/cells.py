@@ -5,10 +5,12 @@ directive before each cell, which runs it, and MyST-NB then finds the outputs fi
 """
 
 import re
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from docutils import nodes
 from myst_nb.core.read import read_myst_markdown_notebook
+from myst_nb.core.utils import coalesce_streams
 from myst_parser.config.main import MdParserConfig
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
@@ -118,7 +120,8 @@ class RunCell(SphinxDirective):
             )
             return []
         cell.outputs = run.outputs
-        outputs_of(self.env, page.name).append(run.outputs)
+        # A copy, since MyST-NB merges streams in place.
+        outputs_of(self.env, page.name).append(coalesce_streams(deepcopy(run.outputs)))
         if "remove-cell" not in tags:
             shown = ShownCell(page.name, self.lineno, cell.source, run.result, run.simulations)
             self.env.temp_data[CELL_EVENT] = shown

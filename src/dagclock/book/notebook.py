@@ -22,7 +22,7 @@ This notebook needs the `dagclock` package{others}. {how}
 Its first cells move to a new temporary folder, and write the files that the chapter uses."""
 _IMPORTED = re.compile(r"^\s*(?:from (\w+)[\w.]* import |import (\w+))", re.MULTILINE)
 # What dagclock brings along, or stands in for.
-_PROVIDED = {"dagclock", "airflow", "dateutil", "pendulum", "time_machine", "IPython"}
+_PROVIDED = {"dagclock", "airflow", "click", "dateutil", "pendulum", "time_machine", "IPython"}
 _MOVE = """\
 import os
 import tempfile
@@ -54,22 +54,25 @@ def as_notebook(env: BuildEnvironment, page: str) -> dict[str, Any]:
     }
 
 
-def _setup_cells(folder: Path, code: str) -> list[dict[str, Any]]:
+def _files_named(folder: Path, code: str) -> list[Path]:
+    """By the code, or by a test file that it names. Paths are from `folder`."""
     # By the bare name, so that a path put together by the code is found too.
     words = set(re.findall(r"[\w-]+", code))
-    files = sorted(
-        file.relative_to(folder)
-        for pattern in ("*/*.py", "*/*.json")
-        for file in folder.glob(pattern)
-        if file.stem in words
-    )
+    files = [file for pattern in ("*/*.py", "*/*.json") for file in folder.glob(pattern)]
+    for test in (file for file in files if file.stem in words and file.parent.name == "tests"):
+        words.update(re.findall(r"[\w-]+", test.read_text("utf-8-sig")))
+    return sorted(file.relative_to(folder) for file in files if file.stem in words)
+
+
+def _setup_cells(folder: Path, code: str) -> list[dict[str, Any]]:
+    files = _files_named(folder, code)
     folders = sorted({file.parent.as_posix() for file in files})
     sources = [_MOVE.format(folders=folders)] + [
         f"%%writefile {file.as_posix()}\n{(folder / file).read_text('utf-8-sig')}" for file in files
     ]
-    # A DAG file is only read, so what it imports is not needed. A plugin is run.
-    plugins = [folder / file for file in files if file.parent.name == "plugins"]
-    run = "\n".join([code, *(plugin.read_text("utf-8-sig") for plugin in plugins)])
+    # A DAG file is only read, so what it imports is not needed. Plugins and tests are run.
+    programs = [folder / file for file in files if file.parent.name in ("plugins", "tests")]
+    run = "\n".join([code, *(file.read_text("utf-8-sig") for file in programs)])
     modules = {found[1] or found[2] for found in _IMPORTED.finditer(run)}
     own = {*folders, *(file.stem for file in files)}
     needed = sorted(modules - sys.stdlib_module_names - _PROVIDED - own)

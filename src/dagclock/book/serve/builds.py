@@ -25,6 +25,7 @@ from dagclock.book.publishing import publish
 from dagclock.book.report import Report
 from dagclock.book.rules.runner import MEMORY_VARIABLE
 from dagclock.book.serve.ahead import Rebuild
+from dagclock.book.words.figures import figures
 from dagclock.errors import DagclockError
 
 _PRELOAD = [
@@ -40,6 +41,7 @@ _PRELOAD = [
 ]
 _PROCESSES = multiprocessing.get_context("forkserver")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # A process lives for one build.
+_EVERY_KIND_OF_FIGURE = "Monday, Jan 2, 2025-01-02 at 06:00: 3 runs in 2 days, the default"
 _WARM_UP = {
     "_config.yml": "title: Warm",
     "_toc.yml": "root: index",
@@ -97,6 +99,7 @@ class _Job:
         try:
             with writing_to(self.folder):
                 check_book(self.folder / "warm")
+                figures(_EVERY_KIND_OF_FIGURE, any_number=True)  # Slow to compile.
                 ready = None
                 while not (changed := server.recv()):
                     with suppress(DagclockError):  # The next save will tell of it.
