@@ -5,8 +5,8 @@ import re
 from docutils import nodes
 from sphinx.application import Sphinx
 
-_FIELD = r"(?:[\d*?/,#LW-]|[A-Z]{3})+"
-_CRON = re.compile(rf"(?:schedule=)?[\"']?{_FIELD}(?: {_FIELD}){{4,6}}[\"']?", re.IGNORECASE)
+# A minute and an hour, then fields that may hold names.
+_CRON = re.compile(r"""(?:schedule=)?["']?(?:[\d*/,-]+ ){2}[\w*?/,#-]+(?: [\w*?/,#-]+){2,4}["']?""")
 
 
 def _mark_crons(app: Sphinx, doctree: nodes.document) -> None:
