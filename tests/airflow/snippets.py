@@ -13,7 +13,7 @@ from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers.mdit import create_md_parser
 
 from dagclock.book.release_words import read_releases
-from dagclock.book.words.versions import version_names
+from dagclock.book.words.versions import major, version_names
 from dagclock.model.release import RELEASES
 
 MARKDOWN = create_md_parser(
@@ -62,12 +62,12 @@ class Scope:
 
 
 def named_in(words: str) -> frozenset[str]:
-    return frozenset(
-        release.name
-        for name in version_names(words)
-        for release in RELEASES.values()
-        if release.name in name.releases or (not name.releases and release.major in name.lines)
-    )
+    """In "Airflow 2.11 and 3", one line is named by a release, and the other as a whole."""
+    named = set()
+    for name in version_names(words):
+        whole_lines = name.lines - set(map(major, name.releases))
+        named |= name.releases | {each for each in EVERY if major(each) in whole_lines}
+    return EVERY & named
 
 
 def snippets_of(page: Path) -> list[Snippet]:

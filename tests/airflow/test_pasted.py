@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from dagclock import Airflow
 from dagclock.errors import InvalidSchedule
 from dagclock.model.release import NEWEST, RELEASES
 from tests.airflow.environments import ROOT, python_for
-from tests.airflow.real import run_inside
+from tests.airflow.real import PROCESSES, run_inside
 from tests.airflow.recipes import Story, stories
 from tests.airflow.snippets import EVERY, Snippet, snippets_of
 from tests.airflow.test_example_dags import EVERY_RELEASE
@@ -92,7 +93,8 @@ def ask(release):
 
 @pytest.fixture(scope="module")
 def answers():
-    return {release: ask(release) for release in TRIED}
+    with ThreadPoolExecutor(PROCESSES) as pool:
+        return dict(zip(TRIED, pool.map(ask, TRIED), strict=True))
 
 
 @pytest.fixture(params=TRIED, ids=str)
@@ -166,7 +168,7 @@ PAGE = """
 
 Type `airflow version`. In Airflow 2, `airflow dags backfill`. {on}`From 3.3`, write `{{ ds }}`.
 
-| Airflow 2 | Airflow 3 |
+| Airflow 2 | Airflow 2.11 and 3 |
 |---|---|
 | `airflow webserver` | `airflow api-server` |
 
@@ -207,7 +209,7 @@ def test_snippets_are_found_with_their_releases(tmp_path):
         (4, "command", two),
         (4, "template", {name for name in EVERY - two if name >= "3.3"}),
         (8, "command", two),
-        (8, "command", EVERY - two),
+        (8, "command", EVERY - {"2.10"}),
         (12, "command", two),
         (12, "unrecognised", two),
         (27, "python", {name for name in EVERY - two if name >= "3.4"}),

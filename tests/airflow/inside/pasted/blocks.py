@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from configparser import ConfigParser
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import time_machine
@@ -44,7 +44,9 @@ def problems(sql: Database, jobs: dict[str, dict]) -> dict[str, str | None]:
         for key, job in jobs.items():
             _problems[key] = None
             _attempt(key, partial(take[job["kind"]], key, job["text"]))
-    play(sql, [event | {"at": NOW.isoformat()} for event in EVENTS])
+    # From 3.3, an update must come after its consumer was deployed, and not at that instant.
+    times = (NOW + timedelta(minutes=step) for step in range(len(EVENTS)))
+    play(sql, [event | {"at": at.isoformat()} for event, at in zip(EVENTS, times, strict=True)])
     if missed := [run_type for run_type, left in _waiting.items() if left]:
         raise RuntimeError(f"no task ran in a run of these types: {missed}")
     return _problems

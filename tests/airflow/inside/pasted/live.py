@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from datetime import datetime
+from functools import cache
 from io import StringIO
 from pathlib import Path
 from shutil import rmtree
@@ -18,9 +19,12 @@ from .. import operators
 from ..clockwork import Clockwork
 from ..database import Database, read
 from ..files import DAGS
+from ..installed import MAJOR, worker
 from ..story import Story
 
 os.environ["AIRFLOW__DATABASE__CHECK_MIGRATIONS"] = "False"  # Each command would, and slowly.
+if MAJOR > 2:  # Before 3.3, each task would build an execution API of its own.
+    worker.supervisor.in_process_api_server = cache(worker.supervisor.in_process_api_server)
 
 
 class Rejected(Exception):
