@@ -23,7 +23,18 @@ EVERY = frozenset(RELEASES)
 KINDS = {"python": "python", "jinja": "template", "ini": "settings"}
 SHELLS = {"bash", "console"}
 # Output, data, and code for dagclock, none of which Airflow is given.
-OTHER_BLOCKS = {"text", "json", "yaml", "toml", "pycon", "{code-cell}", "{index}", "{ledger}"}
+OTHER_BLOCKS = {
+    "text",
+    "json",
+    "yaml",
+    "toml",
+    "pycon",
+    "{code-cell}",
+    "{index}",
+    "{ledger}",
+    "{install}",
+    "{whole-pdf}",
+}
 OTHER_PROGRAMS = {"cd", "curl", "dagclock", "git", "pip", "pre-commit", "pytest", "ruff"}
 CLAUSE_END = re.compile(r"[.!?,;](?=\s)|\(|\{on\}")
 SENTENCE_END = re.compile(r"[.!?](?=\s)")
