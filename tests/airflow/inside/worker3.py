@@ -6,6 +6,7 @@ The execution API is slow to import, so it is imported by the functions that nee
 import os
 from contextlib import nullcontext
 from datetime import UTC, datetime
+from functools import cache
 from importlib import import_module
 from uuid import UUID
 
@@ -25,6 +26,8 @@ CLAIMED = {"hostname": "replay"}  # What a worker writes on a task instance that
 Supervisor = supervisor.InProcessTestSupervisor
 # A thread and a socket for each task, which only a virtualenv's process would use.
 Supervisor._setup_subprocess_socket = lambda self: nullcontext()
+# The older releases build the whole API anew for each task, which takes seconds.
+supervisor.in_process_api_server = cache(supervisor.in_process_api_server)
 
 
 @around(Supervisor, "send_msg")
