@@ -9,7 +9,8 @@ from tests.book.books import TRUE, cell, guide_examples
 
 def quiz(*options, expression="first.started_at"):
     listed = "".join(f"- {option}\n  Feedback {'!' * n}\n" for n, option in enumerate(options))
-    return f":::{{quiz}} {expression}\nWhen?\n\n{listed}:::\n"
+    # In a section of its own, where the opening table does not give the answer away.
+    return f"## Try\n\n:::{{quiz}} {expression}\nWhen?\n\n{listed}:::\n"
 
 
 def test_the_examples_of_the_writing_guide_pass(book):
