@@ -334,6 +334,40 @@ def test_an_edit_finds_a_task_by_its_id(version):
     assert told(airflow.runs[0]) == ["a success 00:10", "b removed", "c success 00:10"]
 
 
+@every_release
+def test_an_edit_reaches_a_run_only_once_the_scheduler_is_up(version):
+    airflow = hourly(version, "step('a')")
+    airflow.task_takes("job", "a", 10 * MINUTE)
+    airflow.run_until(at("00:03"))
+    airflow.scheduler_down()
+    deploy(airflow, "step('a') >> step('b')", schedule="HOURLY", more="catchup=True")
+    assert [task.task_id for task in airflow.runs[0].tasks] == ["a"]
+    airflow.run_until(at("00:20"))
+    airflow.scheduler_up()
+    assert told(airflow.runs[0]) == ["a success 00:10", "b success 00:20"]
+
+
+@every_release
+def test_latest_only_skips_a_task_that_is_added_after_it_has_run(version):
+    body = "only = LatestOnlyOperator(task_id='only'); only >> step('a'); step('slow')"
+    airflow = hourly(version, body)
+    airflow.task_takes("job", "slow", 10 * MINUTE)
+    airflow.run_until(at("00:03"))
+    deploy(airflow, f"{body}; only >> step('b')", schedule="HOURLY", more="catchup=True")
+    airflow.run_until(at("00:20"))
+    assert airflow.runs[0].task("b").state == "skipped"
+
+
+@every_release
+def test_a_marked_sensor_keeps_the_end_of_its_latest_poke(version):
+    body = "FileSensor(task_id='s', filepath='f', mode='reschedule', poke_interval=420)"
+    airflow = hourly(version, body)
+    airflow.task_takes("job", "s", 50 * MINUTE)
+    airflow.run_until(at("00:17"))
+    airflow.mark("job", at("00:00"), "s", "failed")
+    assert told(airflow.runs[0]) == ["s failed 00:14"]
+
+
 @pytest.mark.parametrize("mode", ["poke", "reschedule"])
 def test_a_week_of_pokes_is_two_steps(monkeypatch, mode):
     looks, look = [], Workers._do

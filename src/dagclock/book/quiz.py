@@ -57,6 +57,8 @@ class Quiz(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         page = current_page(self.env)
+        # MyST counts one line too many for a directive that is the first thing in another.
+        self.lineno -= self.lineno - 1 in page.source.lines_with(r"^ *:{3,}\{quiz\}")
         page.report.features.append(Feature(page.name, self.lineno, "quiz"))
         question, options = split_quiz(list(self.content))
         if not question.strip() or not 2 <= len(options) <= len(ascii_uppercase):

@@ -27,7 +27,7 @@ def write_link(state: FormState, *, from_book: bool = False) -> str:
     Of an airflow.cfg, which may hold secrets, it keeps only what bears on scheduling. It raises
     `DagclockError` if that cannot be read.
 
-    >>> write_link(State(schedule="@daily", version="3.1"))
+    >>> write_link(FormState(schedule="@daily", version="3.1"))
     'schedule=@daily&version=3.1&v=1'
     """
     version = typed.as_releases(typed.releases(state.version))

@@ -1,6 +1,7 @@
 """The scheduler's own notes on each run and task, like the rows in Airflow's database."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
@@ -23,7 +24,7 @@ class Work(NamedTuple):
 
 
 NO_WORK = Work()
-NO_TASKS = frozenset[str]()
+NO_CHOICES: Mapping[str, frozenset[str]] = {}
 NO_GRAPH = TaskGraph(())  # Of a run that was adopted from a real Airflow.
 
 
@@ -107,8 +108,8 @@ class RunRow(Sleeper):
         "failed_by",
         "graph",
         "has_begun",
+        "let_through",
         "run",
-        "skipped_by_latest_only",
         "started_at",
         "state",
         "tasks",
@@ -126,7 +127,8 @@ class RunRow(Sleeper):
         self.ended_at: datetime | None = None
         self.work = NO_WORK  # For its tasks that have no upstream.
         self.has_begun = False  # The scheduler has looked at its tasks since it started.
-        self.skipped_by_latest_only = NO_TASKS
+        # By each `LatestOnlyOperator` that has run, the tasks after it that it did not skip.
+        self.let_through = NO_CHOICES
         self.tasks: dict[str, TaskRow] = {}
         self.unfinished = 0
         self.under_way = 0  # Of the unfinished tasks, those that have a state.

@@ -1,13 +1,16 @@
 """Clearing and marking: how a person sets the tasks of a run going again."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal
 
 from dagclock.errors import Refused
+from dagclock.model.task import Sensor
 from dagclock.model.task_instance import FAILURES
 from dagclock.scheduler.rows import RunRow, TaskRow
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.tasks.runner import TaskRunner
+from dagclock.scheduler.tasks.sensors import SHORTEST_INTERVAL
 
 
 def clear(runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str | None = None) -> None:
@@ -17,15 +20,32 @@ def clear(runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str | None =
 
 
 def mark(
-    runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str, to: Literal["success", "failed"]
+    runs: RunMaker,
+    runner: TaskRunner,
+    row: RunRow,
+    task_id: str,
+    to: Literal["success", "failed"],
+    now: datetime,
 ) -> None:
     """Set a task's state, and clear those after it that failed. It updates no asset."""
     ti, *after = _from(runs, row, task_id)
     if ti.state != to:
+        ti.ended_at = ti.ended_at or _latest_poke(ti, now)
         runner.move(ti, to)
     elif runs.release.marking_again_is_refused:
         raise Refused(f"the task {task_id!r} is in the state {to} already")
     _reset(runs, runner, row, [other for other in after if other.state in FAILURES])
+
+
+def _latest_poke(ti: TaskRow, now: datetime) -> datetime | None:
+    """Each poke of a rescheduled sensor leaves an end date, which marking keeps."""
+    current, sensor = ti.current, ti.task.operator
+    if ti.state != "up_for_reschedule" or not isinstance(sensor, Sensor):
+        return None
+    if not (current and current.last_poke):
+        return None
+    interval = max(sensor.poke_interval, SHORTEST_INTERVAL)
+    return now - (now - current.last_poke) % interval
 
 
 def _from(runs: RunMaker, row: RunRow, task_id: str) -> list[TaskRow]:
@@ -50,8 +70,8 @@ def _reset(runs: RunMaker, runner: TaskRunner, row: RunRow, tis: Sequence[TaskRo
         ti.tries_before_clear = ti.tries
         ti.started_at = ti.ended_at = ti.waiting_since = None
         runner.move(ti, None)
-        if ti.task.operator:
-            row.skipped_by_latest_only -= frozenset(row.graph.downstream.get(ti.task.task_id, ()))
+        if ti.task.task_id in row.let_through:
+            row.let_through = {k: v for k, v in row.let_through.items() if k != ti.task.task_id}
     runs.reopen(row)
     if row.state == "running":
         runner.take_up(row)

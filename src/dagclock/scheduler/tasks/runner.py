@@ -51,7 +51,7 @@ class TaskRunner:
             return
         graph = self._runs.states[row.run.dag_id].dag.graph
         date = row.run.logical_date
-        if row.graph is not graph and not (date and date > self._clock.now):
+        if row.graph is not graph and self._runs.is_up and not (date and date > self._clock.now):
             row.graph = graph
             self._follow_edit(row)
         self.look_again(row, row.tasks.values())
@@ -144,7 +144,7 @@ class TaskRunner:
 
     def _decide(self, ti: TaskRow, state: DagState) -> None:
         row, verdict = ti.row, by_trigger_rule(ti)
-        if row.skipped_by_latest_only and ti.task.task_id in row.skipped_by_latest_only:
+        if row.let_through and _is_left_out(ti):
             verdict = "skipped"
         if verdict == "skipped" or verdict == "upstream_failed":
             self.move(ti, verdict)
@@ -181,6 +181,12 @@ class TaskRunner:
         if self._runs.states[row.run.dag_id].paused != was_paused:
             self._slots.limits_changed()
         self.changed(row)
+
+
+def _is_left_out(ti: TaskRow) -> bool:
+    """That goes for a task that was added after the choice, too."""
+    choices = (ti.row.let_through.get(task_id) for task_id in ti.task.upstream)
+    return any(chosen is not None and ti.task.task_id not in chosen for chosen in choices)
 
 
 def _needs_no_worker(ti: TaskRow, state: DagState) -> bool:

@@ -1,6 +1,5 @@
 """What happens to a task once it has a slot: its try, from the start to the end."""
 
-
 from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.task import ExternalTask, LatestOnly, Sensor, TriggerRun
 from dagclock.model.task_instance import TaskState
@@ -103,11 +102,10 @@ class Workers:
             case TriggerRun():
                 return self._triggering.go_on(ti, operator, current)
             case LatestOnly():
-                children = row.graph.downstream[ti.task.task_id]
-                is_late = not is_latest(row.run, self._runs.states[row.run.dag_id], now)
-                row.skipped_by_latest_only -= frozenset(children)
-                if is_late:
-                    row.skipped_by_latest_only |= frozenset(children)
+                if children := row.graph.downstream[ti.task.task_id]:
+                    is_late = not is_latest(row.run, self._runs.states[row.run.dag_id], now)
+                    chosen = frozenset(() if is_late else children)
+                    row.let_through = {**row.let_through, ti.task.task_id: chosen}
                 return End("success")
         done = current.began + current.work.duration
         return End(current.work.state) if now >= done else NotYet(None, done)
