@@ -147,6 +147,7 @@ class Release:
     # What becomes of a task that is cleared while it runs.
     cleared_running_task: Literal["awaits its retry", "sticks", "restarts"] = "awaits its retry"
     marking_again_is_refused: bool = False  # As what the task already is.
+    retry_has_its_own_record: bool = False  # So marking it does not find the failed try's end.
     # Tried again, a TriggerDagRunOperator takes up the run that it made, and makes no other.
     trigger_operator_remembers_its_run: bool = False
     triggered_run_type: Literal["manual", "operator_triggered"] = "manual"
@@ -254,6 +255,7 @@ AIRFLOW_3_4 = replace(
     dag_rules=DAG_RULES_3_4,
     can_drain=True,
     trigger_operator_remembers_its_run=True,
+    retry_has_its_own_record=True,
     hourly_cron_steps_by_clock_face=False,
     previous_tick_can_lie_ahead=False,
     queues_each_asset_update=True,

@@ -95,6 +95,7 @@ class Clockwork:
             self.sql("SELECT * FROM plan"),
             self.sql("SELECT id, state FROM dag_run WHERE state IN ('queued', 'running')"),
             self.sql(f"SELECT row, state, try_number FROM task WHERE {UNFINISHED}"),
+            self.sql("SELECT count(*) FROM task"),  # An added task may begin and end in one pass.
             self.sql("SELECT * FROM waiting_update"),
             self.sql("SELECT * FROM open_backfill"),
         ]

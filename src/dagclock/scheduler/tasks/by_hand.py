@@ -30,6 +30,8 @@ def mark(
     """Set a task's state, and clear those after it that failed. It updates no asset."""
     ti, *after = _from(runs, row, task_id)
     if ti.state != to:
+        if ti.state == "up_for_retry" and runs.release.retry_has_its_own_record:
+            ti.ended_at = None
         ti.ended_at = ti.ended_at or _latest_poke(ti, now)
         runner.move(ti, to)
     elif runs.release.marking_again_is_refused:
