@@ -116,7 +116,9 @@ def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
             PageSimulation("book/a", 9, "wrong", wrong),
         ],
         claims=[
-            Claim("book/a", line, "", words, "x", "x", False, Basis.RUNS, (fingerprint,))
+            Claim(
+                "book/a", line, "", words, "x", "x", False, Basis.RUNS, fingerprints=(fingerprint,)
+            )
             for line, words, fingerprint in [(7, "sound", "right"), (12, "Jan 2", "wrong")]
         ],
     )
@@ -135,7 +137,7 @@ def test_a_broken_driver_puts_no_sentence_in_doubt(replayed):
     unplayable["scenario"]["events"][-1]["do"] = "dance"
     report = Report(
         simulations=[PageSimulation("book/a", 5, "it", unplayable)],
-        claims=[Claim("book/a", 7, "", "sound", "x", "x", False, Basis.RUNS, ("it",))],
+        claims=[Claim("book/a", 7, "", "sound", "x", "x", False, Basis.RUNS, fingerprints=("it",))],
     )
     verdict = judge(report.simulations)
     lines = list(describe(report, verdict))

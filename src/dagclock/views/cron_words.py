@@ -1,4 +1,4 @@
-"""A cron in plain words. They are made from the values that croniter expands each field to."""
+"""A cron in plain words. They are made from the values that each field expands to."""
 
 from collections.abc import Sequence
 from datetime import timedelta
