@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from dagclock.dagfile import ImportFailed, load_dags
 from dagclock.dagfile.deploys import folder_deploys
+from dagclock.dagfile.folders import word_missing
 from dagclock.dagfile.outside import Outside, Values
 from dagclock.dagfile.packing import PackedFile
 from dagclock.dagfile.plugins import load_timetables
@@ -290,6 +291,8 @@ class Airflow:
         except ImportFailed as problem:
             if not event.get("broken"):
                 raise
+            if word_missing(packed.source.encode(), self.release):
+                return []  # Safe mode passes over the file, so its fault is never met.
             rejection = problem.rejection
             if any(dag_id in self._simulation.dags for dag_id in rejection.dag_ids):
                 raise Unknowable(

@@ -299,7 +299,7 @@ def test_a_long_list_is_whole_and_its_first_runs_are_drawn(unpaused):
         schedule="@daily", count="128", version="3.4", start="2025-01-01", unpaused=unpaused
     )
     assert len(times(page, 3)) == 128
-    assert ("32 to come" if unpaused else "next 32 runs") in page.get_text()
+    assert ("32 to come" if unpaused else "next 32 runs") in page.get_text(" ")
 
 
 def test_releases_that_are_alike_are_shown_once():

@@ -130,3 +130,9 @@ def test_a_subclass_that_replaces_an_inner_method_is_refused(tmp_path):
         airflow.deploy(
             f'{HEAD}from built_on import Plain\nx = DAG("a", schedule=Plain(timedelta(1)))'
         )
+
+
+def test_a_file_that_safe_mode_skips_gives_no_import_error():
+    airflow = Airflow(2, NOW)
+    airflow.deploy("from airflow.sdk import asset\n", broken=True)
+    assert airflow.import_errors == []
