@@ -8,6 +8,7 @@ and prose, but checks no claim and makes no ledger.
 import compileall
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -80,7 +81,9 @@ def longer_book(folder: Path) -> Path:
         pages = [entry["file"] for entry in part["chapters"] if entry["file"] not in single]
         for page in pages:
             for copy in range(1, SCALE):
-                shutil.copy(folder / f"{page}.md", folder / f"{page}-{copy}.md")
+                text = (folder / f"{page}.md").read_text()
+                without_labels = re.sub(r"(?m)^\(.+\)=$", "", text)  # Each must be unique.
+                (folder / f"{page}-{copy}.md").write_text(without_labels)
                 part["chapters"].append({"file": f"{page}-{copy}"})
     (folder / "_toc.yml").write_text(yaml.safe_dump(contents))
     return folder
@@ -165,8 +168,8 @@ def main() -> None:
                 row("… and until the browser has the new page", rebuild, reload),
                 row("… and a cold `dagclock check`", rebuild, check),
             ]
+        print_table(["Job", "Stock, s", "Ours, s", "Faster by"], rows)
         longer = our_build(longer_book(Path(scratch, "longer")))
-    print_table(["Job", "Stock, s", "Ours, s", "Faster by"], rows)
     print_table(
         ["Cold build", "Seconds", "Peak MB"],
         [

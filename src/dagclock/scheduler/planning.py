@@ -37,8 +37,8 @@ def plan(state: DagState, now: datetime) -> Plan:
     holder = state.named_for.get(info.run_after) if info and info.run_after <= now else None
     # On a real clock, no two @continuous runs are due in the same microsecond.
     if holder and not dag.timetable.is_always_due:
-        error = f"its next run would also be named {holder.run_id}, which crashes the scheduler"
-        return Plan(None, tuple(taken.items()), error=error, id_holder=holder)
+        error = f"its next run would also be named {holder.run.run_id}, which crashes the scheduler"
+        return Plan(None, tuple(taken.items()), error=error, id_holder=holder.run)
     return Plan(info, tuple(taken.items()))
 
 

@@ -56,7 +56,7 @@ class DagState(Sleeper):
         self.by_logical_date: dict[datetime, RunRow] = {}
         self._logical_dates: list[datetime] = []  # Sorted.
         self.manual_run_ids: set[str] = set()
-        self.named_for: dict[datetime, Run] = {}  # Scheduled runs whose id is their due time.
+        self.named_for: dict[datetime, RunRow] = {}  # Scheduled runs named by their due time.
         # The interval of the scheduled or backfill run with the latest date. Partitioned runs are
         # kept apart, as a partitioned timetable goes on from those alone.
         self._latest: dict[bool, tuple[datetime, DataInterval]] = {}
@@ -113,7 +113,7 @@ class DagState(Sleeper):
         if run.logical_date:
             self.by_logical_date[run.logical_date] = row
             if run.run_type == "scheduled" and not self.release.scheduled_id_has_logical_date:
-                self.named_for[run.run_after] = run
+                self.named_for[run.run_after] = row
             insort(self._logical_dates, run.logical_date)
         if run.run_type in ("scheduled", "backfill"):
             info = DagRunInfo(run.run_after, run.data_interval or DataInterval.exact(run.run_after))
@@ -140,6 +140,8 @@ class DagState(Sleeper):
         decisions = self.decisions
         if decisions and decisions[-1].since == decision.since:
             decisions.pop()
+        if decisions and (due := decisions[-1].plan.run) and due.data_interval == decision.last:
+            decision = decision._replace(last=due.data_interval)  # One copy, to save memory.
         if not decisions or decision.plan.taken or decisions[-1][1:] != decision[1:]:
             decisions.append(decision)
 
