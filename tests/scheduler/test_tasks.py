@@ -368,6 +368,35 @@ def test_a_marked_sensor_keeps_the_end_of_its_latest_poke(version):
     assert told(airflow.runs[0]) == ["s failed 00:14"]
 
 
+@every_release
+def test_a_run_that_times_out_pauses_nothing(version):
+    more = "dagrun_timeout=5 * MINUTE, max_consecutive_failed_dag_runs=1"
+    airflow = hourly(version, "step('a')", more)
+    airflow.task_takes("job", "a", 10 * MINUTE)
+    airflow.run_until(at("00:30"))
+    assert (airflow.runs[0].state, airflow.is_paused("job")) == ("failed", False)
+
+
+@every_release
+def test_with_catchup_the_past_leaves_out_manual_runs(version):
+    airflow = hourly(version, "step('a', depends_on_past=True)")
+    airflow.run_until(at("00:30"))
+    airflow.task_takes("job", "a", MINUTE, state="failed")
+    airflow.trigger("job", logical_date=at("00:30"))
+    airflow.run_until(at("00:40"))
+    airflow.task_takes("job", "a", MINUTE)
+    airflow.run_until(at("01:10"))
+    assert [run.state for run in airflow.runs] == ["success", "failed", "success"]
+
+
+@every_release
+def test_latest_only_lets_a_manual_run_of_any_date_through(version):
+    airflow = hourly(version, "LatestOnlyOperator(task_id='only') >> step('a')")
+    airflow.run_until(at("03:10"))
+    airflow.trigger("job", logical_date=at("00:30"))
+    assert airflow.runs[-1].task("a").state == "success"
+
+
 @pytest.mark.parametrize("mode", ["poke", "reschedule"])
 def test_a_week_of_pokes_is_two_steps(monkeypatch, mode):
     looks, look = [], Workers._do
