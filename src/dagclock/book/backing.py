@@ -10,7 +10,7 @@ from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from dagclock.book.checks import LineFault
 from dagclock.book.context.setting import masked, sentences
-from dagclock.book.elements import anchor
+from dagclock.book.elements import ancestors, anchor
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.prose import blocks
 from dagclock.book.report import Statement
@@ -73,17 +73,12 @@ def _text(node: nodes.Node) -> str:
     return "".join(map(_text, node.children))
 
 
-def _ancestors(node: nodes.Element) -> Iterator[nodes.Element]:
-    while (node := node.parent) is not None:
-        yield node
-
-
 def _is_summary(node: nodes.Element) -> bool:
     return isinstance(node, nodes.section) and node[0].astext() == "Summary"
 
 
 def _is_backed(part: nodes.Element) -> bool:
-    return any(map(_is_backing, [*part.findall(nodes.Element), *_ancestors(part)]))
+    return any(map(_is_backing, [*part.findall(nodes.Element), *ancestors(part)]))
 
 
 def _says_absolute(block: nodes.Element, sentence: str) -> str:
@@ -97,7 +92,7 @@ def _says_absolute(block: nodes.Element, sentence: str) -> str:
 
 def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
     for block in blocks(doctree):
-        around = list(_ancestors(block))
+        around = list(ancestors(block))
         if any(map(_is_backing, around)) or any("goals" in one["classes"] for one in around):
             continue
         is_heading = isinstance(block, nodes.title | nodes.term)

@@ -1,5 +1,7 @@
 """The nodes that our markup makes. Builders other than HTML treat each as its base class."""
 
+from collections.abc import Iterator
+
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
@@ -28,6 +30,11 @@ def spans(words: str) -> list[nodes.Node]:
         for index, part in enumerate(words.split("`"))
         if part
     ]
+
+
+def ancestors(node: nodes.Element) -> Iterator[nodes.Element]:
+    while (node := node.parent) is not None:
+        yield node
 
 
 def anchor(document: nodes.document, name: str) -> nodes.target:

@@ -31,7 +31,7 @@ def _check(app: Sphinx, doctree: nodes.document) -> None:
         if not mark:
             continue
         words = " ".join(signpost["words"].split())
-        line = page.source.text.count("\n", 0, signpost.start("words")) + 1
+        line = page.source.line_at(signpost.start("words"))
         try:
             if read_releases(words) != read_releases(mark):
                 page.fail(line, f'the page says "{words}", but links to a section marked "{mark}"')

@@ -55,13 +55,13 @@ class PageText:
             at = role.start()
             met = next((ref for (start, end), ref in footnotes if start <= at < end), at)
             name, words = role["name"], _tidy(role["text"] or "")
-            mention = WrittenRole(name, words, self._line(at), self._line(met))
+            mention = WrittenRole(name, words, self.line_at(at), self.line_at(met))
             self.mentions.append(mention)
             self._by_text[mention.text].append(mention)
         self._prose = ROLE.sub(lambda role: "#" * len(role[0]), text)
         self._reported: set[int] = set()
 
-    def _line(self, offset: int) -> int:
+    def line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
     def take(self, name: str, text: str, near: int) -> WrittenRole:
@@ -74,7 +74,7 @@ class PageText:
         return mention
 
     def lines_with(self, pattern: str) -> list[int]:
-        return [self._line(at.start()) for at in re.finditer(pattern, self.text, re.MULTILINE)]
+        return [self.line_at(at.start()) for at in re.finditer(pattern, self.text, re.MULTILINE)]
 
     def line_of(self, words: str, near: int) -> int:
         """The line of these words of prose, whatever markup is among them."""
@@ -84,5 +84,5 @@ class PageText:
         for found in pattern.finditer(self._prose, start):
             if found.start() not in self._reported:
                 self._reported.add(found.start())
-                return self._line(found.start())
+                return self.line_at(found.start())
         return near

@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from dagclock.book.cells import ShownCell
 from dagclock.book.context.evidence import Evidence, kept_evidence
 from dagclock.book.context.outputs import shown_cells
-from dagclock.book.elements import fold, marked
+from dagclock.book.elements import ancestors, fold, marked
 from dagclock.book.page import INSPECT, current_page
 from dagclock.model.run import Run
 from dagclock.views.figure import Timeline
@@ -36,10 +36,10 @@ def _runs_shown(cell: ShownCell) -> list[Run]:
 
 
 def _is_folded(node: nodes.Element) -> bool:
-    while (node := node.parent) is not None:
-        if isinstance(node, fold) or "sd-dropdown" in node["classes"] or "opened" in node:
-            return True
-    return False
+    return any(
+        isinstance(one, fold) or "sd-dropdown" in one["classes"] or "opened" in one
+        for one in ancestors(node)
+    )
 
 
 def _shown_above(
