@@ -1,7 +1,7 @@
 """`Airflow`: a simulated installation, with one method for each thing that a person can do."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from dagclock.dagfile import ImportFailed, load_dags
 from dagclock.dagfile.deploys import folder_deploys
-from dagclock.dagfile.folders import word_missing
 from dagclock.dagfile.outside import Outside, Values
 from dagclock.dagfile.packing import PackedFile
 from dagclock.dagfile.plugins import load_timetables
@@ -164,7 +163,7 @@ class Airflow:
             files = folder_deploys(
                 Path(file), self.release, self.now, self._plugins, self._outside, broken=broken
             )
-            deployed = [dag for fields in files for dag in self._do("deploy", **fields)]
+            deployed = [dag for fields, dags in files for dag in self._do("deploy", dags, **fields)]
         else:
             source = str(file) if is_text else _read(Path(file))
             with located("the DAG source" if is_text else str(file)):
@@ -262,18 +261,21 @@ class Airflow:
 
     # Events
 
-    def _do(self, action: str, **fields: object) -> list[Dag]:
+    def _do(self, action: str, loaded: Sequence[Dag] = (), /, **fields: object) -> list[Dag]:
         given = {name: value for name, value in fields.items() if value is not None}
         event = {"at": self.now.isoformat(), "do": action, **given}
         check_event(event)
-        return self.apply(event)
+        return self.apply(event, loaded)
 
-    def apply(self, event: JsonEvent) -> list[Dag]:
-        """Do a well-formed scenario event now. Returns the DAGs that it deployed."""
+    def apply(self, event: JsonEvent, loaded: Sequence[Dag] = ()) -> list[Dag]:
+        """Do a well-formed scenario event now. Returns the DAGs that it deployed.
+
+        `loaded` are those of a deploy's file, if it has been read already.
+        """
         if "dag_id" in event:
             with located("dag_id"):
                 self._simulation.record(event["dag_id"])
-        deployed = self._import(event) if event["do"] == "deploy" else []
+        deployed = list(loaded or self._import(event)) if event["do"] == "deploy" else []
         self._unmodelled |= {(dag.dag_id, it): None for dag in deployed for it in dag.unmodelled}
         try:
             self._simulation.apply(_typed(event, deployed))
@@ -291,8 +293,8 @@ class Airflow:
         except ImportFailed as problem:
             if not event.get("broken"):
                 raise
-            if word_missing(packed.source.encode(), self.release):
-                return []  # Safe mode passes over the file, so its fault is never met.
+            if problem.is_skipped:
+                return []
             rejection = problem.rejection
             if any(dag_id in self._simulation.dags for dag_id in rejection.dag_ids):
                 raise Unknowable(

@@ -136,3 +136,12 @@ def test_a_file_that_safe_mode_skips_gives_no_import_error():
     airflow = Airflow(2, NOW)
     airflow.deploy("from airflow.sdk import asset\n", broken=True)
     assert airflow.import_errors == []
+
+
+def test_a_file_that_safe_mode_skips_gives_no_dag():
+    deploy = {"at": f"{NOW}Z", "do": "deploy", "path": "dags/job.py"}
+    deploy |= {"source": "from common import DAG\nx = DAG('a', schedule=None)"}
+    deploy |= {"modules": {"dags/common.py": "from airflow import DAG"}}
+    scenario = {"airflow": "3.4", "until": f"{NOW}Z", "events": [deploy]}
+    assert not play(scenario).simulation.dags
+    assert "a" in play(scenario | {"config": {"dag_discovery_safe_mode": False}}).simulation.dags

@@ -22,6 +22,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
+from dagclock.dagfile.clock import bag_over_time
 from dagclock.dagfile.dagbag import Job
 from dagclock.dagfile.folders import word_missing
 from dagclock.dagfile.outside import Outside, how_to_give
@@ -111,24 +112,28 @@ def load_dags(
 ) -> list[Dag]:
     """The DAGs that `release` finds in `source`. `plugins` are timetable classes, by name.
 
-    Raises `ImportFailed` if Airflow would report an import error, and `NotReadable` if any run
-    depends on something that only running the file would tell.
+    Raises `ImportFailed` if the file cannot be imported, and `NotReadable` if any run depends on
+    something that only running the file would tell. A file that safe mode skips has no DAGs.
     """
     packed = PackedFile(source) if isinstance(source, str) else source
+    is_skipped = bool(word_missing(packed.source.encode(errors="replace"), release))
     try:
-        file = read(packed.job(plugins, outside or Outside()), [release], now)
+        job = packed.job(plugins, outside or Outside())
     except NotPython as problem:
         dag_ids = tuple(WRITTEN_ID.findall(packed.source))
-        raise ImportFailed(Rejection(problem.line, problem.reason, dag_ids=dag_ids)) from None
-    parsed = [dag.by_release[release.name] for dag in file.dags]
-    for rejection in (file.rejections.get(release.name), *(each.rejection for each in parsed)):
+        fault = Rejection(problem.line, problem.reason, dag_ids=dag_ids)
+        raise ImportFailed(fault, is_skipped=is_skipped) from None
+    bag = bag_over_time(job, release, now)
+    for rejection in (bag.rejection, *(each.parsed.rejection for each in bag.outcomes)):
         if rejection:
-            raise ImportFailed(rejection)
+            raise ImportFailed(rejection, is_skipped=is_skipped)
+    if is_skipped:
+        return []
     for unknown in (
-        *(unknown for each in parsed for unknown in each.unknowns),
-        *(unknown for dag in file.dags for unknown in dag.side_unknowns),
-        *file.unknowns,
+        *(unknown for each in bag.outcomes for unknown in each.parsed.unknowns),
+        *(unknown for each in bag.outcomes for unknown in sorted(each.side_unknowns)),
+        *sorted(bag.walk.host.more_dags),
     ):
         names = list(map(how_to_give, unknown.needs))
         raise NotReadable(unknown, f"; to settle it, give {' and '.join(names)}" if names else "")
-    return [each.dag for each in parsed if each.dag]
+    return [each.parsed.dag for each in bag.outcomes if each.parsed.dag]

@@ -16,11 +16,12 @@ ANY_TIMETABLE = NullTimetable()
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> None:
-    """Gives `reparse` to each DAG of `first` that needs it, and notes each one's moving dates."""
+def bag_over_time(job: Job, release: Release, now: datetime) -> Bag:
+    """With `reparse` on each DAG that needs it, and each one's moving dates noted."""
+    first = job.bag(release, now)
     state = first.walk.state
     if not (step := state.clock.step):
-        return
+        return first
 
     @lru_cache(maxsize=4)
     def parse(at: datetime) -> Bag:
@@ -48,6 +49,7 @@ def follow_clock(job: Job, release: Release, now: datetime, first: Bag) -> None:
             outcome.parsed = replace(
                 parsed, dag=parsed.dag and following, respelled=parsed.respelled and following
             )
+    return first
 
 
 def _summary(bag: Bag, index: int) -> object:

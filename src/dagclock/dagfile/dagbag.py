@@ -52,8 +52,8 @@ class Job:
     root: Path | None = None  # The folder that is being read whole, as an absolute path.
     outside: Outside = field(default_factory=Outside)
     held: Mapping[Path, str] | None = None  # The files to use in place of those on the disk.
-    # The latest walks that are good for every release.
-    _shared: dict[datetime, "Walk"] = field(default_factory=dict)
+    # The latest walks that are good for every release. None has one that never read the clock.
+    _shared: dict[datetime | None, "Walk"] = field(default_factory=dict)
 
     @property
     def folders(self) -> tuple[Path, ...]:
@@ -67,9 +67,10 @@ class Job:
         return next(iter(_tops(home, self.root)), home)
 
     def bag(self, release: Release, now: datetime) -> "Bag":
-        walked = self._shared.get(now) or _walk(self, release, now)
+        walked = self._shared.get(None) or self._shared.get(now) or _walk(self, release, now)
         if not walked.host.depends_on_release:
-            self._shared = dict([*self._shared.items(), (now, walked)][-2:])
+            when = now if walked.state.clock.step else None
+            self._shared = dict([*self._shared.items(), (when, walked)][-2:])
         return _bag(walked, release)
 
 

@@ -3,13 +3,20 @@
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from dagclock.dagfile import ImportFailed, load_dags
 from dagclock.dagfile.outside import Outside
 from dagclock.dagfile.packing import pack_folder
 from dagclock.errors import DagclockError, Unknowable
+from dagclock.model.dag import Dag
 from dagclock.model.release import Release
 from dagclock.model.scenario_format import located
+
+
+class FileDeploy(NamedTuple):
+    fields: Mapping[str, object]  # Those of the event.
+    dags: list[Dag]
 
 
 def folder_deploys(
@@ -20,9 +27,9 @@ def folder_deploys(
     outside: Outside,
     *,
     broken: bool,
-) -> list[dict[str, object]]:
-    """The fields of each event. Every file is read first, so that a bad one deploys nothing."""
-    events: list[dict[str, object]] = []
+) -> list[FileDeploy]:
+    """Every file is read first, so that a bad one deploys nothing."""
+    events: list[FileDeploy] = []
     homes: dict[str, Path] = {}
     for path, packed in pack_folder(folder, release, now, outside):
         fields = {"source": packed.source, "path": packed.path, "modules": packed.modules or None}
@@ -32,14 +39,14 @@ def folder_deploys(
         except ImportFailed:
             if not broken:
                 raise
-            events.append({**fields, "broken": True})
+            events.append(FileDeploy({**fields, "broken": True}, []))
             continue
         for dag in dags:
             if (other := homes.setdefault(dag.dag_id, path)) != path:
                 raise Unknowable(f"{other} and {path} both have the DAG {dag.dag_id!r}")
         if dags:
-            events.append({**fields})
-    if broken and not any("broken" in event for event in events):
+            events.append(FileDeploy(fields, dags))
+    if broken and not any("broken" in event.fields for event in events):
         raise DagclockError(f"broken: {release} imports every file in {folder}")
     if not events:
         raise DagclockError(f"{folder}: {release} finds no DAG in this folder")

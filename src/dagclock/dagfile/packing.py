@@ -17,8 +17,12 @@ from dagclock.model.release import Release
 from dagclock.model.scenario_format import located
 
 TOP = Path("/")
-# The book deploys each source once for each release.
-_parse_once = lru_cache(8)(parse)
+
+
+@lru_cache(maxsize=32)
+def _job_alone(source: str) -> Job:
+    """The book deploys a source many times, on each release, and one walk often serves them all."""
+    return Job(parse(source))
 
 
 class PackedFile(NamedTuple):
@@ -30,7 +34,9 @@ class PackedFile(NamedTuple):
 
     def job(self, plugins: Mapping[str, type], outside: Outside) -> Job:
         if not self.path:
-            return Job(_parse_once(self.source), plugins, outside=outside)
+            alone = _job_alone(self.source)
+            is_alone = not plugins and outside == Outside()
+            return alone if is_alone else Job(alone.source, plugins, outside=outside)
         held = {TOP / path: text for path, text in self.modules.items()}
         root = TOP / Path(self.path).parts[0]
         return Job(parse(self.source, TOP / self.path), plugins, root, outside, held)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from dagclock.dagfile.clock import follow_clock
+from dagclock.dagfile.clock import bag_over_time
 from dagclock.dagfile.dagbag import Bag, Job
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import OPTIONS, DagObject
@@ -20,8 +20,7 @@ def read(job: Job, releases: Iterable[Release], now: datetime) -> DagFile:
     # By the DAG's id, or else its place, and then by release.
     outcomes: dict[object, dict[str, RuledDag]] = defaultdict(dict)
     for release in releases:
-        bags[release.name] = bag = job.bag(release, now)
-        follow_clock(job, release, now, bag)
+        bags[release.name] = bag = bag_over_time(job, release, now)
         unnamed: Counter[int] = Counter()
         for outcome in bag.outcomes:
             dag = outcome.declared

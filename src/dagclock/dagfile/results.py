@@ -61,11 +61,11 @@ class Rejection:
 
 
 class ImportFailed(InvalidSchedule):
-    """Airflow would show an import error for the file."""
+    """Airflow would show an import error for the file, unless safe mode has it skipped."""
 
-    def __init__(self, rejection: Rejection) -> None:
+    def __init__(self, rejection: Rejection, *, is_skipped: bool = False) -> None:
         super().__init__(str(rejection) if rejection.line else rejection.reason)
-        self.rejection = rejection
+        self.rejection, self.is_skipped = rejection, is_skipped
 
 
 @dataclass(frozen=True)
