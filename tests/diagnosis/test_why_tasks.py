@@ -124,6 +124,15 @@ STORIES = {
         ),
         "max_active_tis_per_dag had been reached",
     ),
+    "behind-stuck-tasks": (
+        story(
+            dag(
+                'Work(task_id="a", pool="db", priority_weight=2); Work(task_id="b")',
+                "max_active_tasks=1",
+            ),
+        ),
+        "behind tasks of a higher priority",
+    ),
     "sensor-waiting": (
         story(watching('external_task_id="copy"') + load("0 6 * * *"), ("runs_take", "load", HOUR)),
         f"There, in {FIRST}, the state of copy was running",

@@ -20,11 +20,14 @@ every_release = pytest.mark.parametrize("version", RELEASES)
 def deploy(airflow, body, *, dag_id="job", schedule=None, more=""):
     home = "airflow" if airflow.release.major == 2 else "airflow.providers.standard"
     times = "time_sensor" if airflow.release.major == 2 else "time"
+    asset = "airflow import Dataset" if airflow.release.major == 2 else "airflow.sdk import Asset"
     airflow.deploy(
         f"""\
 from datetime import datetime, time, timedelta
 from airflow import DAG
+from {asset} as Asset
 from {home}.operators.bash import BashOperator
+from {home}.operators.empty import EmptyOperator
 from {home}.operators.latest_only import LatestOnlyOperator
 from {home}.operators.trigger_dagrun import TriggerDagRunOperator
 from {home}.sensors.external_task import ExternalTaskSensor
@@ -34,6 +37,7 @@ from airflow.timetables.trigger import CronTriggerTimetable
 
 HOURLY = CronTriggerTimetable("0 * * * *", timezone="UTC")
 MINUTE = timedelta(minutes=1)
+ORDERS = Asset("s3://shop/orders")
 
 def step(task_id, **settings):
     return BashOperator(task_id=task_id, bash_command="true", **settings)
@@ -225,6 +229,50 @@ def test_a_pool_serves_the_highest_priority_that_fits(version):
     ended = ["big success 00:19", "bigger success 00:27", "small success 00:11", "huge scheduled"]
     assert told(airflow.runs[0]) == ended
     assert airflow.runs[0].task("huge").wait.code == "pool-too-small"
+
+
+@every_release
+@pytest.mark.parametrize(
+    ("first", "holds_up"),
+    [
+        ("pool='missing'", True),
+        ("pool='p', pool_slots=2", True),
+        ("pool='shut'", False),
+        ("max_active_tis_per_dag=0", True),
+    ],
+)
+def test_a_task_that_cannot_start_may_hold_up_those_behind_it(version, first, holds_up):
+    body = f"step('a', priority_weight=2, {first}); step('b')"
+    airflow = hourly(version, body, "max_active_tasks=1")
+    airflow.pool("p", 1)
+    airflow.pool("shut", 0)
+    airflow.task_takes("job", "b", MINUTE)
+    airflow.run_until(at("00:10"))
+    airflow.mark("job", at("00:00"), "a")
+    airflow.run_until(at("00:20"))
+    ends = "00:11" if holds_up and version >= "3.2" else "00:01"
+    assert told(airflow.runs[0])[1] == f"b success {ends}"
+
+
+@every_release
+def test_a_task_that_was_ready_gets_its_slot_before_one_that_an_empty_task_frees(version):
+    body = "EmptyOperator(task_id='e') >> step('a', priority_weight=9); step('b')"
+    airflow = hourly(version, body, "max_active_tasks=1")
+    airflow.task_takes("job", "a", 5 * MINUTE)
+    airflow.task_takes("job", "b", 2 * MINUTE)
+    airflow.run_until(at("00:30"))
+    assert told(airflow.runs[0]) == ["e success 00:00", "a success 00:07", "b success 00:02"]
+
+
+@every_release
+def test_a_consumer_competes_for_a_slot_with_the_next_task_of_its_producer(version):
+    airflow = hourly(version, "step('a', outlets=[ORDERS]) >> step('b', pool='p')")
+    deploy(airflow, "step('c', pool='p', priority_weight=9)", dag_id="user", schedule="[ORDERS]")
+    airflow.pool("p", 1)
+    for dag_id, task_id in (("job", "a"), ("job", "b"), ("user", "c")):
+        airflow.task_takes(dag_id, task_id, 5 * MINUTE)
+    airflow.run_until(at("00:30"))
+    assert told(airflow.runs[0]) == ["a success 00:05", "b success 00:15"]
 
 
 @every_release

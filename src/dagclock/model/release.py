@@ -134,6 +134,8 @@ class Release:
 
     # Tasks
     max_active_tasks_is_per_run: bool = False  # Or else one limit serves all runs of the DAG.
+    # Of a run's scheduled tasks, only the first max_active_tasks are tried for a slot.
+    stuck_tasks_hold_up_their_run: bool = False
     # With depends_on_past, a task that no earlier run has is not held up by the run before.
     new_task_ignores_the_past: bool = True
     # dagrun_timeout also marks as skipped the tasks that have no state yet.
@@ -228,6 +230,7 @@ AIRFLOW_3_2 = replace(
     run_timeout_skips_unscheduled_tasks=True,
     deferred_external_sensor_times_out=True,
     deferred_task_counts_as_active=True,
+    stuck_tasks_hold_up_their_run=True,
     dag_rules=DAG_RULES_3_2,
     steps_past_empty_interval=True,
     continuous_starts_without_start_date=True,

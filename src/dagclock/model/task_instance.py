@@ -29,6 +29,7 @@ WaitCode = Literal[
     "pool-too-small",
     "max-active-tasks",
     "max-active-tis",  # `name` is the argument that sets the limit.
+    "behind-stuck-tasks",  # Of its run, with a higher priority.
     "retry-delay",  # Until `date`.
     "time",  # Until `date`.
     "outside",  # For a file or the like.

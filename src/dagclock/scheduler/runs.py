@@ -102,7 +102,11 @@ class RunMaker:
         for asset in assets:
             now, run = self._clock.now, producer.run
             chain = guards.lengthened(producer, now, len(self.states))
-            self._unannounced.append((Update(now, asset, run, run.partition_key), chain))
+            update = Update(now, asset, run, run.partition_key)
+            if producer.started_at == now:
+                self._unannounced.append((update, chain))
+            else:
+                self.announce(update, chain)
 
     def withhold(self, assets: Iterable[Asset], producer: RunRow, task_state: str) -> None:
         for asset in assets:
@@ -110,14 +114,16 @@ class RunMaker:
             is_skipped = task_state == "skipped"
             self.board.withhold(note._replace(code="producer-skipped") if is_skipped else note)
 
-    def announce(self, *outside: Update) -> bool:
-        """Pass the waiting updates on, so that those of one instant arrive together."""
-        updates = [*self._unannounced, *((update, UNCHAINED) for update in outside)]
-        self._unannounced.clear()
+    def announce(self, update: Update, chain: Chain = UNCHAINED) -> None:
+        for state in self.board.announce(update):
+            state.chain = chain
+            self.notice(state)
+
+    def announce_the_rest(self) -> bool:
+        """Runs that take no time race with each other. Here their updates arrive together."""
+        updates, self._unannounced = self._unannounced, []
         for update, chain in updates:
-            for state in self.board.announce(update):
-                state.chain = chain
-                self.notice(state)
+            self.announce(update, chain)
         return bool(updates)
 
     def leave(self) -> None:

@@ -169,7 +169,8 @@ class Simulation:
                 self._check_size(heading_for)
             workers.rouse()
             is_busy = runs.to_attend or tasks.to_examine or self._slots.is_busy
-            if not ((is_busy and runs.is_up) or clock.next_wake == clock.now or runs.announce()):
+            has_more = (is_busy and runs.is_up) or clock.next_wake == clock.now
+            if not (has_more or runs.announce_the_rest()):
                 break
         runs.leave()
 

@@ -139,6 +139,10 @@ CAUSES: dict[str, str | tuple[str, ...]] = {
         f"{WAITING}, as the DAG's runs together had reached max_active_tasks ({{limit}})."
     ),
     "max-active-tis": f"{WAITING}, as {{name}} had been reached.",
+    "behind-stuck-tasks": (
+        f"{WAITING} behind tasks of a higher priority that could not start.",
+        "This release tries only as many of a run's tasks as max_active_tasks.",
+    ),
     "sensor-waiting/time": f"{WAITING} for {{date}} to come.",
     "sensor-waiting/outside": f"{WAITING} for something outside Airflow.",
     "sensor-waiting/no-dag": f"{LOOKS} No DAG has that id.",

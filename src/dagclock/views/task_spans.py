@@ -18,6 +18,7 @@ WAITS_FOR = {
     "pool-too-small": "a larger pool {name}",
     "max-active-tasks": "max_active_tasks",
     "max-active-tis": "{name}",
+    "behind-stuck-tasks": "a task ahead of it",
     "retry-delay": "a retry",
     "time": "{date}",
     "outside": "its condition",

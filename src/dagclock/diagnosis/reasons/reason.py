@@ -62,6 +62,7 @@ CHAPTER_OF = {
     "pool-too-small": 16,
     "max-active-tasks": 16,
     "max-active-tis": 16,
+    "behind-stuck-tasks": 16,
     "sensor-waiting": 16,
     "sensor-never-matches": 16,
     "sensor-failed": 16,

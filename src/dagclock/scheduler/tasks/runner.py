@@ -12,7 +12,7 @@ from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.rows import NO_GRAPH, NO_WORK, RunRow, TaskRow
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.state import DagState
-from dagclock.scheduler.tasks.dependencies import by_trigger_rule, retry_at, wait_for_past
+from dagclock.scheduler.tasks.dependencies import Verdict, by_trigger_rule, retry_at, wait_for_past
 from dagclock.scheduler.tasks.slots import Slots
 
 # A run, by its DAG and its logical date or else its number, and one of its tasks or else None.
@@ -106,12 +106,14 @@ class TaskRunner:
                 self.alerted.append(ti)
 
     def examine(self) -> None:
-        """Schedule, skip or fail each task that can be, and end the runs that are over."""
-        while self.to_examine:
-            rows, self.to_examine = self.to_examine, {}
-            for row, tis in rows.items():
-                if row.state == "running":
-                    self._examine(row, self._runs.states[row.run.dag_id], tis)
+        """Schedule, skip or fail each task that can be, and end the runs that are over.
+
+        What follows from that is for the next pass, so a task that was ready gets its slot first.
+        """
+        rows, self.to_examine = self.to_examine, {}
+        for row, tis in rows.items():
+            if row.state == "running":
+                self._examine(row, self._runs.states[row.run.dag_id], tis)
 
     def _examine(self, row: RunRow, state: DagState, tis: Iterable[TaskRow]) -> None:
         now, date, timeout = self._clock.now, row.run.logical_date, state.dag.dagrun_timeout
@@ -131,9 +133,8 @@ class TaskRunner:
         if is_early or (state.paused and not row.has_begun):
             return
         row.has_begun = True
-        for ti in tis:
-            if ti.state in SCHEDULABLE:
-                self._decide(ti, state)
+        for ti, verdict in [(ti, by_trigger_rule(ti)) for ti in tis if ti.state in SCHEDULABLE]:
+            self._decide(ti, verdict, state)
         if row.under_way or row in self.to_examine:
             return
         if not row.unfinished:
@@ -142,8 +143,8 @@ class TaskRunner:
         elif _is_deadlocked(row):
             self._end(row, "deadlock")
 
-    def _decide(self, ti: TaskRow, state: DagState) -> None:
-        row, verdict = ti.row, by_trigger_rule(ti)
+    def _decide(self, ti: TaskRow, verdict: Verdict, state: DagState) -> None:
+        row = ti.row
         if row.let_through and _is_left_out(ti):
             verdict = "skipped"
         if verdict == "skipped" or verdict == "upstream_failed":

@@ -9,35 +9,17 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from heapq import heappop, heappush
 from math import inf
-from typing import NamedTuple
 
 from dagclock.model.task import DEFAULT_POOL
-from dagclock.model.task_instance import Wait, WaitCode
+from dagclock.model.task_instance import WaitCode
 from dagclock.scheduler.clock import Clock
-from dagclock.scheduler.rows import TaskRow
+from dagclock.scheduler.rows import RunRow, TaskRow
 from dagclock.scheduler.state import DagState
+from dagclock.scheduler.tasks.gates import Demand, Gate, Ticket, demands
 
 DEFAULT_POOL_SLOTS = 128
+TASKS_IN_A_QUERY = 16  # When as many as this are all stuck, Airflow asks again without them.
 NO_DATE = datetime.min.replace(tzinfo=UTC)  # SQLite sorts these first, and Postgres last.
-
-# Its code, its name if it has one, and then whatever tells it from others of its kind.
-Gate = tuple[WaitCode, str | None, object]
-
-
-class Demand(NamedTuple):
-    gate: Gate
-    limit: float
-    slots: int = 1
-
-
-class Ticket(NamedTuple):
-    """A task's place in a queue. Airflow has no rule for a tie; here the first to come is first."""
-
-    rank: int
-    date: datetime
-    number: int
-    ti: TaskRow
-    gate: Gate | None = None  # Where it has been queuing.
 
 
 class Slots:
@@ -55,6 +37,8 @@ class Slots:
         # Sensors that are taken to be poking on time, which holds while their gates have room.
         self._dozing = defaultdict[Gate, dict[TaskRow, int]](dict)
         self.disturbed: list[TaskRow] = []
+        self._stuck: dict[RunRow, dict[TaskRow, Ticket]] = {}
+        self._held_up: dict[Gate, None] = {}  # Where tasks queue behind those.
 
     def request(self, ti: TaskRow) -> None:
         self._numbers[ti] = self._last_number = self._last_number + 1
@@ -66,6 +50,8 @@ class Slots:
     def release(self, ti: TaskRow, *, keeps: WaitCode | None = None) -> None:
         """Take back its slots, but those at one kind of gate, and its place in any queue."""
         self._numbers.pop(ti, None)
+        if self._stuck:
+            self._unstick(ti)
         for need in self._held.pop(ti, ()):
             gate = need.gate
             if gate[0] == keeps:
@@ -78,6 +64,8 @@ class Slots:
 
     def doze(self, ti: TaskRow) -> None:
         """Put `ti` in `disturbed` once it could no longer get a slot for a moment."""
+        if ti.row in self._stuck:
+            self.disturbed.append(ti)
         for need in self._needs(ti):
             self._dozing[need.gate][ti] = need.slots
 
@@ -101,9 +89,10 @@ class Slots:
             ti, full = ticket.ti, None
             if self._numbers.get(ti) == ticket.number:
                 needs = self._needs(ti)
-                if full := self._first_full(needs):
+                if full := self._first_full(needs) or (self._stuck and self._behind_stuck(ticket)):
                     turned_away.append(ticket._replace(gate=full.gate))
-                    ti.note(self._clock.now, _wait_at(full))
+                    ti.note(self._clock.now, full.wait)
+                    self._note_stuck(ticket, full)
                 else:
                     self._take(ti, needs)
                     started.append(ti)
@@ -132,6 +121,8 @@ class Slots:
 
     def _take(self, ti: TaskRow, needs: list[Demand]) -> None:
         del self._numbers[ti]
+        if self._stuck:
+            self._unstick(ti)
         self._held[ti] = needs
         for gate, limit, slots in needs:
             used = self._used[gate] = self._used.get(gate, 0) + slots
@@ -141,26 +132,35 @@ class Slots:
                     self.disturbed += self._dozing.pop(gate)
 
     def _needs(self, ti: TaskRow) -> list[Demand]:
-        task, run = ti.task, ti.row.run
-        state = self._states[run.dag_id]
-        if state.paused:
-            return [Demand(("paused", None, run.dag_id), 0)]
-        size = self.pools.get(task.pool, self._unknown_pool)
-        if size is None:
-            return [Demand(("pool-missing", task.pool, None), 0)]
-        scope = ti.row if state.release.max_active_tasks_is_per_run else run.dag_id
-        needs = [
-            Demand(("pool-full", task.pool, None), size, task.pool_slots),
-            Demand(("max-active-tasks", None, scope), state.dag.max_active_tasks),
-        ]
-        if (limit := task.max_active_tis_per_dag) is not None:
-            scope_of_task = run.dag_id, task.task_id
-            needs.append(Demand(("max-active-tis", "max_active_tis_per_dag", scope_of_task), limit))
-        if (limit := task.max_active_tis_per_dagrun) is not None:
-            needs.append(Demand(("max-active-tis", "max_active_tis_per_dagrun", ti), limit))
-        return needs
+        size = self.pools.get(ti.task.pool, self._unknown_pool)
+        return demands(ti, self._states[ti.row.run.dag_id], size)
 
+    # Some releases look only at a run's first `max_active_tasks` tasks, even if none can start.
 
-def _wait_at(need: Demand) -> Wait:
-    code, name, _ = need.gate
-    return Wait("pool-too-small" if code == "pool-full" and need.slots > need.limit else code, name)
+    def _note_stuck(self, ticket: Ticket, full: Demand) -> None:
+        row = ticket.ti.row
+        state, code = self._states[row.run.dag_id], full.gate[0]
+        is_its_own = code in ("pool-missing", "max-active-tis") or full.slots > 1
+        is_short = state.dag.max_active_tasks < TASKS_IN_A_QUERY
+        if is_its_own and is_short and state.release.stuck_tasks_hold_up_their_run:
+            self._stuck.setdefault(row, {})[ticket.ti] = ticket
+            self.disturbed += self._dozing.pop(("max-active-tasks", None, row), ())
+
+    def _behind_stuck(self, ticket: Ticket) -> Demand | None:
+        row = ticket.ti.row
+        ahead = [ti for ti, other in self._stuck.get(row, {}).items() if other[:3] < ticket[:3]]
+        pools = (self._needs(ti)[0] for ti in ahead)
+        # Those whose pool has no free slot at all are left out before the first are picked.
+        count = sum(pool.gate[0] == "pool-missing" or not self._is_shut(pool) for pool in pools)
+        if not count or count < self._states[row.run.dag_id].dag.max_active_tasks:
+            return None
+        behind = Demand(("behind-stuck-tasks", None, row), 0)
+        self._held_up[behind.gate] = None
+        return behind
+
+    def _unstick(self, ti: TaskRow) -> None:
+        """Call when a task leaves the queues or a slot, as that may let those behind go on."""
+        if (stuck := self._stuck.get(ti.row)) and stuck.pop(ti, None) and not stuck:
+            del self._stuck[ti.row]
+        self._with_room |= self._held_up
+        self._held_up.clear()
