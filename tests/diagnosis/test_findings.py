@@ -8,6 +8,7 @@ import pytest
 
 from dagclock.diagnosis import Deployment, explain_source, findings_about_files
 from dagclock.diagnosis.codes import CHAPTER_OF
+from dagclock.diagnosis.files import GivenFile
 from dagclock.views.finding_words import worded
 from tests.diagnosis.asking import (
     BERLIN,
@@ -565,7 +566,7 @@ def findings_in(folder, files):
     deployment = Deployment(asked())
     for number, text in enumerate([files] if isinstance(files, str) else files):
         (path := folder / f"{number}.py").write_text(text)
-        deployment.add_file(path, folder)
+        deployment.add_files([GivenFile(path, folder)])
     assert not deployment.refused
     own = [finding for dag in deployment.dags for finding in findings(dag)]
     return [*own, *map(worded, findings_about_files(deployment))]

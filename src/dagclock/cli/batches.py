@@ -3,40 +3,64 @@
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import BinaryIO, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-# Fewer than this are done before a progress bar could be read, or a process started.
+# Fewer than this are done before a progress bar could be read.
 MANY = 50
-_jobs: list[Callable[[], Any]] = []  # Forked workers inherit these, so none is pickled.
+# Fewer than this are done before a process could be started for them.
+LEAST_FOR_A_CORE = 12
+MOST_BATCHES = 256  # So that one byte names a batch.
 
 
-def with_progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
+def with_progress(items: Iterable[T], total: int, doing: str, cores: int = 1) -> Iterable[T]:
+    """With several `cores`, the `items` are one share of the `total`."""
     if total < MANY or not sys.stderr.isatty():
         return items
     from rich.console import Console
     from rich.progress import track  # Slow to import, and seldom needed.
 
-    return track(items, doing, total, console=Console(stderr=True), transient=True)
+    return track(items, doing, total / cores, console=Console(stderr=True), transient=True)
 
 
 def on_every_core(job: Callable[[T], R], items: Sequence[T], doing: str) -> list[R]:
-    """As `map`. What the job does to an item is lost, since it works on a copy."""
-    if len(items) < MANY or not hasattr(os, "fork"):
+    """As `map`. What the job does to an item may be lost, since it may work on a copy.
+
+    Unlike with a pool, this process does a share itself, which is neither pickled nor waited for.
+    It also does whatever a worker fails to hand over, so any error is raised here.
+    """
+    cores = min(os.cpu_count() or 1, len(items) // LEAST_FOR_A_CORE)
+    if cores < 2 or not hasattr(os, "fork"):
         return list(with_progress(map(job, items), len(items), doing))
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    from dagclock.cli.workers import Worker
 
-    _jobs[:] = [partial(job, item) for item in items]
     gc.freeze()  # Or a collection in a worker would copy every page of memory.
-    workers = min(os.cpu_count() or 1, len(items) // MANY)
-    with ProcessPoolExecutor(workers, get_context("fork")) as pool:
-        results = pool.map(_run, range(len(items)), chunksize=MANY // 2)
-        return list(with_progress(results, len(items), doing))
+    with _batches(min(len(items), MOST_BATCHES)) as batches:
+
+        def share() -> Iterator[tuple[int, R]]:
+            while batch := batches.read(1):
+                for index in range(batch[0], len(items), MOST_BATCHES):
+                    yield index, job(items[index])
+
+        workers: list[Worker[tuple[int, R]]] = []
+        with suppress(OSError):  # No more processes are allowed.
+            workers += (Worker(share) for _ in range(cores - 1))
+        try:
+            results = dict(with_progress(share(), len(items), doing, cores))
+            for worker in workers:
+                results.update(worker.results())
+        finally:
+            for worker in workers:
+                worker.stop()
+    return [results[n] if n in results else job(item) for n, item in enumerate(items)]
 
 
-def _run(index: int) -> Any:
-    return _jobs[index]()
+def _batches(count: int) -> BinaryIO:
+    """A pipe from which each process takes the number of its next batch."""
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(bytes(range(count)))
+    return os.fdopen(reading, "rb", buffering=0)

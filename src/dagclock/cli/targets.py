@@ -4,13 +4,15 @@ import os
 import re
 from collections.abc import Sequence
 from datetime import UTC, tzinfo
+from functools import partial
 from pathlib import Path
 
 import click
 
-from dagclock.cli.batches import with_progress
+from dagclock.cli.batches import on_every_core
 from dagclock.dagfile.folders import dag_files
 from dagclock.diagnosis import Deployment, Question
+from dagclock.diagnosis.files import GivenFile
 from dagclock.errors import DagclockError
 from dagclock.views.terminal import plain
 
@@ -22,21 +24,21 @@ def deploy(
 ) -> Deployment:
     """A file that Airflow would pass over is left out, unless it `is_named` for its own sake."""
     deployment = Deployment(question)
-    files: dict[str, tuple[Path, Path | None]] = {}
+    files: dict[str, GivenFile] = {}
     for what in whats:
         if is_schedule(what):
             deployment.add_schedule(what, cron_zone)
         elif not os.path.lexists(what):
             deployment.refuse(what, missing(what))
         elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
-            for path in dag_files(Path(what), question.releases, deployment.refuse):
-                files.setdefault(os.path.realpath(path), (path, Path(what)))
+            folder = Path(what)
+            for path in dag_files(folder, question.releases, deployment.refuse):
+                files.setdefault(os.path.realpath(path), GivenFile(path, folder))
         elif what.lower().endswith(".json"):
             deployment.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")
         else:
-            files.setdefault(os.path.realpath(what), (Path(what), None))
-    for path, folder in with_progress(files.values(), len(files), "Reading"):
-        deployment.add_file(path, folder, is_named=is_named and not folder)
+            files.setdefault(os.path.realpath(what), GivenFile(Path(what), is_named=is_named))
+    deployment.add_files(files.values(), partial(on_every_core, doing="Reading"))
     return deployment
 
 

@@ -43,8 +43,9 @@ from dagclock.dagfile.results import (
 )
 from dagclock.dagfile.rewrite import with_arguments
 from dagclock.interpreter.machine.values import Need
-from dagclock.interpreter.source import NotPython, parse, parse_file
+from dagclock.interpreter.source import NotPython, decoded, parse
 from dagclock.model.dag import Dag
+from dagclock.model.limits import read_limited
 from dagclock.model.release import Release
 
 __all__ = [
@@ -80,16 +81,19 @@ def read_file(
     now: datetime,
     root: Path | None = None,
     outside: Outside | None = None,
+    content: bytes | None = None,
 ) -> DagFile:
     """Imports are looked for beside the file and in its parents up to `root`, the DAGs folder.
 
+    `content` is that of the file, if it has been read already.
     Raises `DagclockError` on a file that is missing, binary, not Python or too costly.
     """
-    source = parse_file(path)
+    content = read_limited(path) if content is None else content
+    source = parse(decoded(content), path.absolute())
     found = read(
         Job(source, root=root and root.absolute(), outside=outside or Outside()), releases, now
     )
-    missing = [word_missing(source.text.encode(), release) for release in releases]
+    missing = [word_missing(content, release) for release in releases]
     if not all(missing):
         return found
     reason = f'Airflow skips this file, because the word "{missing[-1]}" is not in it'

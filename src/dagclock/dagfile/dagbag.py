@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -23,7 +23,10 @@ from dagclock.interpreter.machine.branches import same
 from dagclock.interpreter.machine.state import ClockReads, Modules, State
 from dagclock.interpreter.machine.values import Dict, Names, Opaque
 from dagclock.interpreter.source import Source
+from dagclock.model.classes import dataclass
 from dagclock.model.release import Release
+
+WALKS_KEPT = 4
 
 
 @lru_cache(maxsize=64)
@@ -55,6 +58,9 @@ class Job:
     # The latest walks that are good for every release. None has one that never read the clock.
     _shared: dict[datetime | None, "Walk"] = field(default_factory=dict)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_shared": {}}  # A walk cannot be pickled.
+
     @property
     def folders(self) -> tuple[Path, ...]:
         return _import_path(self.source.path.parent, self.root) if self.source.path else ()
@@ -70,7 +76,7 @@ class Job:
         walked = self._shared.get(None) or self._shared.get(now) or _walk(self, release, now)
         if not walked.host.depends_on_release:
             when = now if walked.state.clock.step else None
-            self._shared = dict([*self._shared.items(), (when, walked)][-2:])
+            self._shared = dict([*self._shared.items(), (when, walked)][-WALKS_KEPT:])
         return _bag(walked, release)
 
 

@@ -1,48 +1,36 @@
 """The DAGs that are explained together, gathered from schedules, text and files."""
 
 from bisect import bisect
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from dagclock.dagfile import (
     Argument,
-    DagFile,
     FoundDag,
     ParsedDag,
     Rejection,
     Unknown,
-    read_file,
     read_source,
 )
-from dagclock.dagfile.folders import is_ignored, unpacked, word_missing
 from dagclock.diagnosis.asset_graph import AssetGraph
 from dagclock.diagnosis.deployed_dag import DeployedDag
+from dagclock.diagnosis.files import DeployedFile, GivenFile, RefusedFile, python_files, read_python
 from dagclock.diagnosis.ignoring import WHOLE_FILE, ignored_in
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.unmodelled import UnmodelledUpdates
-from dagclock.errors import DagclockError, InvalidSchedule, Unknowable
+from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.model.dag import Dag
-from dagclock.model.limits import read_limited
 from dagclock.model.release import Release
 from dagclock.model.task import Task
 from dagclock.timetables import timetable_for
 
-
-class RefusedFile(NamedTuple):
-    file: str
-    error: str
-
-
-class DeployedFile(NamedTuple):
-    """`name` is None for text that came from no file."""
-
-    name: str | None
-    content: DagFile
-    is_ignored: bool = False  # An .airflowignore hides it from Airflow.
+# As `map`, which a caller with several cores may replace.
+ReadEach = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 
 
 class Deployment:
@@ -77,42 +65,19 @@ class Deployment:
         content = read_source(
             source, self.question.releases, self.question.now, self.question.outside
         )
-        self._add(DeployedFile(None, content), source)
+        self._add(DeployedFile(None, content, ignored_in(source)))
 
-    def add_file(self, path: Path, folder: Path | None = None, *, is_named: bool = False) -> None:
-        """A Python or zip file. `folder` is the DAGs folder that is being added whole.
-
-        A file that Airflow would pass over is left out, unless it `is_named` for its own sake.
-        A bad file is only noted.
-        """
-        self.is_folder |= bool(folder)
-        ignored = not folder and is_ignored(path, self.question.releases)
-        if ignored and not is_named:
-            return
-        try:
-            members = unpacked(path) if path.suffix == ".zip" else None
-        except DagclockError as problem:
-            self.refuse(path, str(problem))
-            return
-        if members is None:
-            self._add_python(path, folder, str(path), is_named=is_named, is_ignored=ignored)
-        for member in members or ():
-            self._add_python(member, member.parent, str(path / member.name), is_ignored=ignored)
-
-    def _add_python(
-        self, path: Path, root: Path | None, name: str, *, is_named: bool = False, is_ignored: bool
-    ) -> None:
-        releases, raw = self.question.releases, None
-        try:
-            raw = read_limited(path)
-            content = read_file(path, releases, self.question.now, root, self.question.outside)
-        except DagclockError as problem:
-            # Safe mode hides a binary or UTF-16 file too, but that is likely a DAG that is lost.
-            is_skipped = raw and b"\0" not in raw and all(word_missing(raw, r) for r in releases)
-            if is_named or not is_skipped:
-                self.refuse(name, str(problem))
-        else:
-            self._add(DeployedFile(name, content, is_ignored), raw.decode(errors="replace"))
+    def add_files(self, files: Iterable[GivenFile], read_each: ReadEach = map) -> None:
+        """Python and zip files. A bad one is only noted."""
+        to_read = []
+        for file in files:
+            self.is_folder |= bool(file.folder)
+            to_read += python_files(file, self.question.releases)
+        for read in read_each(partial(read_python, self.question), to_read):
+            if isinstance(read, RefusedFile):
+                self.refuse(*read)
+            elif read:
+                self._add(read)
 
     def ignores(self, code: str, file: str | None, line: int) -> bool:
         """Whether the user has asked not to hear of a finding."""
@@ -169,9 +134,9 @@ class Deployment:
     def _sorted_uris(self) -> dict[int, list[str]]:
         return {way: sorted(self.producers, key=lambda uri: uri[::way].lower()) for way in (1, -1)}
 
-    def _add(self, file: DeployedFile, source: str) -> None:
+    def _add(self, file: DeployedFile) -> None:
         self.files.append(file)
-        self._ignored[file.name] = ignored_in(source.removeprefix("\ufeff"))
+        self._ignored[file.name] = file.ignored_findings
         self.has_gaps |= bool(file.content.unknowns)
         for found in file.content.dags:
             self._add_dag(found, file.name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
 from itertools import islice, takewhile
@@ -16,6 +15,7 @@ from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.diagnosis.reasons.schedule import fault
 from dagclock.diagnosis.simulation import advance, installed, run_to_next
 from dagclock.errors import LimitExceeded, TimetableError, Unknowable
+from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag, with_producers
 from dagclock.model.release import Release
 from dagclock.scheduler import Run

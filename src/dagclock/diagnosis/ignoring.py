@@ -31,7 +31,7 @@ def ignored_in(source: str) -> set[tuple[int, str]]:
         return set()
     return {
         (number if line[: comment.start()].strip() else WHOLE_FILE, code)
-        for number, line in enumerate(re.split("\r\n?|\n", source), 1)
+        for number, line in enumerate(re.split("\r\n?|\n", source.removeprefix("\ufeff")), 1)
         if (comment := COMMENT.search(line))
         for code in re.findall(r"[\w-]+", comment[1])
     }

@@ -5,12 +5,12 @@ import sys
 import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
 from dagclock.errors import DagclockError, InvalidSchedule, LimitExceeded
+from dagclock.model.classes import dataclass
 from dagclock.model.limits import check_size, read_limited
 
 
@@ -36,8 +36,14 @@ class Source:
     """`text` has plain line feeds. `path` is None for text that came from no file."""
 
     text: str
-    tree: ast.Module
     path: Path | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Source, (self.text, self.path)  # To parse it again is quicker, and seldom needed.
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        return _tree(self.text)
 
     @cached_property
     def lines(self) -> list[bytes]:
@@ -58,8 +64,9 @@ def parse(text: str, path: Path | None = None) -> Source:
     """Raises `NotPython` if `text` is not Python, and `LimitExceeded` if it is too much."""
     check_size(text)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = Source(text, path)
     try:
-        return Source(text, _tree(text), path)
+        _ = source.tree
     except (SyntaxError, ValueError) as problem:
         if isinstance(problem, SyntaxError) and "\0" not in text:
             line, reason = problem.lineno or 1, f"syntax error: {problem.msg}"
@@ -70,6 +77,7 @@ def parse(text: str, path: Path | None = None) -> Source:
         raise NotPython(0, "it is binary, not Python source") from None
     except (RecursionError, MemoryError):
         raise LimitExceeded("it is nested too deeply to read") from None
+    return source
 
 
 def parse_file(path: Path) -> Source:
@@ -77,8 +85,12 @@ def parse_file(path: Path) -> Source:
 
 
 def read_text(path: Path) -> str:
-    """Decodes the file as Python does. Raises `DagclockError` if it cannot be read."""
-    content = read_limited(path)
+    """Raises `DagclockError` if the file cannot be read."""
+    return decoded(read_limited(path))
+
+
+def decoded(content: bytes) -> str:
+    """Decodes a file as Python does. Raises `DagclockError` if Python could not."""
     try:
         return _decode(content)
     except (SyntaxError, ValueError, LookupError) as problem:

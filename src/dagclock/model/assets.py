@@ -1,7 +1,8 @@
 """Assets (datasets in Airflow 2), and the conditions that a DAG can wait for."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+
+from dagclock.model.classes import dataclass
 
 
 @dataclass(frozen=True)

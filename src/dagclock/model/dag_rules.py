@@ -1,8 +1,10 @@
 """What each release accepts in a DAG file. It is found at `Release.dag_rules`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
+
+from dagclock.model.classes import dataclass
 
 
 def _words(text: str) -> frozenset[str]:

@@ -162,6 +162,7 @@ def offset_changes(tz: tzinfo, start: datetime, end: datetime) -> list[datetime]
     return [at for year in years for at in _changes_in(tz, year) if start <= at <= end]
 
 
+@lru_cache(maxsize=1024)
 def clock_shift(tz: tzinfo, change: datetime) -> timedelta:
     """How far the zone's clocks jump at `change`. Negative if they go back."""
     old, new = (at.astimezone(tz).replace(tzinfo=None) for at in (change - MOMENT, change))
@@ -175,10 +176,13 @@ def _changes_in(tz: tzinfo, year: int) -> list[datetime]:
         return datetime.fromtimestamp(second, tz).utcoffset()
 
     first, last = (int(datetime(y, 1, 1, tzinfo=UTC).timestamp()) for y in (year, year + 1))
+    midnights = range(first - 1, last, 86400)
     changes = []
-    for midnight, following in pairwise(range(first - 1, last, 86400)):
-        if (changed := offset(following)) != offset(midnight):
-            day = range(midnight, following + 1)
+    for midnight, (before, changed) in zip(
+        midnights, pairwise(map(offset, midnights)), strict=False
+    ):
+        if changed != before:
+            day = range(midnight, midnight + 86400 + 1)
             index = bisect_left(day, True, key=lambda second: offset(second) == changed)
             changes.append(datetime.fromtimestamp(day[index], UTC))
     return changes

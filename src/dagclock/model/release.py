@@ -4,10 +4,12 @@ Other code asks a `Release` for a rule by its name, and never compares release n
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from dagclock.errors import DagclockError
+from dagclock.model.classes import dataclass
 from dagclock.model.dag_rules import (
     DAG_RULES_2_10,
     DAG_RULES_3_0,
@@ -154,7 +156,10 @@ class Release:
     trigger_operator_remembers_its_run: bool = False
     triggered_run_type: Literal["manual", "operator_triggered"] = "manual"
 
-    @property
+    def __hash__(self) -> int:
+        return hash(self.version)  # It is in the key of many a cache, and has many fields.
+
+    @cached_property
     def name(self) -> str:
         """The minor, such as "3.1", by which a release is known."""
         return self.version.rpartition(".")[0]

@@ -1,12 +1,13 @@
 """One run of one DAG."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
 import pendulum
 
 from dagclock.errors import DagclockError
+from dagclock.model.classes import dataclass
 from dagclock.model.instants import zone_or_offset
 from dagclock.model.task_instance import TaskInstance
 from dagclock.model.timetable import DataInterval

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from heapq import heappush
 from operator import attrgetter
 from typing import NamedTuple
 
 from dagclock.model.assets import Asset
+from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
 from dagclock.model.run import Run

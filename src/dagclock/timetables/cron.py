@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from dagclock.errors import TimetableError
 from dagclock.model.instants import MOMENT, clock_shift, offset_changes, spell
@@ -15,6 +16,8 @@ MARGIN = timedelta(hours=2)  # No zone's clocks move further.
 LONGEST_REPEAT = timedelta(hours=2)  # No zone's clocks go back further.
 ZERO, HOUR, DAY = timedelta(), timedelta(hours=1), timedelta(days=1)
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
+# Each parse of a DAG asks about the same few instants: its start_date, its last run, the present.
+_remembered = lru_cache(maxsize=256)
 
 
 class Cron(Ticks):
@@ -35,16 +38,9 @@ class Cron(Ticks):
         self.are_fixed = timezone.utcoffset(None) is not None
         # Without clock changes, both ways of stepping give the same ticks.
         self._steps_by_clock_face = self.are_fixed or release.hourly_cron_steps_by_clock_face
-        # Each parse steps on from the same run, and rounds the same start_date up.
-        self._stepped: tuple[datetime, datetime] | None = None
-        self._rounded_up: tuple[datetime, datetime] | None = None
 
+    @_remembered
     def after(self, at: datetime) -> datetime:
-        if not self._stepped or self._stepped[0] != at:
-            self._stepped = at, self._step_on(at)
-        return self._stepped[1]
-
-    def _step_on(self, at: datetime) -> datetime:
         if not self.wall_clock.every_hour:
             return self._instant_of(self.wall_clock.after(self.reading(at)))
         if self._steps_by_clock_face:
@@ -56,6 +52,7 @@ class Cron(Ticks):
             self.wall_clock.before(self.reading(at) - LONGEST_REPEAT)
         return tick
 
+    @_remembered
     def before(self, at: datetime) -> datetime:
         if not self.wall_clock.every_hour:
             found = self.wall_clock.before(self.reading(at))
@@ -81,8 +78,9 @@ class Cron(Ticks):
 
     def _instant_of(self, reading: datetime) -> datetime:
         """A missing time falls after the gap, and a repeated one in its second pass."""
-        offset_of = self.timezone.utcoffset
-        offset = min(offset_of(reading) or ZERO, offset_of(reading.replace(fold=1)) or ZERO)
+        offset = self.timezone.utcoffset(reading) or ZERO
+        if not self.are_fixed:
+            offset = min(offset, self.timezone.utcoffset(reading.replace(fold=1)) or ZERO)
         return EPOCH + (reading - NAIVE_EPOCH - offset)
 
     def _first_match_from(self, start: datetime) -> datetime:
@@ -103,10 +101,8 @@ class Cron(Ticks):
             end = changes[-1] - MOMENT
 
     def round_up(self, at: datetime) -> datetime:
-        if not self._rounded_up or self._rounded_up[0] != at:
-            following = self.after(at)
-            self._rounded_up = at, (at if self.before(following) == at else following)
-        return self._rounded_up[1]
+        following = self.after(at)
+        return at if self.before(following) == at else following
 
     def round_down(self, at: datetime) -> datetime:
         previous = self.before(at)

@@ -37,6 +37,9 @@ class WallClock:
             for second in _numbers(seconds, 60)
         ]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return parse, (self.expression,)
+
     def after(self, wall: datetime) -> datetime:
         day = datetime(wall.year, wall.month, wall.day)
         days = midnights(self._days, wall.year)
@@ -93,4 +96,6 @@ def _numbers(values: Sequence[int | str], size: int) -> range | list[int]:
     return range(size) if "*" in values else sorted(map(int, values))
 
 
-parse = lru_cache(maxsize=256)(WallClock)
+@lru_cache(maxsize=1024)
+def parse(expression: str) -> WallClock:
+    return WallClock(expression)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from dagclock.dagfile import Rejection
 from dagclock.diagnosis.deployed_dag import DeployedDag
-from dagclock.diagnosis.deployment import DeployedFile
+from dagclock.diagnosis.files import DeployedFile
 from dagclock.diagnosis.findings.finding import Finding, Severity, finding
 from dagclock.diagnosis.question import Question
 from dagclock.timetables import croniter_differences

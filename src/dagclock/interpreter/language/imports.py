@@ -4,7 +4,6 @@ import ast
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from dagclock.interpreter.machine.containers import forget, items_of
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Imported, Opaque, Scope, Value
 from dagclock.interpreter.source import MaybeNewerPython, Source, parse, parse_file
+from dagclock.model.classes import dataclass
 
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
 # The main file's folders come last on Python's path, so no file in them hides one of these.
@@ -137,7 +137,7 @@ def _exists(state: State, place: Path) -> bool:
 
 def _source(state: State, file: Path | None) -> Source:
     if not file:
-        return Source("", ast.Module([], []))
+        return Source("")
     state.modules.files.add(file)
     held = state.modules.held
     return _parse(file, file.stat().st_mtime_ns) if held is None else parse(held[file], file)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import datetime, timedelta
-from hashlib import sha1
 from math import ceil
 from typing import Literal
 
@@ -85,6 +84,8 @@ def retry_at(ti: TaskRow, now: datetime) -> datetime:
         )
     except OverflowError:
         least = LONGEST_BACKOFF
+    from hashlib import sha1  # Slow to import, and seldom needed.
+
     # Airflow spreads the retries out by a hash, so they look random but are always the same.
     key = f"{run.dag_id}#{task.task_id}#{run.logical_date}#{ti.tries}"
     spread = int(sha1(key.encode(), usedforsecurity=False).hexdigest(), 16) % least

@@ -1,0 +1,32 @@
+"""The quick `dataclass` makes what the standard one does."""
+
+import dataclasses
+
+import pytest
+
+from dagclock.model import classes
+
+
+def behaviour(dataclass, options):
+    @dataclass(**options)
+    class Point:
+        x: int
+        note: str = dataclasses.field(default="", compare=False, repr=False)
+
+    @dataclass(**options)
+    class Other(Point):
+        def __repr__(self):
+            return "its own"
+
+    one, same, moved = Point(1, "a"), Point(1, "b"), Point(2, "a")
+    equal = [one == other for other in (one, same, moved, Other(1, "a"), 1)]
+    different = Point.__hash__ and len({one, same, moved})
+    return equal, different, repr(one), repr(Other(1)), dataclasses.replace(one, x=3).x
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+@pytest.mark.parametrize("eq", [False, True])
+@pytest.mark.parametrize("slots", [False, True])
+def test_equality_hash_and_repr(frozen, eq, slots):
+    options = {"frozen": frozen, "eq": eq, "slots": slots}
+    assert behaviour(classes.dataclass, options) == behaviour(dataclasses.dataclass, options)
