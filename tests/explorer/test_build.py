@@ -1,10 +1,12 @@
 """The explorer's part in a build: the links under simulations, and the files in the site."""
 
 import json
+import zlib
 from dataclasses import asdict
 
 from bs4 import BeautifulSoup
 
+from dagclock.book.explorer import runtime
 from dagclock.explorer.link import read_link
 from tests.book.books import ROOT, Book, cell
 from tests.explorer.asking import shown, texts
@@ -46,6 +48,19 @@ def test_a_book_without_the_explorer_has_no_links_to_it(tmp_path):
     book = Book(tmp_path).chapter("")
     assert book.build().failures == []
     assert "explorer" not in book.html()
+
+
+def test_a_changed_file_is_compiled_again(tmp_path, monkeypatch):
+    def archive():
+        assert runtime.place_runtime(tmp_path)["has_stdlib"]
+        return zlib.decompress((tmp_path / "packages.zlib").read_bytes())
+
+    old, new = b"This link cannot be opened", b"This link will not open"
+    assert old in archive()
+    changed = {path: content.replace(old, new) for path, content in runtime._sources().items()}
+    monkeypatch.setattr(runtime, "_sources", lambda: changed)
+    content = archive()
+    assert new in content and old not in content
 
 
 def test_the_lock_file_names_no_registry():

@@ -30,15 +30,14 @@ class Explorer(SphinxDirective):
         return [built_text("", html, classes=["screen-only"])]
 
 
-def _equip(app: Sphinx, page: str, *_: object) -> None:
+def _equip(app: Sphinx, page: str, _: str, context: dict[str, object], __: object) -> None:
     """Only when this very page is written, so that no other loads any of it or waits for it."""
     if not app.env.metadata.get(page, {}).get("has_explorer"):
         return
     folder = Path(app.outdir, "_static", _FOLDER)
     shutil.copytree(PACKAGE / "explorer" / "static", folder, dirs_exist_ok=True)
-    attributes = {"id": "x-start", "data-options": urlencode(place_runtime(folder))}
-    # Ahead of the theme's scripts, so that Python loads while they do.
-    app.add_js_file(f"{_FOLDER}/start.js", 100, "async", **attributes)
+    context["explorer_options"] = urlencode(place_runtime(folder))  # For templates/layout.html.
+    app.add_js_file(f"{_FOLDER}/start.js", 100, "async")
     for sheet in _SHEETS:
         app.add_css_file(f"{_FOLDER}/{sheet}", priority=900)
 

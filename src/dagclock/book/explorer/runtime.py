@@ -1,6 +1,7 @@
 """What the explorer's worker loads: Pyodide, and dagclock with its dependencies."""
 
 import json
+import marshal
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,8 @@ _PYODIDE_FILES = (
 )
 _PACKAGES = "packages.zlib"
 _SCRIPT = Path(__file__).with_name("precompile.mjs")
+_COMPILER = (_SCRIPT.name, "precompile.py", "startup.py")
+_PREPARED = "prepared.marshal"
 _MOST_KEPT = 12  # Each change to dagclock leaves another 3 MB of bytecode in the cache.
 _LIBRARIES = ("pendulum",)  # With all that they require.
 _NOT_IN_A_BROWSER = ("book", "cli", "course")
@@ -96,22 +99,27 @@ def _fetched(name: str) -> Path:
 
 def _compiled(pyodide: Path, sources: dict[str, bytes]) -> bytes:
     """An archive of the sources and the standard library as bytecode. It is kept for next time."""
-    digest = sha256(_SCRIPT.with_suffix(".py").read_bytes() + _joined(sources)).hexdigest()
-    cached = pyodide.with_name(f"{pyodide.name}-{digest[:20]}.zlib")
+    method = sha256(b"".join(_SCRIPT.with_name(name).read_bytes() for name in _COMPILER))
+    stem = f"{pyodide.name}-{method.hexdigest()[:8]}"
+    cached = pyodide.with_name(f"{stem}-{sha256(_joined(sources)).hexdigest()[:20]}.zlib")
     with suppress(FileNotFoundError):
         return cached.read_bytes()
+    # With what the last build prepared, Pyodide starts sooner and compiles only what has changed.
+    last = pyodide.with_name(f"{stem}.marshal")
     with TemporaryDirectory(dir=cached.parent) as work:
-        for name, content in sources.items():
-            Path(work, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(work, name).write_bytes(content)
+        exchanged, prepared = Path(work, "files.marshal"), Path(work, _PREPARED)
+        exchanged.write_bytes(marshal.dumps(sources))
+        prepared.write_bytes(last.read_bytes() if last.exists() else marshal.dumps(({}, {})))
         command = ["node", str(_SCRIPT), str(pyodide), work]
         subprocess.run(command, check=True, capture_output=True, text=True, timeout=300)
-        files = sorted(file for file in Path(work).rglob("*") if file.is_file())
-        archive = _archive({file.relative_to(work).as_posix(): file.read_bytes() for file in files})
-        Path(work, _PACKAGES).write_bytes(archive)
-        Path(work, _PACKAGES).replace(cached)  # So that no other build sees half of it.
+        files = marshal.loads(exchanged.read_bytes())
+        archive = _archive(dict(sorted(files.items())))
+        for kept, content in (last, files[_PREPARED]), (cached, archive):
+            prepared.write_bytes(content)
+            prepared.replace(kept)  # So that no other build sees half of it.
     with suppress(FileNotFoundError):
-        for old in sorted(cached.parent.glob("*.zlib"), key=getmtime)[:-_MOST_KEPT]:
+        results = [*cached.parent.glob("*.zlib"), *cached.parent.glob("*.marshal")]
+        for old in sorted(results, key=getmtime)[:-_MOST_KEPT]:
             old.unlink()
     return archive
 

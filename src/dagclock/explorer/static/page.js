@@ -13,9 +13,10 @@ import {
   readAll,
   show,
 } from "./form.js";
-import { python } from "./python.js";
 import { chosenRelease, RELEASE, saveDraft, savedDraft } from "./storage.js";
 
+/** @type {import("./python.js").Started} */
+const python = Reflect.get(globalThis, "python");
 const status = part("x-status");
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const browser = () => ({ zone, now: `${new Date().toISOString().slice(0, 16)}Z` });

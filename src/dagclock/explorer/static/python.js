@@ -1,8 +1,10 @@
 // The worker, seen from the page: one request at a time, and none that takes for ever.
+// It is the page's first script, and no module, so that Python loads while all else does.
 
 /**
  * @typedef {{ message: string, field?: string | null, event?: number | null }} Problem
  * @typedef {Record<string, string>} Fields
+ * @typedef {Python} Started This script leaves one in the global `python`.
  * @typedef {{ slots?: Fields, fill?: Fields, link?: string, problem?: Problem }} Reply
  */
 
@@ -15,6 +17,7 @@ class Python {
     this.worker = new Worker(script, { type: "module" });
     /** Rejects if Python cannot be loaded. */
     this.ready = this.#next();
+    this.ready.catch(() => {}); // The page tells of it, once its own script has come.
   }
 
   /**
@@ -52,6 +55,7 @@ class Python {
   }
 }
 
-const script = new URL("worker.js", import.meta.url);
-script.search = document.getElementById("x-start")?.dataset.options ?? "";
-export const python = new Python(script);
+if (location.protocol !== "file:") {
+  const { src, dataset } = /** @type {HTMLScriptElement} */ (document.currentScript);
+  Object.assign(globalThis, { python: new Python(new URL(`worker.js?${dataset.options}`, src)) });
+}

@@ -2,7 +2,6 @@
 {
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
   const isFile = location.protocol === "file:";
-  const load = (/** @type {string} */ name) => import(new URL(name, script.src).href);
 
   const begin = () => {
     const status = /** @type {HTMLElement} */ (document.getElementById("x-status"));
@@ -15,10 +14,9 @@
     const isLink = location.hash.includes("=");
     status.textContent = `Loading Python${isLink ? "" : "; until then, this is an example"}…`;
     if (isLink) document.getElementById("explorer")?.setAttribute("data-result", "unopened");
-    load("page.js");
+    import(new URL("page.js", script.src).href);
   };
 
-  if (!isFile) load("python.js"); // It starts the worker, which need not wait for the page.
   if (document.readyState === "loading") addEventListener("DOMContentLoaded", begin);
   else begin();
 }

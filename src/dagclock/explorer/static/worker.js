@@ -17,10 +17,13 @@ async function download() {
  */
 function unpack(archive, files) {
   let start = archive.indexOf("\n".charCodeAt(0)) + 1;
+  let made = "";
   for (const [name, size] of JSON.parse(new TextDecoder().decode(archive.subarray(0, start)))) {
     const path = `${FOLDER}/${name}`;
-    files.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    files.writeFile(path, archive.subarray(start, start + size));
+    const folder = path.slice(0, path.lastIndexOf("/"));
+    if (folder !== made) files.mkdirTree(folder);
+    made = folder;
+    files.writeFile(path, archive.subarray(start, start + size), { canOwn: true });
     start += size;
   }
 }
@@ -37,6 +40,8 @@ respond`;
 async function start() {
   /** @type {Promise<typeof import("pyodide")>} */
   const loader = import(`${address("pyodide")}pyodide.mjs`);
+  // The loader would ask for this only once it has come itself, and it reports any failure.
+  import(`${address("pyodide")}pyodide.asm.mjs`).catch(() => {});
   const packages = download();
   const python = (await loader).loadPyodide({
     stdLibURL: options.has("has_stdlib") ? URL.createObjectURL(new Blob()) : undefined,
