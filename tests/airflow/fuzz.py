@@ -58,11 +58,11 @@ def fuzz_stories(releases: Sequence[Release], families: Sequence[str], seeds: ra
             note(name, "not simulated", [str(problem)])
     answers = real.replay(list(played.values()))
     for (name, simulation), answer in zip(played.items(), answers, strict=True):
-        found = real.differences(simulation, answer)
-        if found:
+        found, met = real.differences(simulation, answer), races.met_by(simulation)
+        if found and ("error" in answer or races.UPDATES_AT_ONCE not in met):
             note(name, "driver broke" if "error" in answer else "different", found)
-        elif met := races.met_by(simulation):
-            note(name, "in a named race", met)
+        elif found or races.DATABASE in met:
+            note(name, "in a named race", [*met, *found])
         else:
             outcomes["the same"] += 1
     return outcomes

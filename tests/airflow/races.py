@@ -1,16 +1,29 @@
 """The named races: where real Airflow has no one answer, so that agreement proves little."""
 
+from collections import Counter
+
 from dagclock.scenario import play
 
-# By the code of the note that the simulator makes on meeting it.
-RACES = {
-    "database-decides": "whether a failure pauses the DAG differs between SQLite and Postgres",
-}
+DATABASE = "whether a failure pauses the DAG differs between SQLite and Postgres"
+# The replay and the simulator take different sides in this one.
+UPDATES_AT_ONCE = "runs that take no time update an asset, and may or may not be heard together"
 
 
 def met_by(simulation: dict) -> list[str]:
     if simulation["plugins"]:  # A scenario alone cannot be played with them.
         return []
     played = play(simulation["scenario"]).simulation
-    codes = {note.code for dag_id in played.dags for note in played.record(dag_id).notes}
-    return [words for code, words in RACES.items() if code in codes]
+    records = played.dags.values()
+    codes = {note.code for record in records for note in record.notes}
+    awaited = {
+        asset for each in records if each.dag.condition for asset in each.dag.condition.assets
+    }
+    starts = {(run.dag_id, run.number): run.started_at for run in played.runs}
+    at_once = Counter(
+        (asset, update.at)
+        for asset in awaited
+        for update in played.updates(asset)
+        if update.producer and starts[update.producer.dag_id, update.producer.number] == update.at
+    )
+    met = {DATABASE: "database-decides" in codes, UPDATES_AT_ONCE: max([0, *at_once.values()]) > 1}
+    return [race for race, is_met in met.items() if is_met]

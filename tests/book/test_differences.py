@@ -10,7 +10,7 @@ import pytest
 
 from dagclock.book import check_book
 from dagclock.book.recording import recording
-from dagclock.model.release import NEWEST, RELEASES, Release, Settings
+from dagclock.model.release import NEWEST, RELEASES
 from dagclock.scenario import play
 from tests.book.books import ROOT, copy_of_course
 
@@ -23,20 +23,29 @@ UNSHOWN = {
     "dag_ignore_file_syntax": "it only picks a folder's files",
     "continuous_never_runs_backwards": "no scheduled run ends in the future",
 }
+# The rules for DAG files that the page tells of. The rest are details of what imports.
+SHOWN_DAG_RULES = {
+    *("default_schedule", "trigger_rules", "params_are_json", "has_run_immediately"),
+    *("backoff_is_a_factor", "refused_presets", "deferred_poll_interval", "stores_sdk_events"),
+}
 SOUND_CUTS = set()
+
+
+def undone(before, after, but=()):
+    for name in (field.name for field in fields(after) if field.name not in but):
+        if (was := getattr(before, name)) != getattr(after, name):
+            yield name, replace(after, **{name: was})
 
 
 def differences():
     """Each rule or setting that a release changes, and that release without the change."""
     for before, after in pairwise(RELEASES.values()):
-        for name in (field.name for field in fields(Release)):
-            if name not in ("version", "settings") and getattr(before, name) != getattr(
-                after, name
-            ):
-                yield name, replace(after, **{name: getattr(before, name)})
-        for name in (field.name for field in fields(Settings)):
-            if (was := getattr(before.settings, name)) != getattr(after.settings, name):
-                yield name, replace(after, settings=replace(after.settings, **{name: was}))
+        yield from undone(before, after, but=("version", "settings", "dag_rules"))
+        for name, flipped in undone(before.settings, after.settings):
+            yield name, replace(after, settings=flipped)
+        for name, flipped in undone(before.dag_rules, after.dag_rules):
+            if name in SHOWN_DAG_RULES:
+                yield name, replace(after, dag_rules=flipped)
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ DAILY = 'schedule="@daily", start_date=JAN'
 SOUND = f'x = DAG("job", {DAILY})'
 JOB = ["job"]
 PARAM = "from airflow.models.param import Param"
+NO_SUCH = Rejected("has no argument")
 NEEDS_DEFAULT = Rejected("needs a valid default")
 
 
@@ -117,6 +118,22 @@ REFUSED = {
     "a param that may be None": Form(param('Param(None, type=["null", "string"])'), JOB),
     "a param outside its enum": Form(param('Param("a", enum=["b"])'), NEEDS_DEFAULT),
     "a param over its maximum": Form(param("Param(5, maximum=3)"), NEEDS_DEFAULT),
+    "a date param that is a template": Form(
+        param('Param("{{ ds }}", type="string", format="date")'), NEEDS_DEFAULT
+    ),
+    "a date param": Form(param('Param("2025-01-31", type="string", format="date")'), JOB),
+    "an argument of 3.2": Form(
+        job(f"{DAILY}, allowed_run_types=None"),
+        NO_SUCH,
+        JOB,
+        dict.fromkeys(("3.0", "3.1"), NO_SUCH),
+    ),
+    "an argument of 3.3": Form(
+        job(f"{DAILY}, rerun_with_latest_version=None"),
+        NO_SUCH,
+        JOB,
+        dict.fromkeys(("3.0", "3.1", "3.2"), NO_SUCH),
+    ),
     "a param at its maximum": Form(param('Param(3, type="number", maximum=3)'), JOB),
     "a param in default_args": Form(
         job(f'{DAILY}, default_args={{"params": {{"a": Param()}}}}', PARAM), NEEDS_DEFAULT

@@ -276,6 +276,24 @@ def test_a_consumer_competes_for_a_slot_with_the_next_task_of_its_producer(versi
 
 
 @every_release
+@pytest.mark.parametrize(
+    ("body", "state"),
+    [
+        ("step('a') >> step('b')", "upstream_failed"),
+        ("step('a') >> step('b', depends_on_past=True)", "success"),
+        ("step('a') >> step('b', trigger_rule='all_done')", "success"),
+    ],
+)
+def test_marking_a_task_failed_stops_the_one_that_is_running_after_it(version, body, state):
+    airflow = hourly(version, body)
+    airflow.task_takes("job", "b", 20 * MINUTE)
+    airflow.run_until(at("00:10"))
+    airflow.mark("job", at("00:00"), "a", "failed")
+    airflow.run_until(at("00:30"))
+    assert airflow.runs[0].task("b").state == state
+
+
+@every_release
 def test_max_active_tasks_is_for_the_dag_and_then_for_each_run(version):
     airflow = hourly(version, "step('a')", "max_active_tasks=1")
     airflow.task_takes("job", "a", 70 * MINUTE)

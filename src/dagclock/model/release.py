@@ -151,6 +151,7 @@ class Release:
     # What becomes of a task that is cleared while it runs.
     cleared_running_task: Literal["awaits its retry", "sticks", "restarts"] = "awaits its retry"
     marking_again_is_refused: bool = False  # As what the task already is.
+    marking_brings_a_run_up_to_date: bool = True  # With the tasks added since it ended.
     retry_has_its_own_record: bool = False  # So marking it does not find the failed try's end.
     # Tried again, a TriggerDagRunOperator takes up the run that it made, and makes no other.
     trigger_operator_remembers_its_run: bool = False
@@ -196,6 +197,7 @@ AIRFLOW_3_0 = replace(
     max_active_tasks_is_per_run=True,
     cleared_running_task="sticks",
     marking_again_is_refused=True,
+    marking_brings_a_run_up_to_date=False,
     new_task_ignores_the_past=False,
     operators_come_from_provider=True,
     sensor_timeout_spans_retries=False,

@@ -74,6 +74,7 @@ class Scheduler:
         self._skip_unless("_critical_section_enqueue_task_instances", self._may_queue_tasks)
         self._timers: dict[tuple, datetime] = {}
         self.has_new_dags = False
+        self.has_interfered = False  # After a mark or an edit, a task at work may be ruled out.
         self._last_inputs: list[list] = []  # When the scheduler last looked for runs to make.
 
         @around(self.runner, "_create_dagruns_for_dags")
@@ -147,7 +148,7 @@ class Scheduler:
         return {
             row
             for row, dag_id, is_busy in rows
-            if not is_busy or self.has_new_dags or self._watches_busy_runs(dag_id)
+            if not is_busy or self.has_interfered or self._watches_busy_runs(dag_id)
         }
 
     def _watches_busy_runs(self, dag_id: str) -> bool:
@@ -190,4 +191,5 @@ class Scheduler:
 
     def note_new_dags(self) -> None:
         self.has_new_dags = True
+        self.has_interfered |= bool(self.sql("SELECT 1 FROM dag_run WHERE state = 'running'"))
         self._timers.clear()

@@ -72,6 +72,7 @@ class Story:
                 self._clear(dag_id, self._run_id(event), task_id)
             case "mark":
                 api.mark(dag_id, self._run_id(event), task_id, event["state"])
+                self.airflow.scheduler.has_interfered = True
             case "asset_event":
                 api.asset_event(event["uri"], **partition)
             case "backfill":

@@ -63,9 +63,10 @@ class Workers:
 
     def _follow_database(self) -> None:
         rows = self.sql("""
-            SELECT dag_id, run_id, task_id, state, try_number, trigger_id FROM task
-            WHERE state IN ('queued', 'running', 'restarting', 'deferred')
-            ORDER BY priority_weight DESC, row
+            SELECT dag_id, run_id, task_id, task.state, try_number, trigger_id
+            FROM task JOIN run USING (dag_id, run_id)
+            WHERE task.state IN ('queued', 'running', 'restarting', 'deferred')
+            ORDER BY priority_weight DESC, logical, row
         """)
         active = {Key(*row[:3]): row for row in rows}
         for key, job in list(self.jobs.items()):

@@ -63,6 +63,8 @@ def _fault(default: Value, schema: Dict) -> str | None:
     is_plain = isinstance(default, str | int | None)
     if is_plain and isinstance(choices, List) and _is_known(choices) and default not in choices:
         return f"is {spelled(default)}, which is not in its enum"
+    if isinstance(default, str) and schema.get("format") == "date" and not _is_date(default):
+        return f"is {spelled(default)}, which is not a date"
     size, limits = (len(default), LENGTH_LIMITS) if isinstance(default, str) else (0, {})
     if isinstance(default, int) and not isinstance(default, bool):
         size, limits = default, NUMBER_LIMITS
@@ -70,6 +72,14 @@ def _fault(default: Value, schema: Dict) -> str | None:
         if isinstance(limit := schema.get(word), int | float) and not holds(size, limit):
             return f"is {spelled(default)}, which breaks its {word}"
     return None
+
+
+def _is_date(text: str) -> bool:
+    try:
+        date.fromisoformat(text)
+    except ValueError:
+        return False
+    return True
 
 
 def _is_known(items: List) -> bool:

@@ -29,6 +29,8 @@ def mark(
 ) -> None:
     """Set a task's state, and clear those after it that failed. It updates no asset."""
     ti, *after = _from(runs, row, task_id)
+    if runs.release.marking_brings_a_run_up_to_date:
+        runner.follow_edit(row)
     if ti.state != to:
         if ti.state == "up_for_retry" and runs.release.retry_has_its_own_record:
             ti.ended_at = None
@@ -68,6 +70,7 @@ def _reset(runs: RunMaker, runner: TaskRunner, row: RunRow, tis: Sequence[TaskRo
         if ti.state == "running" and if_running == "sticks":
             ti.current = None
             runner.move(ti, "restarting")
+            ti.ended_at = ti.steps[-1].since
             continue
         ti.tries_before_clear = ti.tries
         ti.started_at = ti.ended_at = ti.waiting_since = None

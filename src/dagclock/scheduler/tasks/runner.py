@@ -17,6 +17,7 @@ from dagclock.scheduler.tasks.slots import Slots
 
 # A run, by its DAG and its logical date or else its number, and one of its tasks or else None.
 Watched = tuple[str, datetime | int | None, str | None]
+RULED_OUT = ("skipped", "upstream_failed")
 SCHEDULABLE = (None, "up_for_retry", "up_for_reschedule")
 
 
@@ -28,6 +29,7 @@ class TaskRunner:
         self.to_examine: dict[RunRow, dict[TaskRow, None]] = {}
         self._watchers = defaultdict[Watched, dict[TaskRow, None]](dict)
         self.alerted: list[TaskRow] = []  # Tries that wait for something that has changed.
+        self._doubtful: set[RunRow] = set()  # With a task under way that should not be.
 
     def look_again(self, row: RunRow, tis: Iterable[TaskRow] = ()) -> None:
         if row.state == "running":
@@ -49,14 +51,16 @@ class TaskRunner:
         """Call when a run has started, or a person has done something that may bear on it."""
         if row.graph is NO_GRAPH:
             return
-        graph = self._runs.states[row.run.dag_id].dag.graph
         date = row.run.logical_date
-        if row.graph is not graph and self._runs.is_up and not (date and date > self._clock.now):
-            row.graph = graph
-            self._follow_edit(row)
+        if self._runs.is_up and not (date and date > self._clock.now):
+            self.follow_edit(row)
         self.look_again(row, row.tasks.values())
 
-    def _follow_edit(self, row: RunRow) -> None:
+    def follow_edit(self, row: RunRow) -> None:
+        graph = self._runs.states[row.run.dag_id].dag.graph
+        if row.graph is graph:
+            return
+        row.graph = graph
         for task_id, ti in row.tasks.items():
             if task := row.graph.tasks.get(task_id):
                 ti.task = task
@@ -133,8 +137,13 @@ class TaskRunner:
         if is_early or (state.paused and not row.has_begun):
             return
         row.has_begun = True
-        for ti, verdict in [(ti, by_trigger_rule(ti)) for ti in tis if ti.state in SCHEDULABLE]:
-            self._decide(ti, verdict, state)
+        for ti, verdict in [(ti, by_trigger_rule(ti)) for ti in tis if ti.state not in FINISHED]:
+            if ti.state in SCHEDULABLE:
+                self._decide(ti, verdict, state)
+            elif verdict in RULED_OUT:
+                self._doubtful.add(row)
+        if row in self._doubtful and not state.paused:
+            self._call_off(row)
         if row.under_way or row in self.to_examine:
             return
         if not row.unfinished:
@@ -147,9 +156,8 @@ class TaskRunner:
         row = ti.row
         if row.let_through and _is_left_out(ti):
             verdict = "skipped"
-        if verdict == "skipped" or verdict == "upstream_failed":
-            self.move(ti, verdict)
-            self._runs.withhold(ti.task.outlets, row, verdict)
+        if verdict in RULED_OUT:
+            self._rule_out(ti, verdict)
         elif ti.wake or (ti.current and ti.current.last_poke):
             return  # Its retry or its next poke is still to come.
         elif verdict == "wait":
@@ -166,6 +174,26 @@ class TaskRunner:
         else:
             self.move(ti, "scheduled")
 
+    def _rule_out(self, ti: TaskRow, verdict: Verdict) -> None:
+        state: TaskState = "skipped" if verdict == "skipped" else "upstream_failed"
+        self.move(ti, state)
+        self._runs.withhold(ti.task.outlets, ti.row, state)
+
+    def _call_off(self, row: RunRow) -> None:
+        """A mark or an edit has ruled out a task that is under way.
+
+        Airflow stops it only in its search for a deadlock, which ends at a task that may run.
+        """
+        unfinished = [ti for _, ti in sorted(row.tasks.items()) if ti.state not in FINISHED]
+        if any(ti.state == "deferred" or _may_wait_for_ever(ti) for ti in unfinished):
+            return
+        for ti, verdict in [(ti, by_trigger_rule(ti)) for ti in unfinished]:
+            if verdict == "run":
+                return
+            if verdict in RULED_OUT:
+                self._rule_out(ti, verdict)
+        self._doubtful.remove(row)
+
     def _time_out(self, row: RunRow) -> None:
         skips_all = self._runs.release.run_timeout_skips_unscheduled_tasks
         self._end(row, "timeout")
@@ -177,6 +205,7 @@ class TaskRunner:
 
     def _end(self, row: RunRow, failed_by: RunFailure | None) -> None:
         row.wake = None
+        self._doubtful.discard(row)
         was_paused = self._runs.states[row.run.dag_id].paused
         self._runs.end(row, failed_by)
         if self._runs.states[row.run.dag_id].paused != was_paused:
@@ -196,12 +225,13 @@ def _needs_no_worker(ti: TaskRow, state: DagState) -> bool:
 
 
 def _is_deadlocked(row: RunRow) -> bool:
-    """For a run in which no task is under way. One that waits for the past is given for ever."""
+    """For a run in which no task is under way."""
     waiting = [ti for ti in row.tasks.values() if not ti.state]
-    return not any(
-        ti.task.depends_on_past
-        or ti.task.max_active_tis_per_dag is not None
-        or ti.task.max_active_tis_per_dagrun is not None
-        or by_trigger_rule(ti) == "run"
-        for ti in waiting
-    )
+    return not any(_may_wait_for_ever(ti) or by_trigger_rule(ti) == "run" for ti in waiting)
+
+
+def _may_wait_for_ever(ti: TaskRow) -> bool:
+    """While such a task is unfinished, Airflow does not look for a deadlock."""
+    task = ti.task
+    limits = task.max_active_tis_per_dag, task.max_active_tis_per_dagrun
+    return task.depends_on_past or limits != (None, None)
