@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: pdf bench serve replay fuzz book test links lint lock importable
+.PHONY: pdf bench serve replay fuzz book test links lint lock importable vocabulary
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
@@ -51,6 +51,9 @@ lock: $(READY)  ## Pin the dependencies of pyproject.toml in requirements.txt
 
 importable: $(READY)  ## List the names that each release of Airflow can import, by importing them
 	$(BIN)/python -m tests.airflow.importable
+
+vocabulary: $(READY)  ## List the names, settings and commands that the book's prose may use
+	$(BIN)/python -m tests.airflow.vocabulary
 
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -26,6 +26,10 @@ with DAG("job", schedule=[A], start_date=START, max_active_runs=1):
     BashOperator(task_id="work", bash_command="true")
 with DAG("both", schedule=A & B, start_date=START):
     BashOperator(task_id="work", bash_command="true")
+with DAG("listed", schedule=[A, B], start_date=START):
+    BashOperator(task_id="work", bash_command="true")
+with DAG("either", schedule=A | B, start_date=START):
+    BashOperator(task_id="work", bash_command="true")
 """
 
 
@@ -67,6 +71,24 @@ def success_updates_the_outlets(story):
     """A task updates its `outlets` by succeeding, whatever it wrote
 
     Airflow never looks at the data
+
+    `outlets`
+
+    only if it succeeds
+
+    counts for nothing
+
+    a task's success
+
+    makes no run
+
+    Only a success updates the asset
+
+    updates it on success
+
+    lists an asset in `outlets`
+
+    does not look at the data itself
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -75,13 +97,25 @@ def success_updates_the_outlets(story):
 
 @rule(updates, on="from 3.4")
 def each_update_makes_a_run(story):
-    """each update makes a run of its own, unless you turn on batching"""
+    """each update makes a run of its own, unless you turn on batching
+
+    gets a run
+
+    take their turn, oldest first
+
+    a burst of runs, unless you turn on `batch_asset_events`
+    """
     yield len(story.from_burst) == (2 if story.batching else story.burst)
 
 
 @rule(updates, on="before 3.4")
 def waiting_updates_merge(story):
-    """updates that pile up merge"""
+    """updates that pile up merge
+
+    **merge**
+
+    share one
+    """
     yield (
         len(story.from_burst) == 2
     )  # The first, and all that came during it.
@@ -100,7 +134,18 @@ def and_takes_updates_of_any_age(story):
 
 @rule(updates)
 def update_in_a_pause_starts_no_run(story):
-    """An update during a pause starts no run, and nor does unpausing"""
+    """An update during a pause starts no run, and nor does unpausing
+
+    gets no queued event
+
+    gets none
+
+    those in a pause start no run
+
+    would make no run for the updates in the pause
+
+    An update during a pause starts no run
+    """
     (pause,) = story.did("pause")
     yield len(story.runs.of("job")) == len(pause.runs.of("job"))
 
@@ -109,6 +154,70 @@ def update_in_a_pause_starts_no_run(story):
 def asset_run_has_no_dates(story):
     """In Airflow 3 an asset-triggered run has no logical date, no interval
     and no `ds`
+
+    is undefined
+
+    some runs in Airflow 3 have none
     """
     for run in story.runs.of("job"):
         yield (run.logical_date, run.data_interval, run.ds) == (None,) * 3
+
+
+@rule(updates, on=2)
+def airflow_2_says_dataset(story):
+    """a **dataset**
+
+    calls an asset a dataset
+
+    says dataset
+    """
+    importable = story.airflow.release.importable
+    yield "Dataset" in importable.names("airflow.datasets")
+    yield importable.names("airflow.sdk") is None
+
+
+@rule(updates, on=3)
+def airflow_3_says_asset(story):
+    """an **asset**
+
+    says asset
+    """
+    yield "Asset" in story.airflow.release.importable.names("airflow.sdk")
+
+
+@rule(updates, on=2)
+def dataset_run_is_dated_at_the_update(story):
+    """In Airflow 2 they did
+
+    the moment of the update
+
+    the day of the update, and not of the data
+    """
+    first_update = story.did("asset_event")[0]
+    yield story.from_burst[0].logical_date == first_update.now
+
+
+@rule(updates)
+def and_needs_each_asset(story):
+    """Each has a queued event
+
+    means "and"
+
+    uses up all the queued events of both assets
+
+    does not count again
+
+    An "and" is incomplete
+    """
+    last_a, b = story.did("asset_event")[-3:-1]
+    for dag_id in ("both", "listed"):
+        yield not last_a.runs.of(dag_id) and not b.before.of(dag_id)
+        # The update of A that comes later finds the one of B used up.
+        yield story.runs.of(dag_id).each("started_at") == [b.now]
+
+
+@rule(updates)
+def or_needs_one_asset(story):
+    """Either has one"""
+    for step in story.did("asset_event"):
+        yield len(step.made.of("either")) == 1

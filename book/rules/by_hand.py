@@ -46,7 +46,18 @@ def dates_of(runs):
 
 @rule(by_hand)
 def clearing_keeps_the_dates(story):
-    """A cleared run goes again, with the same dates"""
+    """A cleared run goes again, with the same dates
+
+    has not moved
+
+    with the same dates
+
+    is not deleted
+
+    The same run, with the same dates
+
+    clearing a run keeps its dates
+    """
     (step,) = story.did("clear")
     yield dates_of(step.runs) == dates_of(step.before)
     yield step.before[-1].started_at < step.runs[-1].started_at == step.now
@@ -57,6 +68,14 @@ def paused_trigger_stays_queued(story):
     """A run triggered on a paused DAG stays queued until you unpause
 
     A new DAG is paused, and a run that you trigger waits in it
+
+    starts nothing in a paused DAG
+
+    does not help
+
+    queued runs wait
+
+    exists but has not started
     """
     yield "job" in story.steps[0].paused
     (step,) = story.did("unpause")
@@ -67,8 +86,10 @@ def paused_trigger_stays_queued(story):
 
 @rule(by_hand)
 def unpausing_starts_both(story):
-    """Unpausing starts that run, and the latest scheduled one too, even with
-    `catchup=False`
+    """Unpausing starts that run, and the latest scheduled one too, even
+    with `catchup=False`
+
+    the latest missed
     """
     (step,) = story.did("unpause")
     latest = story.cron.tick_before(step.now)
@@ -78,7 +99,10 @@ def unpausing_starts_both(story):
 
 @rule(by_hand, on=3)
 def undated_trigger_has_no_date(story):
-    """In Airflow 3, a trigger without a date gives a run without `ds`"""
+    """In Airflow 3, a trigger without a date gives a run without `ds`
+
+    no interval at all
+    """
     (run,) = story.did("trigger")[0].made
     yield run.logical_date is None and run.ds is None
 
@@ -90,10 +114,16 @@ def undated_trigger_is_dated_now(story):
     yield step.made.each("logical_date") == [step.now]
 
 
-@rule(by_hand)
+@rule(by_hand, about="interval timetable")
 def dated_trigger_gets_the_ended_interval(story):
-    """With a date and an interval timetable, the UI and the REST API give the
-    latest interval that had ended by then
+    """With a date and an interval timetable, the UI and the REST API give
+    the latest interval that had ended by then
+
+    the latest interval that had *ended* by its logical date
+
+    the interval before the one that you want
+
+    follow the same rule
     """
     if has_intervals(story):
         (run,) = story.did("trigger")[1].made
@@ -103,10 +133,50 @@ def dated_trigger_gets_the_ended_interval(story):
 
 @rule(by_hand, on=3)
 def backfill_makes_the_missing_runs(story):
-    """In Airflow 3, a backfill makes the missing runs whose logical dates are
-    in its range
+    """In Airflow 3, a backfill makes the missing runs whose logical dates
+    are in its range
+
+    makes only the runs that are missing
+
+    Both ends are included
+
+    ignores that
+
+    works even before `start_date`
+
+    Nothing
     """
     (step,) = story.did("backfill")
     in_range = set(story.cron.ticks(story.first, story.last))
     missing = in_range - set(step.before.each("logical_date"))
     yield step.made.each("logical_date") == sorted(missing)
+
+
+@rule(by_hand, about="trigger timetable")
+def dated_trigger_covers_no_time(story):
+    """is empty
+
+    a trigger timetable gives
+    """
+    if not has_intervals(story):
+        (run,) = story.did("trigger")[1].made
+        yield run.data_interval_start == run.data_interval_end
+
+
+@rule(by_hand, on=3)
+def plain_cron_trigger_covers_no_time(story):
+    """a plain cron does in Airflow 3"""
+    if story.timetable == "plain":
+        (run,) = story.did("trigger")[1].made
+        yield run.data_interval_start == run.data_interval_end
+
+
+@rule(by_hand)
+def trigger_makes_a_manual_run(story):
+    """A *manual* run
+
+    The new run has other dates
+    """
+    for step in story.did("trigger"):
+        yield step.made.each("run_type") == ["manual"]
+        yield dates_of(step.runs[:-1]) == dates_of(step.before)

@@ -13,16 +13,40 @@ def dates_due(story, now):
 
 @rule(one_pause, mishaps)
 def paused_dag_gets_no_runs(story):
-    """A new DAG is paused, and a paused DAG gets no scheduled runs"""
+    """A new DAG is paused, and a paused DAG gets no scheduled runs
+
+    cannot start while the DAG is paused
+
+    a new DAG is **paused**
+
+    a new DAG starts paused
+
+    gets no scheduled runs
+    """
     yield "job" in story.steps[0].paused
     for step in story.steps:
         if "job" in step.paused:
             yield not step.made.where(run_type="scheduled")
 
 
-@rule(one_pause, backlog)
+@rule(one_pause, backlog, about="catchup on")
 def catchup_makes_every_run(story):
-    """`catchup=True` makes every missed run, a limited number at a time"""
+    """`catchup=True` makes every missed run, a limited number at a time
+
+    every run that it missed, oldest first
+
+    counts from `start_date`, not from the day that you deployed
+
+    fewer active ones than `max_active_runs`
+
+    oldest first
+
+    applies to every pause
+
+    with catchup on
+
+    starts every missed one
+    """
     dag = story.airflow.dag("job")
     if dag.catchup and not story.end:
         due = dates_due(story, story.airflow.now)
@@ -32,9 +56,28 @@ def catchup_makes_every_run(story):
             yield len(active) <= dag.max_active_runs
 
 
-@rule(one_pause)
+@rule(one_pause, about="catchup off")
 def no_catchup_makes_the_latest_run(story):
-    """`catchup=False` makes the latest missed run, at once"""
+    """`catchup=False` makes the latest missed run, at once
+
+    at once, for the latest tick that it missed
+
+    skips the older ticks
+
+    the latest one
+
+    make the latest run that is already due
+
+    Making only the latest missed run is what catchup *off* does
+
+    would still make its latest missed run
+
+    makes up only its latest missed run
+
+    If off, not before the latest run that is due
+
+    only the latest comes
+    """
     if not story.airflow.dag("job").catchup and not story.end:
         for step in story.did("unpause"):
             latest = set(dates_due(story, step.now)[-1:])
@@ -43,18 +86,20 @@ def no_catchup_makes_the_latest_run(story):
                 yield step.made.each("started_at") == [step.now]
 
 
-@rule(one_pause, on=2)
+@rule(one_pause, on=2, about="catchup on")
 def catchup_is_on_by_default(story):
     """It is the default in Airflow 2"""
     if story.catchup is None:
         yield story.airflow.dag("job").catchup
 
 
-@rule(one_pause, on=3)
+@rule(one_pause, on=3, about="catchup off")
 def catchup_is_off_by_default(story):
     """It is the default in Airflow 3
 
     Catchup is off by default in Airflow 3
+
+    catchup is off
     """
     if story.catchup is None:
         yield not story.airflow.dag("job").catchup
@@ -71,6 +116,22 @@ def catchup_never_fills_a_hole(story):
     Airflow never looks for missing runs
 
     A hole stays until you ask for its runs
+
+    goes on from the latest one
+
+    the scheduled run with the latest logical date
+
+    count as scheduled ones
+
+    After it
+
+    They are a hole behind the latest run
+
+    does not go back behind its latest run
+
+    behind the latest scheduled or backfill run
+
+    Catchup never fills it
     """
     for step in story.steps:
         for run in step.made.where(run_type="scheduled"):
@@ -82,6 +143,14 @@ def catchup_never_fills_a_hole(story):
 def end_date_bounds_the_logical_date(story):
     """`end_date` bounds the logical date, so the last run can start after
     it
+
+    the latest *logical date* allowed
+
+    `end_date`
+
+    Not after it
+
+    after which a schedule gives no more logical dates
     """
     if story.end:
         dates = story.runs.each("logical_date")
@@ -89,3 +158,34 @@ def end_date_bounds_the_logical_date(story):
         if story.airflow.dag("job").catchup:
             due = dates_due(story, story.airflow.now)
             yield dates == [date for date in due if date <= story.end]
+
+
+@rule(one_pause)
+def unpausing_starts_what_is_due(story):
+    """usually starts a run at once, whatever `catchup` says
+
+    nothing starts if the pause missed no tick
+
+    usually starts a run at once
+    """
+    if not story.end:
+        for step in story.did("unpause"):
+            done = step.before.each("logical_date")
+            latest = dates_due(story, step.now)[-1:]
+            is_owed = bool(latest) and latest[0] not in done
+            yield (step.now in step.made.each("started_at")) == is_owed
+
+
+@rule(one_pause)
+def an_ended_dag_stays_on(story):
+    """is not paused afterwards"""
+    if story.end and story.end < story.airflow.now:
+        yield not story.airflow.is_paused("job")
+
+
+@rule(one_pause, on=3)
+def airflow_3_makes_up_a_passed_tick(story):
+    """would start one now"""
+    step = story.did("unpause")[0]
+    if story.timetable == "plain" and not story.end:
+        yield bool(step.made) == bool(story.cron.ticks(story.start, step.now))

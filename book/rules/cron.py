@@ -72,6 +72,17 @@ def cron_is_a_pattern(story):
     week
 
     It does not count from `start_date`, or from the last run
+
+    is a tick
+
+    The day comes before the month: minute, hour, day, month
+
+    The minute comes before the hour
+
+    is matched by itself
+
+    Five fields that pick minutes, hours, days of the month, months and days
+    of the week
     """
     if story.days.february:
         yield ticks_as_the_calendar_says(story)
@@ -79,21 +90,50 @@ def cron_is_a_pattern(story):
 
 @rule(february)
 def either_day_field_will_do(story):
-    """With both day fields set, a date needs to fit only one"""
+    """With both day fields set, a date needs to fit only one
+
+    if it fits *either* field
+
+    the day of month **or** the day of week
+
+    They add up
+
+    The cron means "or"
+
+    That date **or** that weekday
+    """
     if story.days.form == "both":
         yield ticks_as_the_calendar_says(story)
 
 
 @rule(february)
 def nth_and_last_weekday(story):
-    """`#` and `L` pick one weekday in the month"""
+    """`#` and `L` pick one weekday in the month
+
+    `#`, which picks one such weekday in the month
+
+    `L`, for "last"
+
+    The first
+
+    The last
+    """
     if story.days.form == "nth":
         yield ticks_as_the_calendar_says(story)
 
 
-@rule(february)
+@rule(february, about="cron")
 def step_starts_again(story):
-    """A step starts again when its field does, so its gaps can be uneven"""
+    """A step starts again when its field does, so its gaps can be uneven
+
+    starts again in each month
+
+    counts up from the field's lowest value
+
+    Can be uneven
+
+    starts again each month
+    """
     if story.days.form == "step":
         yield ticks_as_the_calendar_says(story)
         yield story.runs[-1].ds == "2025-03-01"
@@ -101,7 +141,12 @@ def step_starts_again(story):
 
 @rule(february)
 def malformed_cron_fails_to_import(story):
-    """A malformed cron is an import error"""
+    """A malformed cron is an import error
+
+    fails loudly
+
+    is such an error
+    """
     if story.days.form == "malformed":
         yield bool(story.airflow.import_errors)
 
@@ -117,11 +162,25 @@ def impossible_date_never_runs(story):
         yield not story.runs
 
 
-@rule(one_pause)
+@rule(one_pause, about="interval timetable")
 def first_tick_starts_no_run(story):
-    """With an interval timetable, the first tick starts no run, so the rarer
-    the cron, the longer the wait
+    """With an interval timetable, the first tick starts no run, so the
+    rarer the cron, the longer the wait
+
+    one tick *before* the first run
     """
     if has_intervals(story) and story.runs:
         second = story.cron.ticks(story.start, story.airflow.now)[1]
         yield story.runs[0].started_at >= second
+
+
+@rule(one_pause, about="cron")
+def cron_returns_to_its_ticks(story):
+    """would return to its usual time
+
+    It returns to its ticks
+
+    goes back to its usual ticks
+    """
+    for run in story.steps[-1].made:
+        yield bool(story.cron.ticks(run.started_at, run.started_at))

@@ -54,9 +54,16 @@ def counts_from(anchor, runs, step):
     ]
 
 
-@rule(interrupted)
+@rule(interrupted, about="timedelta")
 def timedelta_gives_even_gaps(story):
-    """A timedelta gives even gaps of any length, counted from an anchor"""
+    """A timedelta gives even gaps of any length, counted from an anchor
+
+    Are even, while nothing is missed
+
+    A timedelta
+
+    fixes the gap between runs
+    """
     for runs in (story.before, story.after):
         for earlier, later in pairwise(runs):
             yield later.run_after - earlier.run_after == story.step
@@ -71,21 +78,101 @@ def anchor_is_start_date(story):
     yield len(runs) > 1 and counts_from(START, runs, story.step)
 
 
-@rule(interrupted, on=3)
+@rule(interrupted, on=3, about="catchup off, trigger timetable")
 def trigger_timetable_counts_from_its_return(story):
     """Otherwise Airflow 3's trigger timetable counts from the end of the
     pause or outage
+
+    dated at the moment of unpausing
+
+    the latest tick that it missed
+
+    the latest is the present
+
+    dated at the end of the outage
     """
     if not story.catchup and not has_intervals(story):
         yield len(story.after) > 1
         yield counts_from(story.back, story.after, story.step)
 
 
-@rule(interrupted)
+@rule(interrupted, about="catchup off, interval timetable")
 def interval_timetable_falls_back_on_the_grid(story):
     """After a long pause or outage, an interval timetable falls back on a
     grid that starts in 1970
+
+    is ignored
+
+    falls back on a grid
     """
     if not story.catchup and has_intervals(story):
         for run in story.after:
             yield not (run.logical_date - EPOCH) % story.step
+
+
+@rule(interrupted, about="catchup on")
+def catchup_keeps_the_anchor(story):
+    """does so here only with catchup on
+
+    every run from `start_date`
+
+    Both versions keep this anchor
+
+    so would this DAG with catchup on
+
+    keep their anchor and leave no gap
+
+    that is `start_date`
+
+    ties the ticks to that date
+    """
+    if story.catchup:
+        yield len(story.after) > 2
+        yield counts_from(START, story.runs, story.step)
+
+
+@rule(interrupted, about="catchup off, timedelta")
+def timedelta_can_move(story):
+    """does the same
+
+    It can move for good
+    """
+    if not story.catchup and (story.back - START) % story.step:
+        for run in story.after:
+            yield bool((run.logical_date - START) % story.step)
+
+
+@rule(interrupted, on=2, about="interval timetable")
+def plain_timedelta_has_intervals(story):
+    """That is Airflow 2's answer
+
+    an interval timetable
+
+    the latest interval that has closed
+
+    midnight on Jan 1, 1970
+
+    would wait for the first interval to end
+    """
+    if not story.named:
+        yield has_intervals(story)
+        if not story.catchup:
+            first = story.after[0]
+            yield first.run_after <= story.back < first.run_after + story.step
+            yield not (first.logical_date - EPOCH) % story.step
+
+
+@rule(interrupted, on=3, about="trigger timetable")
+def plain_timedelta_has_triggers(story):
+    """trigger timetable"""
+    if not story.named:
+        for run in story.runs:
+            yield run.data_interval == (run.run_after, run.run_after)
+
+
+@rule(interrupted)
+def named_delta_has_intervals(story):
+    """works in both versions"""
+    if story.named:
+        for run in story.runs:
+            yield run.data_interval_end - run.logical_date == story.step

@@ -57,8 +57,14 @@ def edits(version, new, timetable, catchup, hour):
 
 @rule(edits)
 def edit_applies_from_the_latest_run(story):
-    """A new schedule applies from the latest run, not from the moment of the
-    edit, so it can start a run at once
+    """A new schedule applies from the latest run, not from the moment of
+    the edit, so it can start a run at once
+
+    gets no last turn
+
+    takes the latest scheduled run
+
+    The new schedule applies from the latest run, not from the edit
     """
     if story.timetable == "trigger":
         edit = story.did("deploy")[2]
@@ -67,7 +73,7 @@ def edit_applies_from_the_latest_run(story):
         yield edit.made.each("run_after") == expected
 
 
-@rule(edits)
+@rule(edits, about="interval timetable")
 def intervals_do_not_meet(story):
     """With intervals, a move to another hour covers some time again, or
     leaves some out
@@ -82,6 +88,12 @@ def intervals_do_not_meet(story):
 def later_start_skips_runs(story):
     """A later `start_date` skips runs, except on a trigger timetable with
     catchup on
+
+    *later* is the usual way to skip a backlog
+
+    turn catchup off
+
+    `catchup=False`
     """
     first = story.did("unpause")[1].made[0]
     is_ignored = story.timetable == "trigger" and story.catchup
@@ -90,14 +102,24 @@ def later_start_skips_runs(story):
 
 @rule(edits)
 def earlier_start_adds_no_runs(story):
-    """An earlier one adds none behind the latest run"""
+    """An earlier one adds none behind the latest run
+
+    Moving `start_date` *earlier*
+    """
     edit = story.did("deploy")[1]
     yield bool(edit.before) and not edit.made
 
 
 @rule(edits)
 def new_id_is_a_new_dag(story):
-    """A new `dag_id` is a new DAG: it starts paused, and repeats work"""
+    """A new `dag_id` is a new DAG: it starts paused, and repeats work
+
+    a new DAG: paused, and with no runs to go on from
+
+    would repeat the latest
+
+    so does a renamed one
+    """
     yield "renamed" in story.did("deploy")[-1].paused
     done = story.runs.of("job").each("logical_date")
     again = story.runs.of("renamed").each("logical_date")
@@ -108,6 +130,16 @@ def new_id_is_a_new_dag(story):
 def plain_cron_covers_no_time(story):
     """In Airflow 3 a plain cron's run is dated on its own tick, and its
     interval is empty
+
+    They are equal
+
+    would cover no time in Airflow 3
+
+    selects nothing
+
+    a whole tick later
+
+    by default in Airflow 3 it does not
     """
     if story.timetable == "plain":
         yield not has_intervals(story)
@@ -130,7 +162,10 @@ def there_and_back(version, hour, catchup):
 
 @rule(there_and_back, on=3)
 def leaving_intervals_skips_a_date(story):
-    """In Airflow 3, going from intervals to triggers skips a logical date"""
+    """In Airflow 3, going from intervals to triggers skips a logical date
+
+    goes on from the *end* of the last interval
+    """
     old = story.did("deploy")[1].before
     yield story.runs[len(old)].logical_date - old[-1].logical_date == 2 * DAY
 
@@ -141,3 +176,58 @@ def going_back_loses_an_interval(story):
     old = story.did("deploy")[2].before
     restored = story.runs[len(old)]
     yield restored.data_interval_start - old[-1].data_interval_end == DAY
+
+
+@rule(edits, about="catchup off")
+def edit_makes_the_latest_tick(story):
+    """the latest tick of the new schedule since that run"""
+    if not story.catchup:
+        edit = story.did("deploy")[2]
+        since = story.new.ticks(edit.before[-1].run_after, edit.now)
+        if story.timetable == "trigger":
+            yield edit.made.each("run_after") == since[-1:]
+        yield len(edit.made) <= 1
+
+
+@rule(edits, about="catchup on")
+def edit_makes_every_tick(story):
+    """get them all"""
+    if story.catchup and story.timetable == "trigger":
+        edit = story.did("deploy")[2]
+        since = story.new.ticks(edit.before[-1].run_after, edit.now)
+        yield edit.made.each("run_after") == since
+
+
+@rule(edits, about="catchup on, trigger timetable")
+def trigger_timetable_ignores_a_later_start(story):
+    """reads `start_date` only to place the very first run
+
+    makes the whole backlog regardless
+
+    ignores a later `start_date`
+    """
+    if story.catchup and story.timetable == "trigger":
+        yield story.did("unpause")[1].made[0].logical_date < story.later
+
+
+@rule(edits, about="trigger timetable")
+def trigger_timetable_needs_catchup_off(story):
+    """A trigger timetable needs `False`"""
+    if story.timetable == "trigger":
+        first = story.did("unpause")[1].made[0]
+        yield (first.logical_date < story.later) == story.catchup
+
+
+@rule(edits, about="interval timetable")
+def interval_timetable_obeys_a_later_start(story):
+    """what an interval timetable does
+
+    obeys the new date
+
+    An interval timetable needs `True`
+    """
+    if story.timetable == "interval":
+        first = story.did("unpause")[1].made[0]
+        wanted = story.new.ticks(story.later, story.airflow.now)[0]
+        yield first.logical_date >= wanted
+        yield first.logical_date == wanted or not story.catchup

@@ -12,14 +12,34 @@ def on_time(story):
 
 @rule(one_pause)
 def runs_fall_due_on_ticks(story):
-    """A schedule marks ticks"""
+    """A schedule marks ticks
+
+    does not count from `start_date`
+
+    both versions the same ticks
+    """
     for run in story.runs:
         yield bool(story.cron.ticks(run.run_after, run.run_after))
 
 
 @rule(one_pause)
 def ticks_begin_at_start_date(story):
-    """`start_date` says where they begin, and not when to run"""
+    """`start_date` says where they begin, and not when to run
+
+    where the first *interval* begins
+
+    a lower bound
+
+    the first tick that is not before it
+
+    `start_date`
+
+    Not before it
+
+    No scheduled run comes before `start_date`
+
+    before which a schedule has no ticks
+    """
     ticks = story.cron.ticks(story.start, story.airflow.now)
     for run in story.runs:
         yield run.logical_date in ticks
@@ -27,10 +47,31 @@ def ticks_begin_at_start_date(story):
         yield story.runs[0].logical_date == ticks[0]
 
 
-@rule(one_pause, on=2)
+@rule(one_pause, on=2, about="interval timetable")
 def airflow_2_waits_for_the_interval(story):
     """Airflow 2 starts a run at the end of the interval between two ticks,
     and labels it with the beginning
+
+    the time from one tick to the next
+
+    when that interval ends
+
+    from the beginning
+
+    waits for its end
+
+    as long as the interval
+
+    the day before the run starts
+
+    in Airflow 2
+
+    the time from one tick of the schedule to the next, and starts at the
+    *end* of it
+
+    waits for intervals
+
+    dated a period earlier
     """
     if story.timetable == "plain":
         for run in on_time(story):
@@ -38,9 +79,16 @@ def airflow_2_waits_for_the_interval(story):
             yield run.logical_date == story.cron.tick_before(run.started_at)
 
 
-@rule(one_pause, on=3)
+@rule(one_pause, on=3, about="trigger timetable")
 def airflow_3_runs_on_the_tick(story):
-    """Airflow 3 starts a run on the tick, and labels it with that tick"""
+    """Airflow 3 starts a run on the tick, and labels it with that tick
+
+    starts on the tick, takes its label from that tick
+
+    a day that has only just begun
+
+    in Airflow 3
+    """
     if story.timetable == "plain":
         for run in on_time(story):
             ticks = story.cron.ticks(run.started_at, run.started_at)
@@ -49,5 +97,28 @@ def airflow_3_runs_on_the_tick(story):
 
 @rule(no_schedule)
 def no_schedule_no_runs(story):
-    """With `schedule=None`, Airflow starts no run by itself"""
+    """With `schedule=None`, Airflow starts no run by itself
+
+    starts nothing
+
+    `schedule=None`
+
+    means "only when triggered"
+    """
     yield not story.runs
+
+
+@rule(one_pause, on=2)
+def airflow_2_skips_the_first_tick(story):
+    """begins a new wait
+
+    only *opens* the first interval
+
+    does not run on the first tick
+
+    opens an interval
+    """
+    if story.timetable == "plain" and story.runs:
+        first, second = story.cron.ticks(story.start, story.airflow.now)[:2]
+        yield story.runs[0].logical_date >= first
+        yield story.runs[0].started_at >= second

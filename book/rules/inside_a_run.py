@@ -65,7 +65,14 @@ def two_tasks(version, last_rule, first_ends, retries, timeout, pause):
 
 @rule(two_tasks)
 def leaves_decide_the_state(story):
-    """A run takes its state from its leaves"""
+    """A run takes its state from its leaves
+
+    Only the tasks at the end of the graph count
+
+    its **leaves**: the tasks that have nothing downstream
+
+    fails if a leaf is `failed` or `upstream_failed`
+    """
     (run,) = story.runs
     if run.failed_by != "timeout":
         yield (run.state == "failed") == (run.task("last").state in FAILURES)
@@ -73,7 +80,12 @@ def leaves_decide_the_state(story):
 
 @rule(two_tasks)
 def all_done_hides_a_failure(story):
-    """An `all_done` task at the end can hide a failure"""
+    """An `all_done` task at the end can hide a failure
+
+    does not get past an `all_done` task
+
+    can be green with a failed task in it
+    """
     (run,) = story.runs
     is_failed = run.task("first").state == "failed"
     if story.last_rule == "all_done" and is_failed and not story.timeout:
@@ -84,6 +96,12 @@ def all_done_hides_a_failure(story):
 def pause_holds_the_next_task(story):
     """A pause lets running tasks finish, and holds the rest until you
     unpause
+
+    the tasks that have not begun wait until you unpause
+
+    does not stop
+
+    so do its tasks that have not begun
     """
     if story.pause:
         (run,) = story.did("unpause")[-1].before
@@ -93,17 +111,36 @@ def pause_holds_the_next_task(story):
 
 @rule(two_tasks)
 def retry_keeps_the_run_active(story):
-    """A run that waits for a retry is still active"""
+    """A run that waits for a retry is still active
+
+    is `up_for_retry`
+
+    becomes `up_for_retry`, and the run goes on
+
+    is still active
+    """
     for step in story.steps:
         for run in step.runs:
             if run.task("first").state == "up_for_retry":
                 yield run.state == "running"
 
 
-@rule(two_tasks)
+@rule(two_tasks, about="dagrun_timeout")
 def run_timeout_counts_the_wait(story):
     """`dagrun_timeout` counts that wait, and can end the run before the
     retry
+
+    counts from the start of the run
+
+    It reached its `dagrun_timeout`
+
+    counts from the start of the run, and the waits count too
+
+    The whole run, waits included
+
+    The run fails, and nothing is retried
+
+    How long a whole run may take
     """
     (run,) = story.runs
     if story.timeout and story.retries and story.first_ends == "failed":
@@ -132,8 +169,15 @@ def a_failed_past(version, limit, hours, remedy):
 
 @rule(a_failed_past)
 def one_failure_halts_the_task(story):
-    """With `depends_on_past`, one failure halts that task in all later
-    runs
+    """With `depends_on_past`, one failure halts that task in all later runs
+
+    are all `running`
+
+    They wait, because of `depends_on_past`
+
+    does not fail
+
+    wait until it has succeeded
     """
     for run in story.halted[1:]:
         yield (run.state, run.task("work").tries) == ("running", 0)
@@ -141,7 +185,14 @@ def one_failure_halts_the_task(story):
 
 @rule(a_failed_past)
 def marking_or_clearing_frees_it(story):
-    """Mark it as a success, or clear it and give its run a place"""
+    """Mark it as a success, or clear it and give its run a place
+
+    the *oldest* run
+
+    Raise `max_active_runs` by one
+
+    needs no free place
+    """
     yield len(story.runs) == story.hours + 1
     for run in story.runs:
         yield run.task("work").state == "success"
@@ -160,9 +211,45 @@ def latest_only(version, late, takes):
 
 @rule(latest_only)
 def latest_only_goes_by_the_clock(story):
-    """`LatestOnlyOperator` skips what follows it once the next run is
-    due
+    """`LatestOnlyOperator` skips what follows it once the next run is due
+
+    skips the tasks after it, in all runs but the latest
+
+    looks at the clock, and asks whether the *next* run is due yet
     """
     for run in story.runs.where(state="success"):
         is_late = run.task("only").ended_at > run.run_after + HOUR
         yield (run.task("z").state == "skipped") == is_late
+
+
+@rule(two_tasks)
+def retries_add_up(story):
+    """waiting out its `retry_delay`
+
+    counts only the further ones
+
+    `(retries + 1) * its time + retries * retry_delay`
+
+    after its `retry_delay`
+    """
+    (run,) = story.runs
+    if story.first_ends == "failed" and not story.timeout:
+        tries, delays = story.retries + 1, story.retries * 11 * MINUTE
+        first = run.task("first")
+        yield first.tries == tries
+        yield first.ended_at - run.started_at == tries * 7 * MINUTE + delays
+
+
+@rule(two_tasks)
+def upstream_decides_the_start(story):
+    """have succeeded
+
+    `all_done`: start when the upstream tasks have ended, however they ended
+
+    that they all succeed
+    """
+    (run,) = story.runs
+    first, last = run.task("first"), run.task("last")
+    if run.failed_by != "timeout" and story.last_rule != "one_failed":
+        is_free = story.last_rule == "all_done" or first.state == "success"
+        yield bool(last.tries) == is_free

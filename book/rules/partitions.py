@@ -53,6 +53,8 @@ def keyed_updates(version, hours):
 def partitioned_run_has_a_key(story):
     """A partitioned run has a key in place of a logical date, and its
     updates carry that key
+
+    carries it
     """
     for run in story.runs:
         yield bool(run.partition_key) and run.logical_date is None
@@ -62,7 +64,12 @@ def partitioned_run_has_a_key(story):
 
 @rule(keyed_updates, on="from 3.2")
 def consumer_joins_by_key(story):
-    """A partitioned consumer runs for a key when all its assets have it"""
+    """A partitioned consumer runs for a key when all its assets have it
+
+    waits for the same key from all its assets
+
+    counts for its own key alone
+    """
     keys = story.runs.of("joined").each("partition_key")
     yield set(keys) == set(story.from_a) & set(story.from_b)
 
@@ -75,7 +82,12 @@ def keys_do_not_start_plain_consumers(story):
 
 @rule(keyed_updates, on="from 3.2")
 def mapper_only_renames(story):
-    """A mapper renames keys, and each update still makes a run"""
+    """A mapper renames keys, and each update still makes a run
+
+    `StartOfDayMapper` keeps the day, and drops the time
+
+    Each update makes one
+    """
     keys = story.runs.of("mapped").each("partition_key")
     yield keys == [key[:10] for key in story.from_a]
 
@@ -98,7 +110,10 @@ def a_week_of_keys(version, gap, backwards):
 
 @rule(a_week_of_keys, on="from 3.3")
 def rollup_waits_for_every_key(story):
-    """A rollup waits for every key of its window"""
+    """A rollup waits for every key of its window
+
+    must all have come
+    """
     expected = [story.airflow.now] if story.gap is None else []
     yield story.runs.each("created_at") == expected
 
@@ -119,6 +134,10 @@ def time_and_data(version, comes):
 def run_needs_time_and_data(story):
     """`AssetAndTimeSchedule` holds a scheduled run back until there is an
     update, whichever day that is for
+
+    needs both
+
+    any update will do
     """
     (run,) = story.runs
     yield run.run_type == "scheduled"

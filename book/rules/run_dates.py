@@ -12,6 +12,10 @@ def no_run_starts_before_it_is_due(story):
     """`run_after` is when a run is due
 
     It can start later, never sooner
+
+    When the run is due
+
+    at which a run is due
     """
     for run in story.runs:
         if run.started_at:
@@ -20,17 +24,46 @@ def no_run_starts_before_it_is_due(story):
 
 @rule(mishaps)
 def logical_date_starts_the_interval(story):
-    """A scheduled run's logical date is the start of that interval, and `ds`
-    is its day in UTC
+    """A scheduled run's logical date is the start of that interval, and
+    `ds` is its day in UTC
+
+    The start of that interval
+
+    The logical date's day
+
+    cut from the UTC date
+
+    where its interval begins
+
+    the day of the logical date in UTC
+
+    the start of its data interval
+
+    is a UTC date
     """
     for run in story.runs.where(run_type="scheduled").in_zone(story.zone):
         yield run.logical_date == run.data_interval_start
         yield run.ds == f"{run.logical_date.astimezone(UTC):%Y-%m-%d}"
 
 
-@rule(one_pause)
+@rule(one_pause, about="interval timetable")
 def interval_timetable_fires_at_the_end(story):
-    """An interval timetable fires at the end of the time between two ticks"""
+    """An interval timetable fires at the end of the time between two ticks
+
+    One tick to the next
+
+    ends only at the next *tick*
+
+    waits for its last interval to close
+
+    when its interval ends
+
+    An interval timetable
+
+    `CronDataIntervalTimetable`
+
+    cover the time from one tick to the next, and start at its end
+    """
     if has_intervals(story):
         for run in story.runs:
             start, end = run.data_interval
@@ -38,23 +71,131 @@ def interval_timetable_fires_at_the_end(story):
             yield run.run_after == end
 
 
-@rule(one_pause)
+@rule(one_pause, about="trigger timetable")
 def trigger_timetable_fires_on_the_tick(story):
-    """A trigger timetable fires on the tick, and by default covers no time"""
+    """A trigger timetable fires on the tick, and by default covers no time
+
+    No time at all
+
+    empty interval
+
+    covers no time
+
+    has no interval to wait for
+
+    has nothing to do with catchup
+
+    `CronTriggerTimetable`
+
+    start on the tick and, by default, cover no time
+    """
     if not has_intervals(story):
         for run in story.runs:
             yield run.data_interval == (run.run_after, run.run_after)
 
 
-@rule(one_pause, on=2)
+@rule(one_pause, on=2, about="interval timetable")
 def plain_cron_has_intervals(story):
-    """A plain cron gets the first in Airflow 2"""
+    """A plain cron gets the first in Airflow 2
+
+    Airflow 2 assumes that every job is like that
+
+    Airflow 2
+
+    interval timetable
+    """
     if story.timetable == "plain":
         yield has_intervals(story)
 
 
-@rule(one_pause, on=3)
+@rule(one_pause, on=3, about="trigger timetable")
 def plain_cron_has_triggers(story):
-    """the second in Airflow 3"""
+    """the second in Airflow 3
+
+    Airflow 3 changed the default
+
+    Airflow 3
+
+    Airflow 3's trigger timetable
+    """
     if story.timetable == "plain":
         yield not has_intervals(story)
+
+
+@rule(one_pause)
+def named_timetable_is_obeyed(story):
+    """Each version has both timetables
+
+    `CronTriggerTimetable`, which both versions have
+
+    on either version
+
+    mean the same on Airflow 2
+    """
+    if story.timetable != "plain":
+        yield has_intervals(story) == (story.timetable == "interval")
+
+
+@rule(mishaps)
+def logical_dates_are_unique(story):
+    """no other run of the DAG can have the same one
+
+    cannot have two with the same one
+
+    cannot share a logical date
+    """
+    yield len(set(story.runs.each("logical_date"))) == len(story.runs)
+
+
+@rule(one_pause, on="before 3.2")
+def id_holds_the_logical_date(story):
+    """from the logical date"""
+    for run in story.runs:
+        yield run.run_id == f"scheduled__{run.logical_date.isoformat()}"
+
+
+@rule(one_pause, on="from 3.2")
+def id_holds_run_after(story):
+    """from `run_after`
+
+    the end of the interval
+    """
+    for run in story.runs:
+        yield run.run_id == f"scheduled__{run.run_after.isoformat()}"
+
+
+@rule(one_pause, about="interval timetable")
+def interval_run_is_dated_a_tick_back(story):
+    """The tick before it starts
+
+    a whole interval earlier
+
+    by the tick before
+
+    a tick later
+
+    the *latest* tick
+    """
+    if has_intervals(story):
+        for run in story.runs:
+            yield run.logical_date == story.cron.tick_before(run.run_after)
+
+
+@rule(one_pause, about="trigger timetable")
+def trigger_run_is_dated_on_its_tick(story):
+    """The tick on which it starts
+
+    labels a run with its own tick
+
+    by the tick on which it is due
+
+    their logical dates are their ticks
+
+    logical date is the tick itself
+
+    the *next* tick
+    """
+    if not has_intervals(story):
+        for run in story.runs:
+            ticks = story.cron.ticks(run.run_after, run.run_after)
+            yield ticks == [run.logical_date]

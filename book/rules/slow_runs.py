@@ -50,7 +50,22 @@ def active_at(runs, instant):
 
 @rule(slow_job)
 def runs_overlap_up_to_the_limit(story):
-    """Runs overlap, up to `max_active_runs`"""
+    """Runs overlap, up to `max_active_runs`
+
+    does not wait for a run to end before it starts the next
+
+    Each tick starts a run
+
+    They overlap
+
+    They overlap unless you set `max_active_runs=1`
+
+    limits how many of a DAG's runs may be under way
+
+    does not wait for the run before
+
+    a DAG's runs may be under way together
+    """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
         for tick in story.ticks:
@@ -62,6 +77,8 @@ def runs_overlap_up_to_the_limit(story):
 def catchup_skips_or_falls_behind(story):
     """At that limit, or in an outage, `catchup=False` skips ticks and
     `catchup=True` falls behind
+
+    every missed run, or only the latest
     """
     for place, run in enumerate(story.runs):
         if story.catchup:
@@ -72,7 +89,12 @@ def catchup_skips_or_falls_behind(story):
 
 @rule(slow_job)
 def failure_does_not_hold_back_the_next(story):
-    """A failed run does not hold back the next"""
+    """A failed run does not hold back the next
+
+    goes on making them
+
+    off by default
+    """
     if story.ends == "failed" and story.minutes < 60 and not story.gives_up:
         yield story.until_outage.each("started_at") == story.ticks
 
@@ -81,6 +103,10 @@ def failure_does_not_hold_back_the_next(story):
 def repeated_failures_pause_the_dag(story):
     """`max_consecutive_failed_dag_runs` pauses a DAG when its latest runs
     have all failed
+
+    have this setting
+
+    looks at the *latest* runs, and one that is still going breaks the row
     """
     if story.gives_up and story.ends == "failed":
         runs, reached = story.runs, False
@@ -95,8 +121,12 @@ def repeated_failures_pause_the_dag(story):
 
 @rule(a_failed_past)
 def failed_past_stops_the_schedule(story):
-    """With `depends_on_past`, the runs after a failure wait, and the schedule
-    stops once they fill `max_active_runs`
+    """With `depends_on_past`, the runs after a failure wait, and the
+    schedule stops once they fill `max_active_runs`
+
+    makes runs until `max_active_runs` are active
+
+    Once they fill `max_active_runs`, the schedule has stopped
     """
     waiting = story.halted.where(state="running")
     yield len(waiting) == len(story.halted) - 1
@@ -105,8 +135,49 @@ def failed_past_stops_the_schedule(story):
 
 @rule(slow_job)
 def schedule_sets_only_when_due(story):
-    """A schedule says when a run is due, not when it ends"""
+    """A schedule says when a run is due, not when it ends
+
+    sets only the first
+    """
     for run in story.until_outage:
         yield run.run_after in story.ticks
         if run.ended_at:
             yield run.ended_at == run.started_at + story.minutes * MINUTE
+
+
+@rule(slow_job, about="catchup off")
+def no_catchup_skips_ticks(story):
+    """takes the latest tick each time, and **skips the others**
+
+    Ticks are skipped
+
+    the latest one that fell due
+
+    only the last of them gets a run
+
+    will skip some ticks
+
+    the latest run only, since catchup is off
+
+    Catchup is off, and skipped them
+
+    only the latest of the missing runs is made
+    """
+    if not story.catchup:
+        for run in story.runs:
+            yield run.run_after == run.created_at.replace(minute=0)
+
+
+@rule(slow_job, about="catchup on")
+def catchup_falls_behind(story):
+    """skips nothing, and **falls behind**
+
+    The DAG falls behind
+
+    what `catchup=True` would give
+
+    `catchup=True` that brings back the days
+    """
+    if story.catchup:
+        for place, run in enumerate(story.runs):
+            yield run.run_after == MONDAY + place * HOUR

@@ -47,6 +47,8 @@ def built_in(version, catchup, late, look_back):
 def events_run_on_the_list(story):
     """`EventsTimetable` runs on a list of instants, and with catchup off it
     makes up none that it missed
+
+    `EventsTimetable`, with catchup on
     """
     expected = [at for at in EVENTS if story.catchup or at > story.unpaused]
     yield story.runs.of("events").each("run_after") == expected
@@ -56,6 +58,10 @@ def events_run_on_the_list(story):
 def interval_looks_back_from_the_tick(story):
     """`interval=` gives each run a fixed look back, wherever the last one
     ended
+
+    the tick minus `interval`
+
+    *ends* on the tick
     """
     for run in story.runs.of("window"):
         (tick,) = SIX.ticks(run.run_after, run.run_after)
@@ -64,8 +70,10 @@ def interval_looks_back_from_the_tick(story):
 
 @rule(built_in, on=3)
 def several_crons_are_one_schedule(story):
-    """In Airflow 3, `MultipleCronTriggerTimetable` merges several crons into
-    one schedule
+    """In Airflow 3, `MultipleCronTriggerTimetable` merges several crons
+    into one schedule
+
+    in Airflow 3
     """
     span = MONDAY, story.airflow.now
     ticks = sorted(SIX.ticks(*span) + TWICE.ticks(*span))
@@ -79,8 +87,31 @@ def several_crons_are_one_schedule(story):
 def run_immediately_false_runs_a_recent_tick(story):
     """In Airflow 3, `run_immediately=False` matters only without a
     `start_date`, and still runs a recent tick
+
+    `False` means "only if the tick is recent": within a tenth of the time
+    between ticks
     """
     is_recent = story.unpaused - SIX.tick_before(story.unpaused) <= DAY / 10
     at_once = story.runs.where(started_at=story.unpaused)
     yield len(at_once.of("dated")) == 1
     yield bool(at_once.of("undated")) == is_recent
+
+
+@rule(built_in, about="catchup off")
+def missed_events_are_gone(story):
+    """looks only at events that are yet to come
+
+    can lose a run
+
+    The event had passed
+    """
+    if not story.catchup:
+        for run in story.runs.of("events"):
+            yield run.run_after > story.unpaused
+
+
+@rule(built_in)
+def interval_moves_the_logical_date(story):
+    """the interval's start"""
+    for run in story.runs.of("window"):
+        yield run.logical_date == run.run_after - story.look_back * HOUR

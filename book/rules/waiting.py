@@ -31,7 +31,14 @@ def shared_pool(version, mode, slots):
 
 @rule(shared_pool)
 def scheduled_means_no_slot(story):
-    """A task in `scheduled` is waiting for a slot"""
+    """A task in `scheduled` is waiting for a slot
+
+    stays `scheduled`
+
+    "ready, but without a slot"
+
+    stays `scheduled` until it gets one
+    """
     states = [task.state for task in story.run.tasks]
     if "scheduled" in states:
         yield states.count("running") == (story.slots or 0)
@@ -39,7 +46,10 @@ def scheduled_means_no_slot(story):
 
 @rule(shared_pool)
 def missing_pool_gives_no_slot(story):
-    """A pool that does not exist gives it none, and no error"""
+    """A pool that does not exist gives it none, and no error
+
+    nothing fails if the pool is missing
+    """
     if not story.slots:
         yield {task.state for task in story.run.tasks} == {"scheduled"}
         yield story.run.state == "running"
@@ -50,6 +60,10 @@ def only_poke_mode_holds_a_slot(story):
     """A sensor in `poke` mode holds its slot while it waits
 
     In `reschedule` or deferrable mode it does not
+
+    keeps its slot
+
+    `mode="reschedule"`, the sensor ends after each poke
     """
     if story.slots == 1:
         is_held = story.run.task("work").state == "scheduled"
@@ -70,13 +84,19 @@ def wide_runs(version, limit, runs):
 
 @rule(wide_runs, on=2)
 def max_active_tasks_for_the_dag(story):
-    """`max_active_tasks` is for the whole DAG in Airflow 2"""
+    """`max_active_tasks` is for the whole DAG in Airflow 2
+
+    for the whole DAG
+    """
     yield sum(story.running) == story.limit
 
 
 @rule(wide_runs, on=3)
 def max_active_tasks_for_each_run(story):
-    """for each run in Airflow 3"""
+    """for each run in Airflow 3
+
+    for each run
+    """
     yield set(story.running) == {story.limit}
 
 
@@ -101,6 +121,18 @@ def two_dags(version, delta, date):
 def sensor_wants_one_date(story):
     """An `ExternalTaskSensor` looks for one exact logical date: its own,
     minus `execution_delta`
+
+    does not look for the other DAG's latest run
+
+    *exactly its own logical date*
+
+    subtracts it from its own logical date, so it is *mine minus theirs*
+
+    Subtract logical dates, not start times
+
+    Exactly
+
+    Mine minus theirs
     """
     there = story.runs.of("other").each("logical_date")
     for run in story.runs.of("job"):
@@ -110,11 +142,23 @@ def sensor_wants_one_date(story):
 
 @rule(two_dags)
 def trigger_hands_over_a_date_only(story):
-    """`TriggerDagRunOperator` can hand over a logical date, but not a
-    data interval
+    """`TriggerDagRunOperator` can hand over a logical date, but not a data
+    interval
+
+    is not handed over
+
+    If you pass one
     """
     if story.date == "logical_date":
         pairs = zip(story.runs.of("job"), story.runs.of("third"), strict=True)
         for parent, child in pairs:
             yield child.logical_date == parent.logical_date
             yield child.data_interval != parent.data_interval
+
+
+@rule(shared_pool)
+def highest_priority_goes_first(story):
+    """the highest `priority_weight`"""
+    if story.slots == 1 and story.mode == "poke":
+        yield story.run.task("wait").state == "running"
+        yield story.run.task("work").state == "scheduled"

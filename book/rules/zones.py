@@ -88,6 +88,18 @@ def starts_near_the_change(story, dag_id):
 def zone_of_a_cron(story):
     """A cron is read in its timetable's zone, or else that of `start_date`,
     or else `default_timezone`
+
+    The timetable's zone wins
+
+    ignores it
+
+    The `timezone` of a timetable that you name
+
+    The zone of `start_date`
+
+    The installation's `default_timezone`
+
+    gives the DAG its time zone
     """
     morning = {(6, story.minute)}
     yield clock_times(story, "named", story.change.zone) == morning
@@ -97,7 +109,10 @@ def zone_of_a_cron(story):
 
 @rule(clock_change)
 def dates_are_stored_in_utc(story):
-    """A run's dates are stored in UTC"""
+    """A run's dates are stored in UTC
+
+    keeps every date in UTC
+    """
     for run in story.runs:
         for date in (run.logical_date, *run.data_interval):
             yield not date.utcoffset()
@@ -119,13 +134,20 @@ def cron_keeps_time_and_timedelta_keeps_gap(story):
 
 @rule(clock_change)
 def missing_time_moves_forward(story):
-    """A fixed time in the missing hour moves forward with the clocks"""
+    """A fixed time in the missing hour moves forward with the clocks
+
+    moves the tick to one that does
+
+    keeps its minutes
+
+    moves forward with the clocks
+    """
     if story.change.is_forward:
         moved = timedelta(minutes=story.minute)
         yield starts_near_the_change(story, "night") == [moved]
 
 
-@rule(clock_change, on="before 3.4")
+@rule(clock_change, on="before 3.4", about="catchup off, interval timetable")
 def missing_time_loses_its_run(story):
     """with intervals and catchup off, its run is lost"""
     if story.change.is_forward:
@@ -138,6 +160,16 @@ def repeated_hour(story):
     """A fixed time in the repeated hour runs only in the second pass
 
     An every-hour cron runs in both
+
+    the later of its two instants
+
+    lets the first pass go by, and runs in the second
+
+    is not doubled
+
+    in the second pass
+
+    runs in both passes
     """
     if not story.change.is_forward:
         second = timedelta(minutes=story.minute)
@@ -146,3 +178,39 @@ def repeated_hour(story):
             second - HOUR,
             second,
         ]
+
+
+@rule(clock_change, about="cron")
+def cron_keeps_the_time(story):
+    """It keeps the local time
+
+    holds a cron to the local clock
+    """
+    times = clock_times(story, "local", story.change.zone)
+    yield times == {(6, story.minute)}
+
+
+@rule(clock_change, about="timedelta")
+def timedelta_keeps_the_gap(story):
+    """It keeps the gap
+
+    is counted in UTC, whatever the zone of `start_date`
+
+    keeps its gap
+
+    ignores it
+    """
+    yield len(clock_times(story, "delta", "UTC")) == 1
+    yield len(clock_times(story, "delta", story.change.zone)) == 2
+
+
+@rule(clock_change)
+def every_hour_cron_follows_real_time(story):
+    """covers every hour, the cron follows the time that really passes
+
+    covers every hour
+
+    follows the time that really passes
+    """
+    for earlier, later in pairwise(story.runs.of("hourly")):
+        yield later.started_at - earlier.started_at == HOUR

@@ -33,6 +33,7 @@ OTHER_BLOCKS = {
     "{index}",
     "{ledger}",
     "{install}",
+    "{parsed-literal}",
     "{whole-pdf}",
 }
 OTHER_PROGRAMS = {"cd", "curl", "dagclock", "git", "pip", "pre-commit", "pytest", "ruff"}

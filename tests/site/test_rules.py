@@ -5,6 +5,7 @@ import re
 import pytest
 
 from dagclock.book.rules import runner
+from dagclock.book.rules.role import plain
 from tests.book.books import ROOT
 
 pytestmark = pytest.mark.xdist_group("course")
@@ -16,8 +17,8 @@ def test_every_rule_and_each_of_its_wordings_is_used(report):
     source = "".join(file.read_text() for file in FOLDER.glob("*.py"))
     written = re.findall(r"^@rule\([^@]*?^def (\w+)", source, re.MULTILINE)
     assert sorted(written) == sorted(trial.name for trial in report.trials)
-    used = {(use.name, use.words.lower().rstrip(".;:,")) for use in report.rule_uses}
-    said = {(t.name, words.lower().rstrip(".;:,")) for t in report.trials for words in t.wordings}
+    used = {(use.name, plain(use.words)) for use in report.rule_uses}
+    said = {(t.name, plain(words)) for t in report.trials for words in t.wordings}
     assert said - used == set()
 
 

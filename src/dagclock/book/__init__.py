@@ -8,6 +8,7 @@ from dagclock.book import (
     backing,
     cells,
     claims,
+    code_spans,
     context,
     crons,
     elements,
@@ -41,7 +42,7 @@ __all__ = ["CELL_EVENT", "Report", "ShownCell", "build_book", "check_book", "shi
 
 _CHECKING = (verdict, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging, signposts)
-_WORDS = (context, premises, rule_role, backing, spoilers)
+_WORDS = (context, premises, rule_role, backing, code_spans, spoilers)
 _SHOWING = (elements, crons, goals, ledger, notes, notebook, explorer, search, whereabouts, assets)
 
 

@@ -1,4 +1,4 @@
-"""General sentences must be backed: summaries, the cheat sheet's rows, "always" and "never"."""
+"""General sentences must be backed: summaries, the cheat sheet's rows, versions, "never"."""
 
 import re
 from collections.abc import Iterator
@@ -9,20 +9,32 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from dagclock.book.checks import LineFault
-from dagclock.book.context.setting import masked, sentences
-from dagclock.book.elements import ancestors, anchor
+from dagclock.book.context.setting import asserted, masked, sentences
+from dagclock.book.context.versions import named_versions
+from dagclock.book.elements import ancestors, anchor, built_text, fold_title, spans
+from dagclock.book.marks import marked_block, marked_words
+from dagclock.book.names import lines_with
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.prose import blocks
 from dagclock.book.report import Statement
+from dagclock.book.signposts import signposts
 from dagclock.book.words import MARK
+from dagclock.model.release import RELEASES
 
 _HOW = "back it with a {rule}, a {claim} or a {cite}, or mark it as {advice}"
 # "A run that was never made" tells of one case.
 _ABSOLUTE = re.compile(
     r"(?<!\bwas )(?<!\bwere )(?<!\bhad )(?<!\bhas )(?<!\bhave )(?<!\bnot )"
-    r"\b(?:always|never)\b(?! (?:came|ran|made|did|got|began|[a-z]+[^e]ed)\b)",
+    r"\b(?:always|never)\b(?! (?:came|ran|made|did|got|began|[a-z]+[^e]ed)\b)"
+    r"|\b(?:(?:old|new)est first|(?:lower|upper) bound|by default|defaults to)\b",
     re.IGNORECASE,
 )
+
+
+def is_teaching(page: Page) -> bool:
+    """A chapter, or a page that readers look things up in."""
+    is_chapter = any(feature.kind == "goals" for feature in page.report.features)
+    return is_chapter or page.path.stem in ("cheat-sheet", "glossary", "recipes")
 
 
 def _note_advice(page: Page, node: nodes.Element, line: int, name: str) -> None:
@@ -36,9 +48,7 @@ class AdviceRole(SphinxRole):
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         page, name = current_page(self.env), f"advice-{self.env.new_serialno('advice') + 1}"
         line = page.source.take(self.name, self.text, self.lineno).line
-        parts = enumerate(self.text.strip().split("`"))
-        words = (nodes.literal(part, part) if n % 2 else nodes.Text(part) for n, part in parts)
-        node = nodes.inline("", "", *words, classes=["advice"])
+        node = nodes.inline("", "", *spans(self.text.strip()), classes=["advice"])
         _note_advice(page, node, line, name)
         return [anchor(self.inliner.document, name), node], []
 
@@ -55,7 +65,7 @@ class AdviceBlock(SphinxDirective):
         return [anchor(self.state.document, name), node]
 
 
-def _is_backing(node: nodes.Node) -> bool:
+def is_backing(node: nodes.Node) -> bool:
     classes = node["classes"] if isinstance(node, nodes.Element) else []
     return "evidence" in getattr(node, "attributes", ()) or bool(
         {"rule", "cite", "advice"} & set(classes)
@@ -64,7 +74,7 @@ def _is_backing(node: nodes.Node) -> bool:
 
 def _text(node: nodes.Node) -> str:
     """With a mark for whatever backs a sentence."""
-    if _is_backing(node):
+    if is_backing(node):
         return MARK + "." * node.astext().rstrip().endswith(".")
     if isinstance(node, nodes.literal):
         return f"`{node.astext()}`"
@@ -78,7 +88,7 @@ def _is_summary(node: nodes.Element) -> bool:
 
 
 def _is_backed(part: nodes.Element) -> bool:
-    return any(map(_is_backing, [*part.findall(nodes.Element), *ancestors(part)]))
+    return any(map(is_backing, [*part.findall(nodes.Element), *ancestors(part)]))
 
 
 def _says_absolute(block: nodes.Element, sentence: str) -> str:
@@ -90,10 +100,39 @@ def _says_absolute(block: nodes.Element, sentence: str) -> str:
     return found[0] if found else ""
 
 
+def _sets_the_stage(block: nodes.Element) -> bool:
+    """Whether its versions are checked against what it leads to: a cell, an answer or a column."""
+    around = [block, *ancestors(block)]
+    if any(isinstance(one, marked_block | built_text | nodes.thead) for one in around):
+        return True
+    if any({"quiz-question", "sd-tab-label"} & set(one["classes"]) for one in around):
+        return True
+    if isinstance(block, nodes.term | nodes.title | nodes.rubric | fold_title):
+        return True
+    if "exercise" in block.parent["classes"]:
+        return True
+    after = block.next_node(nodes.Element, descend=False, siblings=True)
+    return after is not None and after.get("nb_element") == "cell_code"
+
+
+def _unbacked_version(page: Page, block: nodes.Element, sentence: str) -> str:
+    """Each version that a sentence names needs a check, or a name that only that version has."""
+    named = asserted(masked(sentence), named_versions)
+    named = [said for said in named if said.meaning.releases <= RELEASES.keys()]
+    if not named or _sets_the_stage(block):
+        return ""
+    checked = [_text(one) for one in block.findall(marked_words)]
+    if any(words in sentence for words in (*checked, *(one.words for one in signposts(page)))):
+        return ""
+    codes = [lines_with(code) for code in re.findall(r"`([^`]+)`", sentence)]
+    owed = {said.meaning.lines: said.words for said in named if said.meaning.lines not in codes}
+    return list(owed.values())[-1] if len(owed) > sentence.count(MARK) else ""
+
+
 def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
     for block in blocks(doctree):
         around = list(ancestors(block))
-        if any(map(_is_backing, around)) or any("goals" in one["classes"] for one in around):
+        if any(map(is_backing, around)) or any("goals" in one["classes"] for one in around):
             continue
         is_heading = isinstance(block, nodes.title | nodes.term)
         if is_heading and _is_backed(block.parent):
@@ -101,9 +140,11 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
         is_point = not is_heading and not any("quiz" in one["classes"] for one in around)
         text, in_summary = _text(block), is_point and any(map(_is_summary, around))
         for sentence in (text[one].strip() for one in sentences(text)):
-            if MARK in sentence or not re.search(r"\w", sentence):
+            if word := _unbacked_version(page, block, sentence):
+                what = f'what this says of "{word}"'
+            elif MARK in sentence or not re.search(r"\w", sentence):
                 continue
-            if word := _says_absolute(block, sentence):
+            elif word := _says_absolute(block, sentence):
                 what = f'this "{word}"'
             elif in_summary:
                 what = f'the summary\'s "{sentence}"'
@@ -123,10 +164,8 @@ def _unbacked_rows(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
     page = current_page(app.env)
-    is_chapter = any(feature.kind == "goals" for feature in page.report.features)
-    is_cheat_sheet = page.path.stem == "cheat-sheet"
-    problems = list(_unbacked_sentences(page, doctree)) if is_chapter or is_cheat_sheet else []
-    problems += _unbacked_rows(page, doctree) if is_cheat_sheet else ()
+    problems = list(_unbacked_sentences(page, doctree)) if is_teaching(page) else []
+    problems += _unbacked_rows(page, doctree) if page.path.stem == "cheat-sheet" else ()
     for problem in problems:
         page.fail(*problem)
 

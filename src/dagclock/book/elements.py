@@ -1,10 +1,13 @@
 """The nodes that our markup makes. Builders other than HTML treat each as its base class."""
 
+import re
 from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
+
+_SPAN = re.compile(r"(`[^`]*`|\*\*?[A-Za-z][A-Za-z ]*\*\*?)")
 
 
 class marked(nodes.inline):
@@ -24,12 +27,16 @@ class built_text(nodes.container):
 
 
 def spans(words: str) -> list[nodes.Node]:
-    """Words as nodes; what stands between backticks is code."""
-    return [
-        nodes.literal(part, part) if index % 2 else nodes.Text(part)
-        for index, part in enumerate(words.split("`"))
-        if part
-    ]
+    """Words as nodes; what stands between backticks is code, and between stars, emphasis."""
+    return [_span(part) for part in _SPAN.split(words) if part]
+
+
+def _span(part: str) -> nodes.Node:
+    if not _SPAN.fullmatch(part):
+        return nodes.Text(part)
+    if part.startswith("`"):
+        return nodes.literal(part[1:-1], part[1:-1])
+    return (nodes.strong if part.startswith("**") else nodes.emphasis)("", part.strip("*"))
 
 
 def ancestors(node: nodes.Element) -> Iterator[nodes.Element]:

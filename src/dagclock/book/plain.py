@@ -55,6 +55,8 @@ class Plain:
                 return f"{caption}\n\n```python\n{self._listing(argument, options)}\n```"
             case "code-block" | "code":
                 return f"{caption}\n\n```{argument}\n{body.strip()}\n```"
+            case "parsed-literal":
+                return f"```text\n{self._inline(body).strip()}\n```"
             case "quiz":
                 return self._quiz(body)
             case "install":

@@ -81,6 +81,7 @@ class RuleUse:
     words: str
     name: str
     releases: frozenset[str]  # Those that the words speak of.
+    ruled_out: frozenset[str]  # The cases whose opposites they stand under.
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Trial:
 
     name: str
     wordings: tuple[str, ...]
+    about: tuple[str, ...]
     releases: tuple[str, ...]
     played: int
     met: int  # How many stories met its premise.

@@ -1,4 +1,4 @@
-"""A claim must rest on the catchup, schedule and limits that the words around it name."""
+"""A claim must rest on the catchup, schedule, timetable and limits that its words name."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,6 +13,11 @@ _CATCHUP = re.compile(
     r"|`catchup ?= ?(?P<flag>True|False)`|\b(?P<without>without|no) catchup\b",
     re.IGNORECASE,
 )
+_TIMETABLE = re.compile(
+    r"\b(interval|trigger) timetable|\bwith (interval)s\b|`\w+(Interval|Trigger)Timetable`"
+    r"|^(Interval|Trigger)s,",
+    re.IGNORECASE,
+)
 _ON = ("on", "true")
 _LIMIT = re.compile(r"`(max_active_runs|max_active_tasks|max_consecutive_failed_dag_runs)=(\d+)`")
 _SCHEDULE = re.compile(
@@ -21,10 +26,17 @@ _SCHEDULE = re.compile(
 )
 
 
-def _named_catchup(text: str) -> list[Said[bool]]:
+def named_catchup(text: str) -> list[Said[bool]]:
     return [
         Said(found[0], found.start(), (found["switch"] or found["flag"] or "").lower() in _ON)
         for found in _CATCHUP.finditer(text)
+    ]
+
+
+def named_timetables(text: str) -> list[Said[str]]:
+    return [
+        Said(found[0], found.start(), f"{''.join(found.groups('')).lower()} timetable")
+        for found in _TIMETABLE.finditer(text)
     ]
 
 
@@ -44,6 +56,10 @@ def _dags(evidence: Evidence) -> list[Dag]:
 
 def _has_catchup(evidence: Evidence, catchup: bool) -> bool:
     return any(dag.catchup == catchup for dag in _dags(evidence))
+
+
+def _has_timetable(evidence: Evidence, kind: str) -> bool:
+    return any(kind.split()[0] in dag.timetable.name.lower() for dag in _dags(evidence))
 
 
 def _has_limit(evidence: Evidence, limit: tuple[str, int]) -> bool:
@@ -73,6 +89,7 @@ def _unmet(
 def objections(setting: Setting, evidence: Evidence) -> Iterator[str]:
     is_premise = evidence.attribute in ("start_date", "end_date", "now")
     if evidence.dags and not is_premise:
-        yield from _unmet(setting, evidence, _named_catchup, _has_catchup)
+        yield from _unmet(setting, evidence, named_catchup, _has_catchup)
+        yield from _unmet(setting, evidence, named_timetables, _has_timetable)
         yield from _unmet(setting, evidence, _named_limits, _has_limit)
         yield from _unmet(setting, evidence, named_schedules, _has_schedule)

@@ -7,21 +7,21 @@ from docutils import nodes
 
 from dagclock.book.context.evidence import Evidence
 from dagclock.book.context.setting import Frame, Reach, Setting
-from dagclock.book.elements import built_text, fold_title, marked
+from dagclock.book.elements import ancestors, built_text, fold_title, marked
 from dagclock.book.words import MARK
 
 _NAMES_A_VERSION = re.compile(r"airflow|versions?|releases?", re.IGNORECASE)
 
 
 def _is_checked(node: nodes.Node) -> bool:
-    return isinstance(node, marked) and ("evidence" in node or "rule" in node)
+    return isinstance(node, marked) and any(key in node for key in ("evidence", "rule", "cites"))
 
 
 def text_of(node: nodes.Node) -> str:
     """The words as a reader meets them, with code in backticks and a mark for each claim."""
     if isinstance(node, marked) and _is_checked(node):
         # A rule's words are a sentence of their own, whose versions speak for what follows.
-        return MARK + "".join(map(text_of, node.children)) if "rule" in node.attributes else MARK
+        return MARK if "evidence" in node else MARK + "".join(map(text_of, node.children))
     if isinstance(node, nodes.literal):
         return f"`{node.astext()}`"
     if isinstance(node, nodes.Text):
@@ -34,14 +34,13 @@ def text_of(node: nodes.Node) -> str:
 
 def block_of(node: nodes.Element) -> nodes.Element:
     """The paragraph, title or the like that the node is in."""
-    while isinstance(node.parent, nodes.TextElement):
-        node = node.parent
-    return node
+    return next(one for one in ancestors(node) if not isinstance(one, nodes.Inline))
 
 
 def setting_of(claim: marked, kept: list[Evidence]) -> Setting:
     block = block_of(claim)
-    text, claims = text_of(block), list(filter(_is_checked, block.findall(marked)))
+    text = "".join(map(text_of, block.children))  # A diagram has no text of its own.
+    claims = list(filter(_is_checked, block.findall(marked)))
     places = [mark.start() for mark in re.finditer(MARK, text)]
     neighbours = {
         at: kept[one["evidence"]]

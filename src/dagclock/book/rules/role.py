@@ -11,13 +11,14 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 
+from dagclock.book.context.cases import ruled_out
 from dagclock.book.context.evidence import kept_evidence
 from dagclock.book.context.setting import Reach, Setting, asserted
 from dagclock.book.context.surroundings import setting_of
 from dagclock.book.context.turns import denial
 from dagclock.book.context.versions import named_versions, single_versions
 from dagclock.book.elements import anchor, marked, spans
-from dagclock.book.marks import releases_of
+from dagclock.book.marks import ReleaseMark, mark_of, releases_of
 from dagclock.book.page import INSPECT, current_page, page_reports
 from dagclock.book.release_words import as_words
 from dagclock.book.report import Failure, Report, RuleUse, Trial
@@ -46,13 +47,15 @@ class RuleRole(SphinxRole):
         return [anchor(self.inliner.document, target), node], []
 
 
-def _spoken_of(words: str, setting: Setting, allowed: frozenset[str]) -> frozenset[str]:
-    """The releases that a reader takes the words to be about. With no name, that is all."""
+def _spoken_of(
+    words: str, setting: Setting, allowed: frozenset[str], mark: ReleaseMark | None
+) -> frozenset[str]:
+    """The releases that a reader takes the words to be about. With no name or mark, that is all."""
     named = asserted(words, named_versions)
     named = named or setting.governing(named_versions, Reach.SENTENCE)
     named = named or setting.governing(single_versions, Reach.SECTION)
     if not named:
-        return allowed
+        return allowed & mark.releases if mark else allowed
     return frozenset(
         name
         for name in allowed
@@ -69,25 +72,31 @@ def _note_uses(app: Sphinx, doctree: nodes.document) -> None:
         setting = setting_of(node, kept_evidence(app.env))
         if turn := denial(setting):
             page.fail(line, f'the rule "{words}" is turned round by "{turn}"')
-        releases = _spoken_of(words, setting, releases_of(page, node))
+        releases = _spoken_of(words, setting, releases_of(page, node), mark_of(page, node))
+        opposites = frozenset(ruled_out(words, setting))
         page.report.rule_uses.append(
-            RuleUse(page.name, line, node["target"], words, node["rule"], releases)
+            RuleUse(page.name, line, node["target"], words, node["rule"], releases, opposites)
         )
 
 
-def _plain(words: str) -> str:
-    return re.sub(r"[.;:,]$", "", words[:1].lower() + words[1:])
+def plain(words: str) -> str:
+    """Without what cannot change their meaning: capitals, articles, emphasis and punctuation."""
+    parts = re.findall(r"`[^`]*`|[\w'.-]*\w", words)
+    parts = [part if "`" in part else part.lower() for part in parts]
+    return " ".join(part for part in parts if part not in ("a", "an", "the"))
 
 
 def _objections(use: RuleUse, trial: Trial | None) -> Iterator[str]:
     if trial is None:
         yield f"there is no rule named {use.name} in {FOLDER}/"
         return
-    if _plain(use.words) not in map(_plain, trial.wordings):
+    if plain(use.words) not in map(plain, trial.wordings):
         yield (
             f'the rule {use.name} does not say "{use.words}". If its code shows that, '
             "add the words to its docstring, as a paragraph"
         )
+    for case in use.ruled_out.intersection(trial.about):
+        yield f'{use.name} is about "{case}", but "{use.words}" stands under the opposite'
     if not use.releases:
         yield f'the versions named around "{use.words}" are not among those of its mark'
     if untried := use.releases - set(trial.releases):

@@ -161,9 +161,8 @@ class Trials:
             message = f"no story met the premise of {rule.name} on Airflow {as_words(idle)}"
             failure = Failure(code.co_filename, code.co_firstlineno, message)
         sample = () if failure else tuple(map(self._recorded, _sample(progress.met)))
-        return Trial(
-            rule.name, rule.wordings, rule.releases, progress.played, met.total(), sample, failure
-        )
+        said = rule.name, rule.wordings, rule.about, rule.releases
+        return Trial(*said, progress.played, met.total(), sample, failure)
 
     def _recorded(self, case: _Case) -> PageSimulation:
         with recording() as made:

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from dagclock.airflow import Airflow, observer
+from dagclock.book.context.cases import CASES
 from dagclock.book.release_words import in_order, read_releases
 from dagclock.errors import DagclockError
 from dagclock.model.release import RELEASES, Release, release_named
@@ -107,6 +108,7 @@ class Rule:
     holds: Property
     kinds: tuple[Stories, ...]
     releases: tuple[str, ...]
+    about: tuple[str, ...]
 
     @property
     def name(self) -> str:
@@ -119,11 +121,17 @@ class Rule:
         return tuple(" ".join(paragraph.split()) for paragraph in paragraphs)
 
 
-def rule(*kinds: Stories, on: int | str | None = None) -> Callable[[Property], Rule]:
+def rule(
+    *kinds: Stories, on: int | str | None = None, about: str = ""
+) -> Callable[[Property], Rule]:
     """Marks a generator of what must be true of a story. If it yields nothing, it does not apply.
 
     `on` is a line, such as 3, or releases as a mark names them: "from 3.2". By default, all.
+    `about` names the cases that it is limited to: "catchup off, trigger timetable".
     """
+    cases = tuple(about.split(", ")) if about else ()
+    if not set(cases) <= set(CASES):
+        raise DagclockError(f"a rule can be about {', '.join(CASES)}; not {about!r}")
     if isinstance(on, str):
         releases = in_order(read_releases(on))
     else:
@@ -132,6 +140,6 @@ def rule(*kinds: Stories, on: int | str | None = None) -> Callable[[Property], R
     def mark(holds: Property) -> Rule:
         if not (kinds and releases and inspect.isgeneratorfunction(holds)):
             raise DagclockError(f"{holds.__name__} needs stories, releases and a `yield`")
-        return Rule(holds, kinds, tuple(releases))
+        return Rule(holds, kinds, tuple(releases), cases)
 
     return mark
