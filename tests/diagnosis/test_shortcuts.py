@@ -14,6 +14,7 @@ from dagclock.diagnosis.why import why_in_files, why_in_story
 from dagclock.model.instants import MOMENT, instant, offset_changes, zone
 from dagclock.model.release import NEWEST
 from dagclock.scheduler import leaps
+from dagclock.scheduler.events import SchedulerUp
 from dagclock.views.why_words import message
 from tests.airflow.strategies import ZONES, distances, landmarks
 from tests.diagnosis.asking import NEW_YORK, date, explained, on_intervals, seeded, source
@@ -223,3 +224,16 @@ def test_why_after_a_scenario_has_ended_is_what_a_full_simulation_says(
     quick = quick_answers(why_in_story(airflow.simulation, at))
     plain = plain_answers(airflow, at)
     assert quick == plain
+
+
+@seeded(30)
+@given(stories(daily | hourly | st.just("20 * * * *"), st.integers(0, 3)), versions)
+def test_routine_runs_are_those_that_the_scheduler_makes(story, major):
+    text, start, at = story
+    dag = explained(text, start, [NEWEST[major].name]).forecasts[NEWEST[major].name].dag
+    quick, plain = (simulation.installed([dag], NEWEST[major], start - DAY) for _ in range(2))
+    for each, routine in ((quick, simulation.Routine(at + MONTH, 40)), (plain, None)):
+        each.apply(SchedulerUp())
+        simulation.advance(each, lambda runs=each.runs: len(runs) >= 40, routine)
+    assert [run.as_json() for run in quick.runs] == [run.as_json() for run in plain.runs]
+    assert (quick.now, quick.next_wake) == (plain.now, plain.next_wake)

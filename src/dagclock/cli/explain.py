@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC
 from functools import partial
@@ -117,7 +118,7 @@ def _print_json(deployment: Deployment, about_files: list[Finding], asked: Asked
 
 
 def _print_in_brief(deployment: Deployment, about_files: list[Finding]) -> set[str]:
-    briefs, severities = _shown(deployment, in_brief)
+    briefs, severities = _shown(deployment, partial(in_brief, Counter()))
     with Terminal() as terminal:
         show_folder(terminal, deployment, briefs, about_files)
     return severities

@@ -31,8 +31,8 @@ def deploy(
         elif not os.path.lexists(what):
             deployment.refuse(what, missing(what))
         elif os.path.isdir(what):  # noqa: PTH112 - this one never raises
-            folder = Path(what)
-            for path in dag_files(folder, question.releases, deployment.refuse):
+            folder = Path(what).absolute()
+            for path in dag_files(Path(what), question.releases, deployment.refuse):
                 files.setdefault(os.path.realpath(path), GivenFile(path, folder))
         elif what.lower().endswith(".json"):
             deployment.refuse(what, "it is not a DAG file; a scenario goes to `simulate` or `why`")

@@ -46,7 +46,7 @@ def stalls(
     cron, passed = crons[0], set()
     for at in offset_changes(cron.timezone, since, since + min(until - since, CALENDAR_CYCLE)):
         change = ClockChange(at, cron.timezone)
-        if (shape := _shape(cron, change)) in passed:
+        if not cron.may_be_upset_by(change.shift) or (shape := _shape(cron, change)) in passed:
             continue
         with suppress(TimetableError):  # No ticks on one side of it.
             crossing = CronCrossing(dag, release, change)

@@ -13,7 +13,7 @@ from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.deployment import Deployment
 from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
 from dagclock.diagnosis.instant_tasks import with_instant_tasks
-from dagclock.diagnosis.simulation import advance, plan_work, since_their_start
+from dagclock.diagnosis.simulation import Routine, advance, plan_work, since_their_start
 from dagclock.errors import DagclockError, Unknowable
 from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag, with_producers
@@ -165,16 +165,14 @@ def _changes(edit: Edit, release: Release) -> RunChanges | None:
     _deploy(edited, old, new)
     counted = edited.backlog(dag_id).runs if new else 0
     edited.apply(SchedulerUp())
-    at_once = _runs(edited, dag_id)[len(past) :]
+    at_once = _runs(edited, dag_id, len(past))
     backlog = max(counted, len(at_once)) if edited.has_stopped else len(at_once)
     if not old or edited.has_stopped:
         return RunChanges(backlog=backlog, at_once=at_once[: question.count])
     end = min(_play_on(simulation, dag_id, now + HORIZON) for simulation in (kept, edited))
     until = end - min(MARGIN, (end - now) / 2)
-    olds, news = (
-        [run for run in _runs(simulation, dag_id)[len(past) :] if run.created_at <= end]
-        for simulation in (kept, edited)
-    )
+    if_kept, if_edited = (_runs(each, dag_id, len(past)) for each in (kept, edited))
+    olds, news = ([run for run in runs if run.created_at <= end] for runs in (if_kept, if_edited))
     days = Counter(run.ds for run in (*past, *olds))
     same_time = _take_pairs(olds, news, lambda run: run.run_after)
     same_day = _take_pairs(olds, news, lambda run: days[run.ds] == 1 and run.ds)
@@ -183,7 +181,7 @@ def _changes(edit: Edit, release: Release) -> RunChanges | None:
         until=until,
         backlog=backlog,
         at_once=at_once[: question.count],
-        repeated_ds=sorted({run.ds for run in _runs(edited, dag_id)[len(past) :] if run.ds} & done),
+        repeated_ds=sorted({run.ds for run in if_edited if run.ds} & done),
         lost=[run for run in olds if run.created_at <= until],
         added=[run for run in news if now < run.created_at <= until],
         moved=[pair for pair in same_day if pair.old.created_at <= until],
@@ -195,8 +193,8 @@ def _changes(edit: Edit, release: Release) -> RunChanges | None:
     )
 
 
-def _runs(simulation: Simulation, dag_id: str) -> list[Run]:
-    return list(simulation.record(dag_id).runs) if dag_id in simulation.dags else []
+def _runs(simulation: Simulation, dag_id: str, first: int = 0) -> list[Run]:
+    return list(simulation.record(dag_id).runs[first:]) if dag_id in simulation.dags else []
 
 
 def _deploy(simulation: Simulation, old: list[Dag], new: list[Dag]) -> None:
@@ -218,7 +216,7 @@ def _play_on(simulation: Simulation, dag_id: str, horizon: datetime) -> datetime
     def is_enough() -> bool:
         return simulation.now >= horizon or len(runs) >= most or simulation.has_stopped
 
-    advance(simulation, is_enough)
+    advance(simulation, is_enough, Routine(horizon, most))
     return min(simulation.now, horizon) if is_enough() else horizon
 
 

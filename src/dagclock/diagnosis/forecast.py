@@ -13,7 +13,7 @@ from dagclock.diagnosis.instant_tasks import with_instant_tasks
 from dagclock.diagnosis.question import Question
 from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.diagnosis.reasons.schedule import fault
-from dagclock.diagnosis.simulation import advance, installed, run_to_next
+from dagclock.diagnosis.simulation import Routine, advance, installed, run_to_next
 from dagclock.errors import LimitExceeded, TimetableError, Unknowable
 from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag, with_producers
@@ -23,6 +23,7 @@ from dagclock.scheduler.events import SchedulerUp
 from dagclock.timetables import DagRunInfo, crons_of
 
 MOST_PRODUCER_RUNS = 20_000
+YEAR = 365 * DAY
 
 ProducersOf = Callable[[str], Sequence[Dag]]  # Takes an asset's URI.
 
@@ -125,7 +126,7 @@ def forecast_together(
     firsts = [record.decisions[-1].plan.run for record in records]
     simulation.apply(SchedulerUp())
     if only:
-        run_to_next(simulation, only.dag_id, wanted, most)
+        run_to_next(simulation, only.dag_id, wanted, most, Routine(now + YEAR, wanted))
     else:
         advance(
             simulation,

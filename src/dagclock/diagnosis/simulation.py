@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from dagclock.errors import LimitExceeded
 from dagclock.model.assets import Asset
@@ -22,6 +23,13 @@ MOST_PUT_OFF = 13
 MOST_RETRIES = 3_000
 LONG_BEFORE = timedelta(days=365)
 ENDLESS = timedelta(days=365 * 900)
+
+
+class Routine(NamedTuple):
+    """How far a simulation may go by `run_routine`: to an instant, and to so many runs in all."""
+
+    until: datetime
+    runs: int
 
 
 def deployed(
@@ -80,7 +88,9 @@ def check_within(simulation: Simulation, max_runs: int | None, at: datetime) -> 
         raise LimitExceeded(f"this needs more runs than the limit of {max_runs:,}")
 
 
-def advance(simulation: Simulation, until: Callable[[], object]) -> None:
+def advance(
+    simulation: Simulation, until: Callable[[], object], routine: Routine | None = None
+) -> None:
     """Move the clock on until the condition holds, or no run is coming."""
     records = simulation.dags.values()
     patience = MOST_PUT_OFF if any(record.dag.reparse for record in records) else MOST_RETRIES
@@ -96,7 +106,10 @@ def advance(simulation: Simulation, until: Callable[[], object]) -> None:
             ):
                 return
             made, is_for_a_run = len(simulation.runs), any(r.wake == wake for r in records)
-            simulation.run_until(wake)
+            if routine:
+                simulation.run_routine(routine.until, routine.runs - made)
+            if len(simulation.runs) == made:
+                simulation.run_until(wake)
             if len(simulation.runs) > made:
                 idle = 0
             elif is_for_a_run:
@@ -131,7 +144,13 @@ def has_keys(dag: Dag) -> bool:
     return dag.timetable.is_partitioned or bool(dag.partitioning)
 
 
-def run_to_next(simulation: Simulation, dag_id: str, count: int, most_others: int) -> bool:
+def run_to_next(
+    simulation: Simulation,
+    dag_id: str,
+    count: int,
+    most_others: int,
+    routine: Routine | None = None,
+) -> bool:
     """Move the clock on until the DAG has `count` runs, or will have no more.
 
     False if the search was given up, because other DAGs make `most_others` runs on the way.
@@ -144,6 +163,7 @@ def run_to_next(simulation: Simulation, dag_id: str, count: int, most_others: in
             or len(simulation.runs) >= most
             or (len(simulation.dags) > 1 and not may_run_again(simulation, dag_id))
         ),
+        routine,
     )
     return len(runs) >= count or len(simulation.runs) < most
 

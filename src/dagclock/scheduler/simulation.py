@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
+from itertools import islice
 from math import inf
 
 from dagclock.errors import DagclockError, Refused
@@ -17,6 +18,7 @@ from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.leaps import FastForward, Leap
 from dagclock.scheduler.planning import plan
 from dagclock.scheduler.results import DagRecord, RunList
+from dagclock.scheduler.routine import repeats
 from dagclock.scheduler.rows import RunRow, TaskRow, Work
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.state import DagState
@@ -152,6 +154,24 @@ class Simulation:
         finally:
             self._runs.fast_forward = None
         return journey.leaps
+
+    def run_routine(self, until: datetime, most: int) -> None:
+        """A quick way through some of what `run_until` does, making up to `most` runs or none.
+
+        It leaves out the decisions, the tasks' steps and the asset updates that go with them.
+        """
+        runs = self._runs
+        if len(runs.states) != 1 or not runs.is_up:
+            return
+        (state,), made = runs.states.values(), len(runs.rows)
+        most = min(most, (self._max_runs or MAX_RUNS) - made)
+        for row in islice(repeats(state, self.now, until), max(most, 0)):
+            state.add(row)
+            runs.rows.append(row)
+            self._clock.now = row.run.run_after
+        if len(runs.rows) > made:
+            runs.notice(state)
+            self._settle(until)
 
     def _settle(self, heading_for: datetime) -> None:
         """Repeat the scheduler's pass until nothing more happens at this instant."""

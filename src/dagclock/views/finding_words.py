@@ -26,14 +26,20 @@ def worded(finding: Finding) -> WordedFinding:
     cases = finding.by_release or {"": finding.facts}
     messages = {name: filled(WORDS[case][0], values) for name, (case, values) in cases.items()}
     remedies = {name: filled(WORDS[case][1], values) for name, (case, values) in cases.items()}
+    message = by_release(messages, finding.is_everywhere)
+    return unworded(finding)._replace(message=message, remedy=by_release(remedies))
+
+
+def unworded(finding: Finding) -> WordedFinding:
+    """For one that is only counted or pointed at."""
     return WordedFinding(
         file=finding.file,
         line=finding.line,
         dag_id=finding.dag_id,
         code=finding.code,
         severity=finding.severity,
-        message=by_release(messages, finding.is_everywhere),
-        remedy=by_release(remedies),
+        message="",
+        remedy="",
         chapter=finding.chapter,
         uses_dates=bool(finding.facts.values.get("used")),
     )

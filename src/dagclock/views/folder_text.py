@@ -14,7 +14,7 @@ from dagclock.model.plurals import counted
 from dagclock.model.release import Release
 from dagclock.views import dag_words, wording
 from dagclock.views.finding_text import show_finding, show_place, show_unknown
-from dagclock.views.finding_words import WordedFinding, worded
+from dagclock.views.finding_words import WordedFinding, unworded, worded
 from dagclock.views.phrases import alike, release_names
 from dagclock.views.terminal import Terminal, plain
 
@@ -31,16 +31,19 @@ class Brief(NamedTuple):
     name: str
     schedule: str
     next_runs: dict[str, str]  # By the release's name.
-    findings: list[WordedFinding]
+    findings: list[WordedFinding]  # A note that is sure to be only counted has no words.
     unknowns: list[tuple[str | None, Unknown]]
 
 
-def in_brief(dag: DeployedDag, findings: Sequence[Finding]) -> Brief:
+def in_brief(notes_met: Counter[str], dag: DeployedDag, findings: Sequence[Finding]) -> Brief:
+    """`notes_met` counts, by code, the notes of the DAGs that have been put in brief so far."""
+    notes_met.update(finding.code for finding in findings if finding.severity == "note")
+    folded = _folded(notes_met)
     return Brief(
         name=plain(dag.dag_id or (f"? ({Path(dag.file).name})" if dag.file else "-")),
         schedule=plain(_schedule(dag)),
         next_runs={release.name: _next_run(dag, release) for release in dag.question.releases},
-        findings=[worded(finding) for finding in findings],
+        findings=[(unworded if _is_in(folded, each) else worded)(each) for each in findings],
         unknowns=[(dag.file, unknown) for unknown in dag.unknowns],
     )
 
@@ -70,13 +73,20 @@ def show_folder(
     terminal.line((f"{counted(len(dags), 'DAG')}: {', '.join(totals)}.", "bold"))
 
 
+def _folded(notes: Counter[str]) -> dict[str, int]:
+    return {code: count for code, count in notes.items() if count > MOST_REPEATS}
+
+
+def _is_in(folded: dict[str, int], finding: Finding | WordedFinding) -> bool:
+    return finding.severity == "note" and finding.code in folded
+
+
 def _show_findings(terminal: Terminal, findings: list[WordedFinding]) -> None:
     """The most serious first. Those with the same words are worded once."""
-    notes = Counter(finding.code for finding in findings if finding.severity == "note")
-    folded = {code: count for code, count in notes.items() if count > MOST_REPEATS}
+    folded = _folded(Counter(each.code for each in findings if each.severity == "note"))
     same: dict[WordedFinding, list[WordedFinding]] = {}
     for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-        if finding.severity != "note" or finding.code not in folded:
+        if not _is_in(folded, finding):
             same.setdefault(finding._replace(file=None, line=0, dag_id=None), []).append(finding)
     for index, places in enumerate(same.values()):
         if index:

@@ -1,7 +1,6 @@
 """The words of `why`, which the terminal, the explorer and the library share."""
 
 from collections.abc import Iterator
-from html import escape
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -80,6 +79,8 @@ class WordedReason(Reason):
         return f"{self.code}: {self.message}"
 
     def _repr_html_(self) -> str:
+        from html import escape  # Slow to import, and only a page needs it.
+
         by_code = groupby(zip(self.codes, _sentences(self), strict=True), key=itemgetter(0))
         return "".join(
             f'<p class="dagclock-reason"><code>{code}</code> '
