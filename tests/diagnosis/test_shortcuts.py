@@ -235,5 +235,5 @@ def test_routine_runs_are_those_that_the_scheduler_makes(story, major):
     for each, routine in ((quick, simulation.Routine(at + MONTH, 40)), (plain, None)):
         each.apply(SchedulerUp())
         simulation.advance(each, lambda runs=each.runs: len(runs) >= 40, routine)
-    assert [run.as_json() for run in quick.runs] == [run.as_json() for run in plain.runs]
+    assert list(quick.runs) == list(plain.runs)
     assert (quick.now, quick.next_wake) == (plain.now, plain.next_wake)

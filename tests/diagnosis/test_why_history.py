@@ -280,3 +280,11 @@ def test_the_history_of_a_story_gives_the_storys_reasons(release, schedule, save
     for at in ("03-06T05:00", "03-07T11:00", "03-08T12:00", "03-10T04:00", "03-10T16:00"):
         found = answer(runs, at, "--airflow", release, file=saved(text, "job.py"))
         assert tuple(found["codes"]) == airflow.why("job", f"2025-{at}Z").codes, at
+
+
+def test_it_says_that_it_seeks_no_missing_runs_in_a_partitioned_dag(saved):
+    keyed = source("CronPartitionTimetable('0 5 * * *', timezone='UTC')", dag_id="stock")
+    file = saved(f"from airflow.sdk import CronPartitionTimetable\n{keyed}", "keyed.py")
+    said = asked(SAMPLES / "3.4-cli.json", "01-04T05:00", "--airflow", "3.4", file=file).stdout
+    assert "Missing runs are not looked for in a partitioned DAG." in said
+    assert "Missing: " not in said

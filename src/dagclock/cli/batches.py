@@ -26,13 +26,15 @@ def with_progress(items: Iterable[T], total: int, doing: str, cores: int = 1) ->
     return track(items, doing, total / cores, console=Console(stderr=True), transient=True)
 
 
-def on_every_core(job: Callable[[T], R], items: Sequence[T], doing: str) -> list[R]:
+def on_every_core(
+    job: Callable[[T], R], items: Sequence[T], doing: str, least: int = LEAST_FOR_A_CORE
+) -> list[R]:
     """As `map`. What the job does to an item may be lost, since it may work on a copy.
 
     Unlike with a pool, this process does a share itself, which is neither pickled nor waited for.
     It also does whatever a worker fails to hand over, so any error is raised here.
     """
-    cores = min(os.cpu_count() or 1, len(items) // LEAST_FOR_A_CORE)
+    cores = min(os.cpu_count() or 1, len(items) // least)
     if cores < 2 or not hasattr(os, "fork"):
         return list(with_progress(map(job, items), len(items), doing))
     from dagclock.cli.workers import Worker

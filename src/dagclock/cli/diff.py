@@ -2,12 +2,13 @@
 
 import json
 import os
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from dagclock.cli import targets
-from dagclock.cli.batches import with_progress
+from dagclock.cli.batches import on_every_core
 from dagclock.cli.options import (
     installation,
     installation_options,
@@ -16,12 +17,14 @@ from dagclock.cli.options import (
     reader_zone,
 )
 from dagclock.diagnosis import Question
-from dagclock.diagnosis.edits import changed_dags, compared
+from dagclock.diagnosis.edits import Edit, changed_dags, compared
 from dagclock.diagnosis.question import MAX_COUNT
 from dagclock.errors import DagclockError
-from dagclock.views.edit_text import assumptions, edit_json, show_edits
+from dagclock.views.edit_text import assumptions, edit_json, edit_words, show_edits
 from dagclock.views.explain_json import asked_json
 from dagclock.views.terminal import Terminal, plain
+
+T = TypeVar("T")
 
 
 @click.command("diff")
@@ -59,15 +62,21 @@ def command(
     )
     before, after = (targets.deploy([path], question) for path in (old, new))
     changed = changed_dags(before, after)
-    edits = [compared(e, before, after) for e in with_progress(changed, len(changed), "Simulating")]
+
+    def each_edit(view: Callable[[Edit], T]) -> list[T]:
+        return on_every_core(
+            lambda edit: view(compared(edit, before, after)), changed, "Simulating", least=1
+        )
+
     if as_json:
         answer = asked_json(question, airflow.asked) | {
-            "dags": [edit_json(edit, airflow.asked) for edit in edits],
+            "dags": each_edit(lambda edit: edit_json(edit, airflow.asked)),
             "refused": [refused._asdict() for refused in before.refused + after.refused],
             "assumptions": assumptions(question),
         }
         click.echo(json.dumps(answer))
     else:
+        edits = list(zip(changed, each_edit(edit_words), strict=True))
         with Terminal() as terminal:
             show_edits(terminal, edits, question)
     for deployment in (before, after):

@@ -21,6 +21,7 @@ from dagclock.diagnosis.simulation import installed, plain_dag
 from dagclock.errors import TimetableError
 from dagclock.model.dag import Dag
 from dagclock.model.instants import MOMENT, offset_changes, to_utc
+from dagclock.model.limits import MAX_RUNS
 from dagclock.model.release import Release
 from dagclock.scheduler import Simulation
 from dagclock.scheduler.events import SchedulerDown, SchedulerUp
@@ -108,6 +109,9 @@ class CronCrossing:
         if self.earliest > self.last or (self.latest and self.latest < self.start):
             return (LEFT_OUT,)
         simulation = self._started()
+        if not any(cron.may_be_upset_by(self.change.shift) for cron in self.crons):
+            simulation.run_until(min(simulation.next_wake or self.last, self.last))
+            simulation.run_routine(self.last, MAX_RUNS)  # It may have a run every second.
         simulation.run_until(self.last)
         runs = tuple(run for run in simulation.runs if run.created_at >= self.first)
         decisions = simulation.record(self.dag.dag_id).decisions

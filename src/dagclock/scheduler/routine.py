@@ -33,6 +33,7 @@ def repeats(state: DagState, now: datetime, until: datetime) -> Iterator[RunRow]
             row.state, row.started_at, row.ended_at, row.unfinished = "success", now, now, 0
             for ti in row.tasks.values():
                 ti.state, ti.tries, ti.started_at, ti.ended_at = "success", 1, now, now
+                ti.note(now)
             yield row
 
 

@@ -158,7 +158,7 @@ class Simulation:
     def run_routine(self, until: datetime, most: int) -> None:
         """A quick way through some of what `run_until` does, making up to `most` runs or none.
 
-        It leaves out the decisions, the tasks' steps and the asset updates that go with them.
+        It leaves out the decisions and the asset updates that go with them.
         """
         runs = self._runs
         if len(runs.states) != 1 or not runs.is_up:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import tzinfo
+from typing import NamedTuple
 
+from dagclock.dagfile import Unknown
 from dagclock.diagnosis.edits import Edit, RunChanges, RunPair
 from dagclock.diagnosis.question import Question
 from dagclock.model.instants import spell
@@ -16,6 +18,17 @@ from dagclock.views.sentences import rejection_words
 from dagclock.views.terminal import Terminal
 
 CHAPTER = 12
+
+
+class WordedEdit(NamedTuple):
+    """What an edit does. It has no runs in it, so another process can work it out."""
+
+    told: dict[str, list[str]]  # By the release's name.
+    unknowns: list[Unknown]
+
+
+def edit_words(edit: Edit) -> WordedEdit:
+    return WordedEdit(_told(edit), edit.unknowns)
 
 
 def edit_json(edit: Edit, asked: Asked) -> Json:
@@ -49,9 +62,11 @@ def assumptions(question: Question) -> list[str]:
     ]
 
 
-def show_edits(terminal: Terminal, edits: Sequence[Edit], question: Question) -> None:
-    for edit in edits:
-        _show_edit(terminal, edit)
+def show_edits(
+    terminal: Terminal, edits: Sequence[tuple[Edit, WordedEdit]], question: Question
+) -> None:
+    for edit, words in edits:
+        _show_edit(terminal, edit, words)
         terminal.line()
     if edits:
         terminal.line(
@@ -63,18 +78,18 @@ def show_edits(terminal: Terminal, edits: Sequence[Edit], question: Question) ->
     terminal.paragraph(" ".join(assumptions(question)), style="dim")
 
 
-def _show_edit(terminal: Terminal, edit: Edit) -> None:
+def _show_edit(terminal: Terminal, edit: Edit, words: WordedEdit) -> None:
     dag = edit.dag
     where = f"  {place(dag.file, dag.line)}"
     terminal.line((dag.dag_id or "?", "bold"), (f" {edit.kind}", "cyan"), (where, "dim"))
     for label, side in (("Before: ", edit.old), ("After:  ", edit.new)):
         if side:
             terminal.paragraph(dag_words.summary(side), label=(label, "dim"))
-    for who, sentences in alike(_told(edit)).items():
+    for who, sentences in alike(words.told).items():
         terminal.line((f"  {who}", "bold"))
         for each in sentences:
             terminal.paragraph(each, indent=4)
-    for unknown in edit.unknowns:
+    for unknown in words.unknowns:
         show_unknown(terminal, dag.file, unknown)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone, tzinfo
+from functools import cache
 from inspect import signature
 from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
@@ -112,6 +113,9 @@ def _span(value: Value) -> Span:
     return value
 
 
+_signature = cache(signature)
+
+
 class _Classes:
     """One method for each of Airflow's timetable classes, with that class's arguments."""
 
@@ -134,7 +138,7 @@ class _Classes:
         if not (method := getattr(self, made.kind, None)):
             raise InvalidSchedule(f"a {made.kind} is not a schedule")
         try:
-            signature(method).bind(*args, **named)
+            _signature(method.__func__).bind(self, *args, **named)
         except TypeError as problem:
             raise Raises(TypeError, f"{made.kind}: {problem}") from None
         built = method(*args, **named)
