@@ -1,6 +1,7 @@
 """Builds HTML in which a plain `str` is always text."""
 
 from collections.abc import Iterable
+from functools import cache
 from html import escape
 from typing import TypeAlias
 
@@ -19,9 +20,11 @@ def join(*children: Child) -> Html:
 
 
 def _markup(child: Child) -> str:
+    if isinstance(child, Html):
+        return child
     if isinstance(child, str):
-        return child if isinstance(child, Html) else escape(child)
-    return join(*child or ())
+        return escape(child)
+    return "".join(map(_markup, child or ()))
 
 
 def tag(selector: str, /, *children: Child, **attributes: str | int | bool | None) -> Html:
@@ -30,8 +33,7 @@ def tag(selector: str, /, *children: Child, **attributes: str | int | bool | Non
     >>> print(tag("p.note", "a < b", tag("wbr"), data_for='"', hidden=True, title=None))
     <p class="note" data-for="&quot;" hidden>a &lt; b<wbr></p>
     """
-    name, *classes = selector.split(".")
-    written = f' class="{" ".join(classes)}"' if classes else ""
+    name, written = _name_and_classes(selector)
     for key, value in attributes.items():
         if value is not None and value is not False:
             written += f" {key.replace('_', '-')}"
@@ -39,3 +41,9 @@ def tag(selector: str, /, *children: Child, **attributes: str | int | bool | Non
     if name in _VOID:
         return Html(f"<{name}{written}>")
     return Html(f"<{name}{written}>{''.join(map(_markup, children))}</{name}>")
+
+
+@cache
+def _name_and_classes(selector: str) -> tuple[str, str]:
+    name, *classes = selector.split(".")
+    return name, f' class="{" ".join(classes)}"' if classes else ""

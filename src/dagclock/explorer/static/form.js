@@ -1,4 +1,5 @@
 // Reads and writes the form. It knows no schedule: dagclock.explorer makes all that is shown.
+import { redraw } from "./redraw.js";
 
 /**
  * @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control
@@ -36,7 +37,8 @@ export function arrange() {
   part("x-add").hidden = events.children.length >= Number(form.dataset.mostEvents);
   part("x-count").textContent =
     events.children.length > 1 ? `${events.children.length} events` : "";
-  all(".x-numbered textarea").forEach(numberLines);
+  // It needs a long file laid out, which Python should not have to wait for.
+  requestAnimationFrame(() => all(".x-numbered textarea").forEach(numberLines));
 }
 
 /** @param {Element} row */
@@ -139,7 +141,9 @@ const shown = {};
 export function show(slots) {
   const focused = document.activeElement;
   for (const [name, html] of Object.entries(slots)) {
-    if (shown[name] !== html) all(`[data-slot=${name}]`)[0].innerHTML = shown[name] = html;
+    if (shown[name] === html) continue;
+    shown[name] = html;
+    redraw(all(`[data-slot=${name}]`)[0], html);
   }
   if (focused && !focused.isConnected) {
     const standIn = { "x-more": "x-fewer", "x-fewer": "x-more" }[focused.id] ?? "";

@@ -29,11 +29,13 @@ function unpack(archive, files) {
 }
 
 // Nearly all that an import makes is there to stay, so looking for garbage in it is wasted time.
+// So is looking many times in the course of one answer.
 const IMPORT = `
 import gc
 gc.disable()
 from dagclock.explorer.worker import respond
 gc.freeze()
+gc.set_threshold(100_000)
 gc.enable()
 respond`;
 
