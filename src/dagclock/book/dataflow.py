@@ -3,9 +3,8 @@
 import ast
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache, reduce
-from operator import or_
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from dagclock.book.report import Basis
 
@@ -31,8 +30,7 @@ _FILE_READERS = {"open", "read_text", "read_bytes", "run_path"}
 _SCOPES = (ast.Lambda, ast.FunctionDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-@dataclass(frozen=True)
-class Provenance:
+class Provenance(NamedTuple):
     """What went into a value."""
 
     computed: bool = False  # More than constants did.
@@ -40,15 +38,6 @@ class Provenance:
     uses: frozenset[str] = frozenset()  # Which of the telling attributes and functions.
     spoilt: bool = False  # A cell that failed should have set or changed it.
     mentions: frozenset[str] = frozenset()  # Every name, attribute and piece of text in its code.
-
-    def __or__(self, other: "Provenance") -> "Provenance":
-        return Provenance(
-            self.computed or other.computed,
-            self.simulations | other.simulations,
-            self.uses | other.uses,
-            self.spoilt or other.spoilt,
-            self.mentions | other.mentions,
-        )
 
     @property
     def basis(self) -> Basis:
@@ -62,6 +51,26 @@ class Provenance:
 _NOTHING = Provenance()
 
 
+# Each rerun of a page meets the same code, and asks the same questions of it.
+_remembered = lru_cache(4096)
+
+
+@_remembered
+def _union(*parts: Provenance) -> Provenance:
+    computed, simulations, uses, spoilt, mentions = zip(*parts, strict=True)
+    return Provenance(
+        any(computed),
+        frozenset().union(*simulations),
+        frozenset().union(*uses),
+        any(spoilt),
+        frozenset().union(*mentions),
+    )
+
+
+def with_simulations(origin: Provenance, made: list[int]) -> Provenance:
+    return origin._replace(simulations=origin.simulations.union(made)) if made else origin
+
+
 class Dataflow:
     """The origin of each global name. Where it cannot be exact, it credits too much."""
 
@@ -72,14 +81,8 @@ class Dataflow:
 
     def origin(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> Provenance:
         names = _free_names(code)
-        mentioned = names | _attributes(code)
-        own = Provenance(
-            computed=bool(mentioned & _FILE_READERS),
-            uses=frozenset(mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS))
-            - (names - self._imported - _FILE_READERS),
-            mentions=frozenset(mentioned | _texts(code)),
-        )
-        return reduce(or_, (self._of_name(name, seen) for name in names - seen), own)
+        own = _own_part(code, names - self._imported)
+        return _union(own, *[self._of_name(name, seen) for name in names - seen])
 
     def _of_name(self, name: str, seen: frozenset[str] = frozenset()) -> Provenance:
         if name in self._bodies:
@@ -93,15 +96,15 @@ class Dataflow:
 
     def record(self, statement: ast.stmt, made: list[int]) -> None:
         """Note a statement that ran, and the simulations that it made."""
-        origin = self.origin(statement) | Provenance(simulations=frozenset(made))
+        origin = with_simulations(self.origin(statement), made)
         shares = {name: self.origin(part) for name, part in _unpacked(statement) if not made}
         for name in _changed(statement):
-            self._origins[name] = self._of_name(name) | origin
+            self._origins[name] = _union(self._of_name(name), origin)
         for name, binder in _bindings(statement):
             # An assignment under `if` or `for` may not have happened.
             replaces = isinstance(statement, ast.Assign | ast.AnnAssign)
-            before = Provenance() if replaces else self._of_name(name)
-            self._set(name, before | shares.get(name, origin))
+            before = _NOTHING if replaces else self._of_name(name)
+            self._set(name, _union(before, shares.get(name, origin)))
             if isinstance(binder, ast.Import | ast.ImportFrom):
                 self._origins[name] = Provenance(computed=_package(binder) not in _CONSTANT_MAKERS)
                 self._imported.add(name)
@@ -110,7 +113,8 @@ class Dataflow:
 
     def pin(self, name: str, simulation: int) -> None:
         """Note that this name holds that simulation's Airflow, whatever went into it."""
-        self._set(name, _pinned(simulation, self._of_name(name).spoilt))
+        if self._origins.get(name) is not _pinned(simulation, False):
+            self._set(name, _pinned(simulation, self._of_name(name).spoilt))
 
     def _set(self, name: str, origin: Provenance) -> None:
         self._origins[name] = origin
@@ -126,7 +130,7 @@ class Dataflow:
         }
         bound = {name for name, _ in _bindings(statement)}
         for name in bound | _changed(statement) | (called & self._origins.keys()) - self._imported:
-            self._set(name, replace(self._of_name(name), spoilt=True))
+            self._set(name, self._of_name(name)._replace(spoilt=True))
 
 
 @cache
@@ -134,19 +138,22 @@ def _pinned(simulation: int, spoilt: bool) -> Provenance:
     return Provenance(computed=True, simulations=frozenset({simulation}), spoilt=spoilt)
 
 
-# Each rerun of a page asks about the same nodes.
-@lru_cache(4096)
-def _attributes(code: ast.AST) -> set[str]:
-    return {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
+@_remembered
+def _own_part(code: ast.AST, variables: frozenset[str]) -> Provenance:
+    """What the code itself tells. A variable is not telling, whatever its name."""
+    parts = list(ast.walk(code))
+    mentioned = _free_names(code) | {node.attr for node in parts if isinstance(node, ast.Attribute)}
+    telling = mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS)
+    # Strings, and the keywords of calls.
+    texts = (getattr(node, "arg", getattr(node, "value", None)) for node in parts)
+    return Provenance(
+        computed=bool(mentioned & _FILE_READERS),
+        uses=telling - (variables - _FILE_READERS),
+        mentions=mentioned | {text for text in texts if isinstance(text, str)},
+    )
 
 
-@lru_cache(4096)
-def _texts(code: ast.AST) -> set[str]:
-    """Strings, and the keywords of calls."""
-    found = (getattr(node, "arg", getattr(node, "value", None)) for node in ast.walk(code))
-    return {text for text in found if isinstance(text, str)}
-
-
+@_remembered
 def _unpacked(statement: ast.stmt) -> list[tuple[str, ast.expr]]:
     """For `a, b = x, y` or `a, b = (f(one) for one in (x, y))`, the code behind each name."""
     match statement:
@@ -164,11 +171,15 @@ def _unpacked(statement: ast.stmt) -> list[tuple[str, ast.expr]]:
     return [(name.id, part) for name, part in pairs if isinstance(name, ast.Name)]
 
 
-@lru_cache(4096)
-def _free_names(node: ast.AST) -> set[str]:
+@_remembered
+def _free_names(code: ast.AST) -> frozenset[str]:
+    return frozenset(_names_read(code))
+
+
+def _names_read(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Name):
         return {node.id} if isinstance(node.ctx, ast.Load) else set()
-    names = {name for child in ast.iter_child_nodes(node) for name in _free_names(child)}
+    names = {name for child in ast.iter_child_nodes(node) for name in _names_read(child)}
     if isinstance(node, _SCOPES):
         for inner in ast.walk(node):
             if isinstance(inner, ast.arg):
@@ -178,8 +189,13 @@ def _free_names(node: ast.AST) -> set[str]:
     return names
 
 
-def _bindings(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+@_remembered
+def _bindings(statement: ast.stmt) -> list[tuple[str, ast.AST]]:
     """The global names that a statement binds, each with the node that binds it."""
+    return list(_binders(statement))
+
+
+def _binders(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
         yield node.id, node
     elif isinstance(node, ast.FunctionDef | ast.ClassDef):
@@ -188,10 +204,10 @@ def _bindings(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
         yield from ((alias.asname or alias.name.partition(".")[0], node) for alias in node.names)
     elif not isinstance(node, _SCOPES):
         for child in ast.iter_child_nodes(node):
-            yield from _bindings(child)
+            yield from _binders(child)
 
 
-@lru_cache(4096)
+@_remembered
 def _changed(statement: ast.stmt) -> set[str]:
     """The names whose values a statement changes in place."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):

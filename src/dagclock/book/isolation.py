@@ -5,8 +5,7 @@ import faulthandler
 import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from types import ModuleType
 
 _GRACE = 3
@@ -17,22 +16,29 @@ class TookTooLong(BaseException):
     """Not an `Exception`, so that a cell's own `except` does not swallow it."""
 
 
-@contextmanager
-def time_limit(seconds: float, *, may_hang: bool = True) -> Iterator[None]:
-    def stop(*_: object) -> None:
-        raise TookTooLong(f"it was stopped after {seconds:g} s (`execute.timeout` in _config.yml)")
+class TimeLimit:
+    """Each `with` block gets this long. It has the process's alarm until `close`."""
 
-    previous = signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # Repeats, in case it is caught anyway.
-    if seconds and may_hang:
-        # Code that never returns to Python cannot be interrupted. This prints its line and exits.
-        faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=_STDERR)
-    try:
-        yield
-    finally:
+    def __init__(self, seconds: float, *, may_hang: bool = True) -> None:
+        self._seconds, self._may_hang = seconds, may_hang
+        self._previous = signal.signal(signal.SIGALRM, self._stop)
+
+    def _stop(self, *_: object) -> None:
+        limit = f"{self._seconds:g} s (`execute.timeout` in _config.yml)"
+        raise TookTooLong(f"it was stopped after {limit}")
+
+    def __enter__(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, self._seconds, 0.1)  # Repeats, in case it is caught.
+        if self._seconds and self._may_hang:
+            # Code that never returns to Python cannot be stopped. This prints its line and exits.
+            faulthandler.dump_traceback_later(self._seconds + _GRACE, exit=True, file=_STDERR)
+
+    def __exit__(self, *_: object) -> None:
         faulthandler.cancel_dump_traceback_later()
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+
+    def close(self) -> None:
+        signal.signal(signal.SIGALRM, self._previous)
 
 
 class ProcessState:

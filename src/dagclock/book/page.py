@@ -46,6 +46,12 @@ class Page:
     def session(self) -> Session:
         return Session(self.path, self._seconds)
 
+    @cached_property
+    def dag_files(self) -> list[bytes]:
+        """The contents of those that it names."""
+        files = self.path.parent.glob("dags/**/*.py")
+        return [file.read_bytes() for file in files if file.stem in self.source.text]
+
     def fail(self, line: int | None, message: str, dag_file_fault: str = "") -> None:
         """Failures that name the same fault of a DAG file are reported as one."""
         extra = {"dag_file_fault": dag_file_fault}

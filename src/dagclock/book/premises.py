@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -69,12 +70,16 @@ def givens(page: Page, line: int) -> list[Given]:
     lines = page.source.text.splitlines(keepends=True)
     above, below = "".join(lines[:line]), "".join(lines[line:])
     section = _SECTION.split(above)[-1] + _SECTION.split(below)[0]
-    files = [f for f in page.path.parent.glob("dags/**/*.py") if f.stem in page.source.text]
-    found = []
-    for code in [*_CELL.findall(section), *(file.read_bytes() for file in files)]:
-        with suppress(SyntaxError):  # Its own check reports that.
-            found += _givens_in(ast.parse(code))
-    return found
+    codes = [*_CELL.findall(section), *page.dag_files]
+    return [given for code in codes for given in _givens_of(code)]
+
+
+@lru_cache(64)
+def _givens_of(code: str | bytes) -> list[Given]:
+    try:
+        return _givens_in(ast.parse(code))
+    except SyntaxError:  # Its own check reports that.
+        return []
 
 
 def _givens_in(node: ast.AST, argument: str = "") -> list[Given]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from dagclock.airflow import Airflow, observer
 from dagclock.model.release import NEWEST, Release, release_named
+from dagclock.model.run import Run
 
 
 @dataclass(eq=False)
@@ -17,13 +18,21 @@ class Recording:
 
     airflow: Airflow
     checkpoints: list[dict[str, Any]] = field(default_factory=list)
+    # By its place, each run as it last stood. Most do not change from one checkpoint to the next.
+    _written: dict[int, tuple[Run, dict[str, Any]]] = field(default_factory=dict)
+
+    def _runs(self) -> Iterator[dict[str, Any]]:
+        for place, run in enumerate(self.airflow.simulation.runs):
+            if place not in self._written or self._written[place][0] is not run:
+                self._written[place] = run, run.as_json()
+            yield self._written[place][1]
 
     def add_checkpoint(self) -> None:
         airflow = self.airflow
         checkpoint = {
             "events": len(airflow.events),
             "now": airflow.now.isoformat(),
-            "runs": [run.as_json() for run in airflow.simulation.runs],
+            "runs": list(self._runs()),
             "paused": {dag_id: airflow.is_paused(dag_id) for dag_id in airflow.simulation.dags},
             "refused": [refusal.event for refusal in airflow.refused],
             "import_failed": [failure.event for failure in airflow.import_errors],
@@ -55,7 +64,7 @@ class Recorder:
         self.recordings: list[Recording] = []
         self.lines: set[int] = set()  # Those asked for as a whole, by `version=2` or `version=3`.
         self._lineup = lineup
-        self._of: dict[Airflow, Recording] = {}
+        self.places: dict[Airflow, int] = {}  # In `recordings`.
 
     def release_for(self, version: int | str) -> Release:
         release = release_named(version, self._lineup)
@@ -64,11 +73,11 @@ class Recorder:
         return release
 
     def stopped(self, airflow: Airflow) -> None:
-        if airflow in self._of:
-            self._of[airflow].add_checkpoint()
+        if airflow in self.places:
+            self.recordings[self.places[airflow]].add_checkpoint()
         else:
-            self._of[airflow] = Recording(airflow)
-            self.recordings.append(self._of[airflow])
+            self.places[airflow] = len(self.recordings)
+            self.recordings.append(Recording(airflow))
 
 
 @contextmanager

@@ -11,18 +11,20 @@ from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, TypeVar
 
 from IPython.core.formatters import DisplayFormatter
 from IPython.display import display
 from nbformat import NotebookNode
 
-from dagclock.book.dataflow import Dataflow, Provenance
-from dagclock.book.isolation import ProcessState, TookTooLong, time_limit
+from dagclock.airflow import Airflow
+from dagclock.book.dataflow import Dataflow, Provenance, with_simulations
+from dagclock.book.isolation import ProcessState, TimeLimit, TookTooLong
 from dagclock.book.recording import Recorder, Recording, recording
 from dagclock.book.report import PageSimulation
 from dagclock.model.release import NEWEST, Release
 
+T = TypeVar("T")
 _SILENCED = re.compile(r"^[^#\n]*;\s*(?:#.*\s*)*\Z", re.MULTILINE)  # As in IPython.
 
 
@@ -44,6 +46,7 @@ class CellRun:
     outputs: list[NotebookNode] = field(default_factory=list)
     simulations: list[Recording] = field(default_factory=list)
     failure: CodeFailed | None = None
+    raised: bool = False  # As it was meant to.
     spoilt: bool = False  # Some of it was left out, since it rests on a cell that failed.
 
 
@@ -66,7 +69,7 @@ def _formatter() -> Any:
     return DisplayFormatter()
 
 
-def _formatted(value: object, *, only_text: bool) -> dict[str, Any]:
+def _formatted(value: object, *, only_text: bool = False) -> dict[str, Any]:
     # Without a shell, IPython prints the error of a `_repr_*_` method and carries on.
     with redirect_stderr(io.StringIO()) as errors:
         data, metadata = _formatter().format(value, include=["text/plain"] if only_text else None)
@@ -110,7 +113,7 @@ class Session:
     def __init__(
         self, page: Path, seconds: float, rerun_on: dict[int, Release] | None = None
     ) -> None:
-        self._file, self._folder, self._seconds = str(page), page.parent, seconds
+        self._file, self._folder = str(page), str(page.parent)
         self._is_rerun = rerun_on is not None
         self._names: dict[str, object] = {"__name__": "__main__", "display": self._display}
         self._names |= {test.__name__: _of_something(test) for test in (all, any)}
@@ -119,6 +122,8 @@ class Session:
         self._flow = Dataflow()
         self._snapshot = ProcessState()
         self._exits = ExitStack()
+        self._limit = TimeLimit(seconds, may_hang=not self._is_rerun)
+        self._exits.callback(self._limit.close)
         self._exits.callback(self._names.clear)
         self._exits.callback(self._snapshot.restore)
         self.recorder = Recorder(rerun_on or NEWEST)
@@ -144,30 +149,36 @@ class Session:
         except SyntaxError as error:
             run.failure = CodeFailed(f"SyntaxError: {error.msg}", line + (error.lineno or 1) - 1)
             return run
+        with self._surroundings():
+            self._run_statements(run, cell.body, not _SILENCED.search(source), should_raise)
+        if should_raise and not (run.failure or run.raised):
+            run.failure = CodeFailed("it is tagged raises-exception, and raised nothing", line)
+        return run
+
+    def _run_statements(
+        self, run: CellRun, statements: list[ast.stmt], shows_last: bool, should_raise: bool
+    ) -> None:
         touched: set[int] = set()
-        for statement in cell.body:
+        for statement in statements:
             origin = self._flow.origin(statement)
             if run.failure or origin.spoilt:
                 run.spoilt = True
                 self._flow.spoil(statement)
                 continue
-            shown = statement is cell.body[-1] and not _SILENCED.search(source)
+            shown = shows_last and statement is statements[-1]
             try:
-                with self._running(statement.lineno) as made:
-                    run.result = self._execute(statement, shown=shown)
+                run.result, made = self._attempt(statement.lineno, self._execute, statement, shown)
             except CodeFailed as failure:
                 if should_raise and isinstance(failure.__cause__, Exception):
                     run.outputs.append(_error_output(failure.__cause__))
-                    return run
+                    run.raised = True
+                    return
                 run.failure = failure
                 self._flow.spoil(statement)
             else:
                 self._note(statement, made)
-                touched |= origin.simulations | set(made)
-        if should_raise and not run.failure:
-            run.failure = CodeFailed("it is tagged raises-exception, and raised nothing", line)
+                touched.update(origin.simulations, made)
         run.simulations = [self.simulations[index] for index in sorted(touched)]
-        return run
 
     def evaluate(self, expression: str, line: int) -> tuple[object, Provenance]:
         """An expression's value now. Raises `CodeFailed`, also if it could only be a constant."""
@@ -179,19 +190,22 @@ class Session:
         if origin.spoilt:
             raise Spoilt
         self._outputs = []
-        with self._running(line) as made:
-            value = eval(_compiled(tree.body, "<claim>"), self._names)
+        with self._surroundings():
+            value, made = self._attempt(line, self._value_of, tree.body, "<claim>")
         if not self._flow.names_a_variable(tree):
             raise CodeFailed(
                 "it names no variable that a cell worked out, and a constant checks nothing"
             )
-        return value, origin | Provenance(simulations=frozenset(made))
+        return value, with_simulations(origin, made)
 
-    def _execute(self, statement: ast.stmt, *, shown: bool) -> object:
+    def _value_of(self, expression: ast.expr, file: str) -> object:
+        return eval(_compiled(expression, file), self._names)
+
+    def _execute(self, statement: ast.stmt, shown: bool) -> object:
         if not (shown and isinstance(statement, ast.Expr)):
             exec(_compiled(statement, self._file), self._names)
             return None
-        result = eval(_compiled(statement.value, self._file), self._names)
+        result = self._value_of(statement.value, self._file)
         if result is not None:
             self._show("execute_result", result, execution_count=None)
         return result
@@ -199,10 +213,9 @@ class Session:
     def _note(self, statement: ast.stmt, made: list[int]) -> None:
         self._flow.record(statement, made)
         # Whatever went into an Airflow, its own simulation is what a replay confirms.
-        places = {id(made.airflow): index for index, made in enumerate(self.simulations)}
         for name, value in self._names.items():
-            if id(value) in places:
-                self._flow.pin(name, places[id(value)])
+            if isinstance(value, Airflow) and value in self.recorder.places:
+                self._flow.pin(name, self.recorder.places[value])
         if isinstance(statement, ast.Import | ast.ImportFrom):
             self._snapshot.watch(self._names.values())
             if self._names.get("display") is display:  # Without a shell, IPython's only prints.
@@ -220,33 +233,37 @@ class Session:
     def dress(self, run: CellRun, line: int) -> None:
         """Give the outputs of the cell that has just run all their forms, such as HTML."""
         try:
-            with self._running(line):
+            with self._surroundings():
                 for output, value in self._undressed:
-                    output.update(_formatted(value, only_text=False))
+                    output.update(self._attempt(line, _formatted, value)[0])
         except CodeFailed as failure:
             run.failure = failure
 
     @contextmanager
-    def _running(self, line: int) -> Iterator[list[int]]:
-        """Surroundings for a chapter's code. Yields a list that gets the simulations made."""
-        made: list[int] = []
+    def _surroundings(self) -> Iterator[None]:
+        """Those of a chapter's code."""
+        with (
+            chdir(self._folder),
+            redirect_stdout(_Stream("stdout", self._outputs)),
+            redirect_stderr(_Stream("stderr", self._outputs)),
+            recording(self.recorder),
+        ):
+            yield
+
+    def _attempt(self, line: int, code: Callable[..., T], *given: object) -> tuple[T, list[int]]:
+        """What some of a chapter's code returns, and the simulations that it has made."""
         try:
-            with (
-                chdir(self._folder),
-                redirect_stdout(_Stream("stdout", self._outputs)),
-                redirect_stderr(_Stream("stderr", self._outputs)),
-                recording(self.recorder),
-                time_limit(self._seconds, may_hang=not self._is_rerun),
-            ):
-                yield made
+            with self._limit:
+                value = code(*given)
         except (Exception, SystemExit, TookTooLong) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno or line for frame in frames if frame.filename == self._file]
             name = "" if isinstance(error, TookTooLong) else f"{type(error).__name__}: "
             raise CodeFailed(f"{name}{error}", lines[0] if lines else line) from error
         finally:
-            made.extend(range(len(self.lines), len(self.simulations)))
-            self.lines.extend([line] * len(made))
+            made = list(range(len(self.lines), len(self.simulations)))
+            self.lines += [line] * len(made)
+        return value, made
 
 
 def _error_output(error: Exception) -> NotebookNode:

@@ -19,7 +19,7 @@ from dagclock.model.scenario_format import located
 TOP = Path("/")
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _job_alone(source: str) -> Job:
     """The book deploys a source many times, on each release, and one walk often serves them all."""
     return Job(parse(source))

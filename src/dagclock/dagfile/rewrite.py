@@ -18,7 +18,7 @@ class Splice(NamedTuple):
     text: str
 
 
-@lru_cache(8)  # The book makes each edit once for each release.
+@lru_cache(256)  # The book makes each edit once for each release.
 def with_arguments(source: str, *, everywhere: bool = False, **arguments: str) -> str:
     """The source with these arguments of its one `DAG(...)` or `@dag(...)` set to this code.
 

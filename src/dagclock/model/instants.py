@@ -109,6 +109,8 @@ def earliest(one: datetime | None, other: datetime | None) -> datetime | None:
 
 def to_utc(value: datetime) -> datetime:
     """The same instant as a plain `datetime` in UTC. `value` must carry a zone."""
+    if value.tzinfo is UTC and type(value) is datetime:
+        return value
     return datetime.combine(value.date(), value.time(), UTC) - (value.utcoffset() or timedelta())
 
 

@@ -2,13 +2,14 @@
 
 from dataclasses import fields, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import pendulum
 
 from dagclock.errors import DagclockError
 from dagclock.model.classes import dataclass
-from dagclock.model.instants import zone_or_offset
+from dagclock.model.instants import to_utc, zone_or_offset
 from dagclock.model.task_instance import TaskInstance
 from dagclock.model.timetable import DataInterval
 
@@ -73,20 +74,26 @@ class Run:
 
     def as_json(self) -> dict[str, Any]:
         values = {key: getattr(self, key) for key in KEYS}
-        values |= {"updates": list(self.updates), "tasks": [t.as_json() for t in self.tasks]}
-        return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in values.items()}
+        values |= {key: values[key].isoformat() for key in _DATES if values[key]}
+        return values | {"updates": list(self.updates), "tasks": [t.as_json() for t in self.tasks]}
 
 
 # Airflow stores nothing like `number` or `failed_by`, so they are not compared with it.
 KEYS = (*(f.name for f in fields(Run) if f.name not in ("number", "failed_by")), "has_tasks", "ds")
+_DATES = [f.name for f in fields(Run) if f.type in (datetime, datetime | None)]
 Dated = TypeVar("Dated", Run, TaskInstance)
 
 
 def _in_zone(dated: Dated, name: str) -> Dated:
-    # Pendulum's datetimes subtract to the time that passed, also across a clock change.
     local: dict[str, Any] = {
-        field.name: pendulum.instance(value).in_timezone(zone_or_offset(name))
+        field.name: _local(to_utc(value), name)
         for field in fields(dated)
         if isinstance(value := getattr(dated, field.name), datetime)
     }
     return replace(dated, **local)
+
+
+@lru_cache(1024)  # Most of a run's dates are the same instant.
+def _local(at: datetime, name: str) -> datetime:
+    """Pendulum's datetimes subtract to the time that passed, also across a clock change."""
+    return pendulum.instance(at).in_timezone(zone_or_offset(name))

@@ -1,8 +1,7 @@
 """Reads a scenario from JSON, and names the event and the field where it is malformed."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -80,14 +79,18 @@ _FIELDS: dict[str, _Rule] = {
 }
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Puts `place` before the message of a `DagclockError`."""
-    try:
-        yield
-    except DagclockError as problem:
-        problem.args = (f"{place}: {problem}",)  # The same error, so that it keeps its data.
-        raise
+class located:
+    """Puts `place` before the message of a `DagclockError` that is raised in the block."""
+
+    def __init__(self, place: str) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, problem: BaseException | None, trace: object) -> None:
+        if isinstance(problem, DagclockError):
+            problem.args = (f"{self._place}: {problem}",)  # The same error, so it keeps its data.
 
 
 def event_name(index: int) -> str:

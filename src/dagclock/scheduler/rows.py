@@ -172,12 +172,15 @@ class RunRow(Sleeper):
         return [self.tasks[task_id] for task_id in task_ids if task_id in self.tasks]
 
     def result(self) -> Run:
-        self.run = replace(  # Only one copy is kept, as a simulation may have 500,000.
-            self.run,
-            state=self.state,
-            failed_by=self.failed_by,
-            started_at=self.started_at,
-            ended_at=self.ended_at,
-            tasks=tuple([ti.result() for ti in self.tasks.values()]),
-        )
+        run, tasks = self.run, tuple([ti.result() for ti in self.tasks.values()])
+        was = run.state, run.failed_by, run.started_at, run.ended_at, run.tasks
+        if was != (self.state, self.failed_by, self.started_at, self.ended_at, tasks):
+            self.run = replace(  # Only one copy is kept, as a simulation may have 500,000.
+                run,
+                state=self.state,
+                failed_by=self.failed_by,
+                started_at=self.started_at,
+                ended_at=self.ended_at,
+                tasks=tasks,
+            )
         return self.run

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import dagclock
-from dagclock.book.isolation import TookTooLong, time_limit
+from dagclock.book.isolation import TimeLimit, TookTooLong
 from dagclock.book.report import Failure, Trial
 from dagclock.errors import DagclockError
 
@@ -58,7 +58,7 @@ class Runner:
             from dagclock.book.rules.trials import Trials, failure_of, load_rules
 
             try:
-                with time_limit(_SECONDS * self._effort):
+                with TimeLimit(_SECONDS * self._effort):
                     rules = [rule for name, rule in load_rules(folder).items() if name in names]
                     return Trials(folder, self._effort).run(rules)
             except (Exception, TookTooLong) as error:

@@ -90,6 +90,7 @@ class Trials:
     def __init__(self, folder: Path, effort: int) -> None:
         self._folder, self._effort = folder, effort
         self._drawn: dict[Stories, list[Drawn]] = {}
+        self._samples: dict[_Case, PageSimulation] = {}
 
     def run(self, rules: Collection[Rule]) -> dict[str, Trial]:
         progress = [_Progress(rule) for rule in rules]
@@ -165,9 +166,11 @@ class Trials:
         return Trial(*said, progress.played, met.total(), sample, failure)
 
     def _recorded(self, case: _Case) -> PageSimulation:
-        with recording() as made:
-            case.kind.tell(case.release, **self._drawn[case.kind][case.place])
-        return PageSimulation("", 0, made[0].fingerprint, made[0].as_json())
+        if case not in self._samples:
+            with recording() as made:
+                case.kind.tell(case.release, **self._drawn[case.kind][case.place])
+            self._samples[case] = PageSimulation("", 0, made[0].fingerprint, made[0].as_json())
+        return self._samples[case]
 
 
 def _sample(met: list[_Case]) -> list[_Case]:

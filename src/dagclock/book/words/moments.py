@@ -1,9 +1,9 @@
 """Dates, weekdays, clock times and zones, at the precision written."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from dagclock.book.words.vocabulary import (
@@ -63,7 +63,8 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], Parts]]] = [
 ]
 
 
-def _read(words: str) -> tuple[Parts, str]:
+@lru_cache(1024)  # A claim is checked on each release.
+def _read(words: str) -> tuple[Mapping[str, int], str]:
     parts: Parts = {}
     for pattern, reader in _READERS:
         if found := re.search(pattern, words, re.IGNORECASE):
@@ -142,7 +143,8 @@ def instants_in(value: object) -> list[datetime]:
 
 def moment_meant(words: str, near: datetime) -> datetime | None:
     """The instant that the words give, in the zone that they name. `near` fills in the rest."""
-    parts, name = _read(words)
+    written, name = _read(words)
+    parts = dict(written)
     weekday = parts.pop("weekday", None)
     offset = _offset_named(name.removesuffix(" time"), near) if name else near.utcoffset()
     if offset is None:
