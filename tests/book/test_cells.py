@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from dagclock.book import CELL_EVENT, cells
+from dagclock.book import cells
 from tests.book.books import FALSE, OPENING, TRUE, cell
 
 
@@ -96,7 +96,9 @@ def test_another_extension_can_add_below_a_cell(book, monkeypatch):
         shown.below.append(cells.nodes.raw("", remark, format="html"))
 
     setup = cells.setup
-    monkeypatch.setattr(cells, "setup", lambda app: (setup(app), app.connect(CELL_EVENT, add_link)))
+    monkeypatch.setattr(
+        cells, "setup", lambda app: (setup(app), app.connect(cells.CELL_EVENT, add_link))
+    )
     book.chapter(cell("[first]") + cell("'hidden'", "remove-cell") + cell("'none'")).build()
     page = book.html()
     assert page.index("</table>") < page.index("[3 [2]]") < page.index("[1 [2]]")

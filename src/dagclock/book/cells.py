@@ -5,7 +5,7 @@ directive before each cell, which runs it, and MyST-NB then finds the outputs fi
 """
 
 import re
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 
 from docutils import nodes
@@ -25,8 +25,10 @@ from dagclock.book.session import CodeFailed
 from dagclock.dagfile import ImportFailed
 
 CELL_EVENT = "dagclock-cell"
+_CELLS = "dagclock_cells"
 _PLACE = "dagclock_other_outputs"
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_OURS = "dagclock"  # In the metadata of a cell that no author wrote.
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # MyST-NB and MyST each add one to the line that `source_map` gives.
 _MAP_OFFSET = 2
 
@@ -53,7 +55,7 @@ def split_cells(text: str) -> NotebookNode:
         for cell, start in zip(notebook.cells, notebook.metadata.source_map, strict=True)
     ]
     if any(cell.cell_type == "code" for cell in notebook.cells):
-        notebook.metadata.update(kernelspec=_KERNEL, language_info={"name": "python"})
+        notebook.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
     return notebook
 
 
@@ -63,7 +65,7 @@ def _opens(cell: NotebookNode, line: str) -> bool:
 
 def _directive(name: str, argument: object) -> NotebookNode:
     source = f"~~~{{{name}}} {argument}\n~~~"
-    return NotebookNode(cell_type="markdown", metadata={}, source=source)
+    return NotebookNode(cell_type="markdown", metadata={_OURS: True}, source=source)
 
 
 def read_page(text: str) -> NotebookNode:
@@ -88,10 +90,10 @@ def read_page(text: str) -> NotebookNode:
     return notebook
 
 
-def outputs_of(env: BuildEnvironment, page: str) -> list[list[NotebookNode]]:
-    """Of each of a page's cells, on the newest releases."""
-    outputs: list[list[NotebookNode]] = env.metadata[page].setdefault("dagclock_outputs", [])
-    return outputs
+def cells_of(env: BuildEnvironment, page: str) -> list[NotebookNode]:
+    """As written, with the outputs of the newest releases. Empty if the page has no code."""
+    cells: list[NotebookNode] = env.metadata[page].get(_CELLS, [])
+    return cells
 
 
 def _dag_file_fault(failure: CodeFailed) -> str:
@@ -106,6 +108,9 @@ class RunCell(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         page = current_page(self.env)
         notebook = self.state.document["nb_renderer"].renderer.nb_client.notebook
+        metadata = self.env.metadata[page.name]
+        if _CELLS not in metadata:
+            metadata[_CELLS] = [copy(one) for one in notebook.cells if _OURS not in one.metadata]
         cell = notebook.cells[int(self.arguments[0])]
         tags = cell.metadata.get("tags", [])
         for prepare in page.before_cell:
@@ -121,7 +126,8 @@ class RunCell(SphinxDirective):
             return []
         cell.outputs = run.outputs
         # A copy, since MyST-NB merges streams in place.
-        outputs_of(self.env, page.name).append(coalesce_streams(deepcopy(run.outputs)))
+        kept = next(one for one in metadata[_CELLS] if one.id == cell.id)
+        kept.outputs = coalesce_streams(deepcopy(run.outputs))
         if "remove-cell" not in tags:
             shown = ShownCell(page.name, self.lineno, cell.source, run.result, run.simulations)
             self.env.temp_data[CELL_EVENT] = shown

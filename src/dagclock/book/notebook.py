@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from dagclock.book.cells import outputs_of, split_cells
+from dagclock.book.cells import KERNEL, cells_of
 from dagclock.book.plain import Plain
 from dagclock.book.whereabouts import how_to_install
 
@@ -34,22 +35,21 @@ for folder in {folders}:
 
 def as_notebook(env: BuildEnvironment, page: str) -> dict[str, Any]:
     path = Path(env.doc2path(page))
-    written = split_cells(path.read_text(env.config.source_encoding))
+    written = cells_of(env, page)
     plain = Plain(env, page)
-    code = "\n".join(cell.source for cell in written.cells if cell.cell_type == "code")
+    code = "\n".join(cell.source for cell in written if cell.cell_type == "code")
     cells = _setup_cells(path.parent, code)
-    outputs = enumerate(outputs_of(env, page), 1)
-    for cell in written.cells:
+    counts = count(1)
+    for cell in written:
         if cell.cell_type == "code":
-            cells.append(
-                _code(cell.source, cell.metadata.get("tags", [])) | _as_run(*next(outputs))
-            )
+            code_cell = _code(cell.source, cell.metadata.get("tags", []))
+            cells.append(code_cell | _as_run(next(counts), cell.outputs))
         elif text := plain.markdown(cell.source):
             cells.append(_markdown(text))
     return {
         "nbformat": 4,
         "nbformat_minor": 5,
-        "metadata": {"kernelspec": written.metadata.kernelspec},
+        "metadata": {"kernelspec": KERNEL},
         "cells": [{"id": f"cell-{index}", **cell} for index, cell in enumerate(cells)],
     }
 
@@ -82,12 +82,12 @@ def _setup_cells(folder: Path, code: str) -> list[dict[str, Any]]:
     return [_markdown(preface), *(_code(source, [SETUP_TAG]) for source in sources)]
 
 
-def _as_run(count: int, outputs: list[NotebookNode]) -> dict[str, Any]:
+def _as_run(number: int, outputs: list[NotebookNode]) -> dict[str, Any]:
     numbered = [
-        {**output, "execution_count": count} if "execution_count" in output else output
+        {**output, "execution_count": number} if "execution_count" in output else output
         for output in outputs
     ]
-    return {"execution_count": count, "outputs": numbered}
+    return {"execution_count": number, "outputs": numbered}
 
 
 def _markdown(text: str) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def _code(source: str, tags: list[str]) -> dict[str, Any]:
 def _offer_download(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
-    if doctree is None or "kernelspec" not in app.env.metadata[page]:
+    if doctree is None or not cells_of(app.env, page):
         return
     context["ipynb_source"] = f"{page}.ipynb"  # The theme adds a button for it.
     file = Path(app.outdir, "_sources", context["ipynb_source"])

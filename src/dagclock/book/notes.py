@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 from dagclock.book.context.evidence import Evidence
 from dagclock.book.elements import marked
 from dagclock.book.ledger import RECORD
-from dagclock.book.page import book_report, page_reports
+from dagclock.book.page import OF_THE_RULES, page_reports
 from dagclock.book.release_words import as_words
 from dagclock.book.report import Basis, Claim, Report, Trial
 
@@ -77,9 +77,10 @@ def _write_notes(app: Sphinx, doctree: nodes.document, page: str) -> None:
         return
     report = page_reports(app.env).get(page, Report())
     replayed = _replayed(Path(app.env.doc2path(page)))
+    rules = page_reports(app.env).get(OF_THE_RULES, Report())
     claims = {claim.anchor: claim for claim in report.claims}
     release_of = {one.fingerprint: one.release for one in report.simulations}
-    trials = {trial.name: trial for trial in book_report(app.env).trials}
+    trials = {trial.name: trial for trial in rules.trials}
     for node in doctree.findall(marked):
         kinds = (_SECTIONS[kind] for kind in node["classes"] if kind in _SECTIONS)
         node["ledger"] = next(kinds, "")

@@ -12,8 +12,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
 from dagclock.book.checks import Check
+from dagclock.book.cores import processes_for
 from dagclock.book.report import PageSimulation, Report
-from dagclock.book.reruns import FIRST_RUN, RerunStep, Worker
+from dagclock.book.reruns import FIRST_RUN, Reruns, RerunStep, Worker
 from dagclock.book.session import Session
 from dagclock.book.source import PageText
 
@@ -25,10 +26,11 @@ T = TypeVar("T")
 
 # Priorities at `doctree-read`. Sphinx's own collectors, which copy the titles, are at 500.
 ARRANGE, JUDGE, INSPECT, CLOSE = 300, 350, 400, 450
+OF_THE_RULES = ""  # Their place among the pages' reports.
 
 
 class Page:
-    def __init__(self, env: BuildEnvironment, text: str, worker: Worker) -> None:
+    def __init__(self, env: BuildEnvironment, text: str, reruns: Reruns) -> None:
         self.name = env.docname
         self.path = Path(env.doc2path(self.name))
         self.source = PageText(text)
@@ -39,7 +41,7 @@ class Page:
         self.marks: list[ReleaseMark] = []
         self.simulations: dict[str, list[PageSimulation]] = {}  # By run, after `end_runs`.
         self._seconds = max(env.config.nb_execution_timeout or 0, 0)
-        self._worker = worker
+        self._reruns = reruns
         self._awaited: list[dict[str, Any]] = []
 
     @cached_property
@@ -60,7 +62,7 @@ class Page:
     def rerun(self, job: Callable[[Session], T]) -> dict[str, T]:
         """Have each rerun do this next. `end_runs` fills in the results, by the rerun's name."""
         lines = frozenset(self.session.recorder.lines)
-        self._worker.send(RerunStep(self.path, self._seconds, job, lines))
+        self._reruns.send(RerunStep(self.path, self._seconds, job, lines))
         results: dict[str, T] = {}
         self._awaited.append(results)
         return results
@@ -69,7 +71,7 @@ class Page:
         """Wait for the reruns, and gather the simulations of every run."""
         elsewhere = self.rerun(methodcaller("finished", self.name))
         first = self.session.finished(self.name)
-        answers = self._worker.end_page()
+        answers = self._reruns.end_page()
         if answers is None:
             self.fail(None, "the process that checks the older releases has died")
         for run, results in (answers or {}).items():
@@ -107,21 +109,19 @@ def book_report(env: BuildEnvironment) -> Report:
 
 
 class _Reading:
-    """The phase of a build in which pages are read, and the worker that serves it."""
+    """The phase of a build in which pages are read, and the reruns that go with it."""
 
-    _worker: Worker | None = None
+    _reruns = Reruns()
 
-    def start(self, app: Sphinx, *_: object) -> None:
-        self._worker = Worker()
+    def start(self, app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
+        self._reruns = Worker() if processes_for(pages) == 1 else Reruns()
 
     def open_page(self, app: Sphinx, docname: str, text: list[str]) -> None:
-        assert self._worker
-        app.env.temp_data["dagclock_page"] = Page(app.env, text[0], self._worker)
+        app.env.temp_data["dagclock_page"] = Page(app.env, text[0], self._reruns)
 
     def stop(self, app: Sphinx, *_: object) -> None:
-        if self._worker:
-            self._worker.stop()
-        self._worker = None
+        self._reruns.stop()
+        self._reruns = Reruns()
 
 
 def _close(app: Sphinx, doctree: nodes.document) -> None:
@@ -132,6 +132,10 @@ def _forget(app: Sphinx, env: BuildEnvironment, docname: str) -> None:
     page_reports(env).pop(docname, None)
 
 
+def _merge(app: Sphinx, env: BuildEnvironment, pages: set[str], other: BuildEnvironment) -> None:
+    page_reports(env).update({page: page_reports(other)[page] for page in pages})
+
+
 def setup(app: Sphinx) -> None:
     reading = _Reading()
     app.connect("env-before-read-docs", reading.start)
@@ -140,3 +144,4 @@ def setup(app: Sphinx) -> None:
     app.connect("build-finished", reading.stop)
     app.connect("doctree-read", _close, priority=CLOSE)
     app.connect("env-purge-doc", _forget)
+    app.connect("env-merge-info", _merge)

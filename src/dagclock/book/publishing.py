@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dagclock.book.search import INDEX_FILE
 from dagclock.errors import DagclockError
 
+INDEX_FILE = "_static/search-index.js"
 _MANIFEST = ".dagclock-files"
 # A preview knows a few pages only, so a whole site's versions of these are better than its own.
 _OF_THE_WHOLE_SITE = {"index.html", "search.html", "objects.inv", INDEX_FILE}

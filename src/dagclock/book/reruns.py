@@ -1,4 +1,4 @@
-"""Runs each page again on the older releases, in a second process, while Sphinx reads it.
+"""Runs each page again on the older releases, at its end or in a second process meanwhile.
 
 A *rerun* is named after the one release that stands in for the newest of its line. Cells and claims
 are a small part of a build, so running them again costs little more than replaying their scenarios
@@ -42,9 +42,38 @@ class RerunStep:
     job: Callable[[Session], Any]
     lines: frozenset[int]  # Those that the page has asked for so far. The others need no rerun.
 
+    @property
+    def runs(self) -> list[str]:
+        return [run for run in older_releases() if RELEASES[run].major in self.lines]
 
-class Worker:
-    """The second process. It takes a page's steps one by one, and answers them all at its end."""
+    def session_for(self, run: str) -> Session:
+        return Session(self.page, self.seconds, rerun_on=lineup(run))
+
+
+class Reruns:
+    """Takes a page's steps one by one, and answers them all at its end."""
+
+    def __init__(self) -> None:
+        self._steps: list[RerunStep] = []
+
+    def send(self, step: RerunStep) -> None:
+        self._steps.append(step)
+
+    def end_page(self) -> dict[str, list[Any]] | None:
+        """By rerun, the result of each step. None if the process that ran them has died."""
+        steps, self._steps = self._steps, []
+        results = {}
+        for run in steps[-1].runs:
+            with closing(steps[-1].session_for(run)) as session:
+                results[run] = [step.job(session) for step in steps]
+        return results
+
+    def stop(self) -> None:
+        pass
+
+
+class Worker(Reruns):
+    """Does each step at once, in a second process, for when a core is free."""
 
     def __init__(self) -> None:
         self._pipe, theirs = Pipe()
@@ -67,7 +96,6 @@ class Worker:
             self._pipe.send(step)
 
     def end_page(self) -> dict[str, list[Any]] | None:
-        """By rerun, the result of each step. None if the process has died."""
         try:
             self._pipe.send(None)
             results: dict[str, list[Any]] = self._pipe.recv()
@@ -88,11 +116,9 @@ def _serve(pipe: Connection) -> None:
         with ExitStack() as exits:
             while step := pipe.recv():
                 steps.append(step)
-                for run in older_releases():
-                    if RELEASES[run].major not in step.lines:
-                        continue
+                for run in step.runs:
                     if run not in sessions:
-                        session = Session(step.page, step.seconds, rerun_on=lineup(run))
+                        session = step.session_for(run)
                         sessions[run], results[run] = exits.enter_context(closing(session)), []
                     results[run] += [due.job(sessions[run]) for due in steps[len(results[run]) :]]
             pipe.send(results)

@@ -18,8 +18,8 @@ from sphinx.search.en import SearchEnglish
 
 from dagclock.book.elements import built_text, fold_title
 from dagclock.book.page import CLOSE
+from dagclock.book.publishing import INDEX_FILE
 
-INDEX_FILE = "_static/search-index.js"
 _KEY = "dagclock_sections"
 _UNSAID = (nodes.section, nodes.raw, nodes.Invisible, nodes.system_message, built_text, fold_title)
 _UNSAID_CLASSES = {"quiz", "exercise", "goals", "cell", "toctree-wrapper"}
@@ -90,7 +90,7 @@ def _replace_search(app: Sphinx) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", _configure)
+    app.connect("config-inited", _configure, priority=400)  # Before the theme adds its templates.
     app.connect("builder-inited", _replace_search)
     app.connect("doctree-read", _note_sections, priority=CLOSE)
     app.connect("html-collect-pages", _write_index)

@@ -131,7 +131,8 @@ class Session:
         self.lines: list[int] = []  # Where each simulation was made.
 
     def finished(self, page: str) -> list[PageSimulation]:
-        """The simulations as they stand. Only at the chapter's end is each one whole."""
+        """Its simulations, at the chapter's end. What it did to the process is undone."""
+        self._snapshot.restore()
         return [
             PageSimulation(page, line, made.fingerprint, made.as_json())
             for made, line in zip(self.simulations, self.lines, strict=True)

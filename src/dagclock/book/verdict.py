@@ -48,7 +48,8 @@ class Verdict(logging.Filter):
         failure = Failure(file, int(line or 0), message)
         self._failures[failure] = None
         if cause := getattr(record, "dag_file_fault", ""):
-            self._of_dag_files.setdefault(cause, failure)
+            first = self._of_dag_files.get(cause, failure)
+            self._of_dag_files[cause] = min(first, failure, key=_place)
         for argument in record.args or ():
             if isinstance(argument, OSError):
                 self._os_error = argument
@@ -74,7 +75,7 @@ class Verdict(logging.Filter):
         report = book_report(app.env)
         # One fault in a DAG file fails every cell, claim, listing and rule that uses the file.
         told = self._of_dag_files.values() or self._failures
-        report.failures = sorted(told, key=lambda failure: (failure.file, failure.line))
+        report.failures = sorted(told, key=_place)
         lines = [str(failure) for failure in report.failures]
         if untold := len(self._failures) - len(report.failures):
             lines.append(f"Mend that first: {counted(untold, 'other failure')} may follow from it.")
@@ -82,6 +83,10 @@ class Verdict(logging.Filter):
             lines += [annotation(failure, self._source) for failure in report.failures]
         self._handler.stream.write("\n".join([*lines, report.summary(), ""]))
         raise BookFailed(report)
+
+
+def _place(failure: Failure) -> tuple[str, int]:
+    return failure.file, failure.line
 
 
 def _follow_links(app: Sphinx, page: str) -> None:

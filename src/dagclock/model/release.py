@@ -175,6 +175,8 @@ class Release:
 
     def configured(self, config: dict[str, Any]) -> "Release":
         """This release with some settings changed. Raises on an unknown name or a wrong type."""
+        if not config:
+            return self
         defaults = vars(self.settings)
         for name, value in config.items():
             if name not in defaults:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,17 +20,14 @@ from dagclock.book.context.turns import denial
 from dagclock.book.context.versions import named_versions, single_versions
 from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.marks import ReleaseMark, mark_of, releases_of
-from dagclock.book.page import INSPECT, current_page, page_reports
+from dagclock.book.page import INSPECT, OF_THE_RULES, current_page, page_reports
 from dagclock.book.release_words import as_words
 from dagclock.book.report import Failure, Report, RuleUse, Trial
-from dagclock.book.rules.runner import Runner
-from dagclock.book.source import ROLE, split_role
+from dagclock.book.rules.runner import FOLDER, names_in, runner_for
+from dagclock.book.source import split_role
 from dagclock.model.release import RELEASES
 
 logger = logging.getLogger(__name__)
-
-FOLDER = Path("book/rules")
-_OF_THE_RULES = ""  # Their place among the pages' reports.
 
 
 class RuleRole(SphinxRole):
@@ -110,14 +108,12 @@ class _Rules:
     def start(self, app: Sphinx, env: BuildEnvironment, to_read: list[str]) -> None:
         kept = (report for page, report in page_reports(env).items() if page not in to_read)
         names = {use.name for report in kept for use in report.rule_uses}
-        for page in to_read:
-            text = Path(env.doc2path(page)).read_text(encoding="utf-8-sig", errors="replace")
-            roles = (role["text"] or "" for role in ROLE.finditer(text) if role["name"] == "rule")
-            names |= {halves[1] for halves in map(split_role, roles) if halves}
-        self._runner = Runner(Path(app.srcdir) / FOLDER, names)
+        names |= names_in(Path(env.doc2path(page)) for page in to_read)
+        self._runner = runner_for(Path(app.srcdir), names)
 
     def judge(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
-        results, reports = self._runner.results(), page_reports(env)
+        with closing(self._runner):
+            results, reports = self._runner.results(), page_reports(env)
         if isinstance(results, Failure):
             _report(results)
             return []
@@ -126,7 +122,7 @@ class _Rules:
             for objection in _objections(use, results.get(use.name)):
                 logger.warning("%s", objection, location=(use.page, use.line))
         first_uses = {use.name: use for use in reversed(uses) if use.name in results}
-        report = reports[_OF_THE_RULES] = Report()
+        report = reports[OF_THE_RULES] = Report()
         for name, use in reversed(first_uses.items()):
             report.trials.append(trial := results[name])
             report.simulations += [replace(s, page=use.page, line=use.line) for s in trial.sample]

@@ -4,15 +4,20 @@ import hashlib
 import os
 import pickle
 import sys
-from contextlib import chdir
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, closing, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import dagclock
+from dagclock.book.forks import Fork, ForkFailed
 from dagclock.book.isolation import TimeLimit, TookTooLong
 from dagclock.book.report import Failure, Trial
+from dagclock.book.source import ROLE, split_role
 from dagclock.errors import DagclockError
 
+FOLDER = Path("book/rules")
 EFFORT_VARIABLE = "DAGCLOCK_STORIES"
 # `serve` names a folder of its own here, so that a save tries only the rules that it can affect.
 MEMORY_VARIABLE = "DAGCLOCK_RULE_MEMORY"
@@ -32,23 +37,18 @@ class Runner:
     """Starts at once. `results` waits, and lacks the names for which there is no rule."""
 
     def __init__(self, folder: Path, names: set[str]) -> None:
-        self._effort = _effort()
+        self.names, self._effort = names, _effort()
         self._memory = _memory_file(folder) if names else None
         is_remembered = self._memory and self._memory.is_file()
         self._known: dict[str, Trial] = (
             pickle.loads(self._memory.read_bytes()) if self._memory and is_remembered else {}
         )
-        self._pid = 0
-        if wanted := names - self._known.keys():
-            self._answer = TemporaryFile()  # noqa: SIM115 - `results` closes it.
-            # Not a `multiprocessing.Process`, which a build under `serve` may not start.
-            self._pid = os.fork()
-            if not self._pid:
-                try:
-                    pickle.dump(self._try(folder, wanted), self._answer)
-                    self._answer.flush()
-                finally:
-                    os._exit(0)
+        wanted = names - self._known.keys()
+        self._fork = Fork(lambda: self._try(folder, wanted)) if wanted else None
+
+    def close(self) -> None:
+        if self._fork:
+            self._fork.close()
 
     def _try(self, folder: Path, names: set[str]) -> Results:
         sys.dont_write_bytecode = True  # A stale .pyc could hide an edit of the same second.
@@ -65,15 +65,12 @@ class Runner:
                 return failure_of(error, folder)
 
     def results(self) -> Results:
-        if not self._pid:
+        if not self._fork:
             return self._known
-        os.waitpid(self._pid, 0)
-        with self._answer:
-            self._answer.seek(0)
-            answer = self._answer.read()
-        if not answer:
-            return Failure("", 0, "the process that tries the rules has died")
-        results: Results = pickle.loads(answer)
+        try:
+            results = self._fork.result()
+        except ForkFailed as fate:
+            return Failure("", 0, f"the process that tries the rules {fate}")
         if isinstance(results, Failure):
             return results
         results |= self._known
@@ -82,6 +79,32 @@ class Runner:
             draft.write_bytes(pickle.dumps(results))
             draft.replace(self._memory)
         return results
+
+
+_begun: ContextVar[Runner | None] = ContextVar("begun", default=None)
+
+
+def names_in(pages: Iterable[Path]) -> set[str]:
+    """Of the rules that these files point to."""
+    texts = (page.read_text("utf-8-sig", "replace") for page in pages if page.is_file())
+    roles = (role for text in texts for role in ROLE.finditer(text) if role["name"] == "rule")
+    return {halves[1] for role in roles if (halves := split_role(role["text"] or ""))}
+
+
+@contextmanager
+def head_start(source: Path, pages: Iterable[Path]) -> Iterator[None]:
+    """Begins with the rules of these pages, for the build in the block to take over."""
+    with closing(Runner(source / FOLDER, names_in(pages))) as runner:
+        token = _begun.set(runner)
+        try:
+            yield
+        finally:
+            _begun.reset(token)
+
+
+def runner_for(source: Path, names: set[str]) -> Runner:
+    begun = _begun.get()
+    return begun if begun and begun.names == names else Runner(source / FOLDER, names)
 
 
 def _memory_file(folder: Path) -> Path | None:

@@ -9,8 +9,9 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from dagclock.book.application import opened_book, run_build
+from dagclock.book.cores import write_page
 from dagclock.book.page import page_reports
-from dagclock.book.project import opened_book, run_build
 from dagclock.book.report import Report
 from dagclock.book.verdict import verdict_of
 
@@ -58,6 +59,4 @@ class Rebuild:
         builder = self._app.builder
         builder.prepare_writing(set(pages))
         for page in pages:
-            doctree = self._app.env.get_and_resolve_doctree(page, builder)
-            builder.write_doc_serialized(page, doctree)
-            builder.write_doc(page, doctree)
+            write_page(builder, page)

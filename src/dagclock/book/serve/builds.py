@@ -19,8 +19,9 @@ from typing import Self
 
 from sphinx.application import builtin_extensions
 
+from dagclock.book.application import opened_book, run_build
 from dagclock.book.disk import writing_to
-from dagclock.book.project import check_book, opened_book, run_build
+from dagclock.book.project import check_book
 from dagclock.book.publishing import publish
 from dagclock.book.report import Report
 from dagclock.book.rules.runner import MEMORY_VARIABLE

@@ -1,0 +1,136 @@
+"""Shares the reading and the writing of pages among the computer's cores.
+
+Sphinx's own way deals the pages out beforehand, and leaves its first process waiting. Pages differ
+too much in cost for that, so here each process takes the next page as soon as it is free.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from logging import LogRecord
+from multiprocessing import current_process, get_context
+from pathlib import Path
+from typing import TypeVar
+
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+from sphinx.builders.html import StandaloneHTMLBuilder
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
+from sphinx.util import logging
+
+from dagclock.book.forks import Fork, ForkFailed
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_PAGES_FOR_A_PROCESS = 8  # Fewer do not repay its start.
+
+
+def processes_for(pages: Sequence[str]) -> int:
+    if current_process().daemon:  # Under `serve`, where the next save may kill it at any time.
+        return 1
+    return max(1, min(os.cpu_count() or 1, len(pages) // _PAGES_FOR_A_PROCESS))
+
+
+def _share(
+    pages: Sequence[str],
+    work: Callable[[str], None],
+    pack: Callable[[list[str]], T],
+    unpack: Callable[[T], None],
+) -> None:
+    """Each other process ends by packing what its pages have left, and this one unpacks it."""
+    taken = get_context("fork").Value("i", 0)
+
+    def work_through() -> Iterator[str]:
+        while True:
+            with taken.get_lock():
+                place, taken.value = taken.value, taken.value + 1
+            if place >= len(pages):
+                return
+            work(pages[place])
+            yield pages[place]
+
+    def work_elsewhere() -> tuple[T, list[LogRecord]]:
+        collector = logging.LogCollector()
+        with collector.collect():
+            packed = pack(list(work_through()))
+        logging.convert_serializable(collector.logs)
+        return packed, collector.logs
+
+    with ExitStack() as exits:
+        count = processes_for(pages) - 1
+        others = [exits.enter_context(closing(Fork(work_elsewhere))) for _ in range(count)]
+        list(work_through())
+        for other in others:
+            try:
+                packed, warnings = other.result()
+            except ForkFailed as fate:
+                raise SphinxError(f"one of the build's processes {fate}") from None
+            for warning in warnings:
+                logger.handle(warning)
+            unpack(packed)
+
+
+def _shortest_first(env: BuildEnvironment, pages: Sequence[str]) -> list[str]:
+    return sorted(pages, key=lambda page: Path(env.doc2path(page)).stat().st_size)
+
+
+class _Reading:
+    """Takes the pages off Sphinx's list, and later tells it that they have been read."""
+
+    def __init__(self) -> None:
+        self._pages: list[str] = []
+
+    def read(self, app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
+        if processes_for(pages) == 1:
+            return
+        self._pages, pages[:] = _shortest_first(env, pages), []
+        for page in self._pages:
+            app.emit("env-purge-doc", env, page)
+            env.clear_doc(page)
+
+        def merge(packed: tuple[list[str], BuildEnvironment]) -> None:
+            theirs, other = packed
+            _refuse_repeated_names(env, other, theirs)
+            env.merge_info_from(theirs, other, app)
+
+        _share(self._pages[::-1], app.builder.read_doc, lambda own: (own, env), merge)
+
+    def tell(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
+        pages, self._pages = self._pages, []
+        return pages
+
+
+def _refuse_repeated_names(
+    env: BuildEnvironment, other: BuildEnvironment, pages: list[str]
+) -> None:
+    """Sphinx sees a label or a term twice only if one process reads both pages."""
+    for kind in ("labels", "objects"):
+        known = env.domaindata["std"][kind]
+        for key, (page, *_) in other.domaindata["std"][kind].items():
+            if page in pages and key in known:
+                name = f"label {key}" if kind == "labels" else " ".join(key)
+                where = env.doc2path(known[key][0])
+                logger.warning("duplicate %s, other instance in %s", name, where, location=page)
+
+
+def write_page(builder: Builder, page: str) -> None:
+    doctree = builder.env.get_and_resolve_doctree(page, builder)
+    builder.write_doc_serialized(page, doctree)
+    builder.write_doc(page, doctree)
+
+
+class _SiteBuilder(StandaloneHTMLBuilder):
+    def _write_serial(self, docnames: Sequence[str]) -> None:
+        # The pages that the build fills, such as the ledger, are the shortest and the slowest.
+        pages = _shortest_first(self.env, docnames)
+        _share(pages, partial(write_page, self), lambda _: self.images, self.images.update)
+
+
+def setup(app: Sphinx) -> None:
+    reading = _Reading()
+    app.connect("env-before-read-docs", reading.read, priority=900)
+    app.connect("env-updated", reading.tell)
+    app.add_builder(_SiteBuilder, override=True)
