@@ -32,17 +32,17 @@ def test_runs_without_a_date_are_told_apart_by_number():
     assert [(run.number, run.logical_date) for run in airflow.runs] == [(0, None), (1, None)]
 
 
-def test_a_snapshot_goes_on_as_the_original_would_and_apart_from_it():
+def test_a_copy_goes_on_as_the_original_would_and_apart_from_it():
     airflow = running(3)
     airflow.runs_take("sales", timedelta(hours=30))
     airflow.run_until("2025-01-02 01:00")
-    snapshot, end = airflow.simulation.snapshot(), instant("2025-01-06T00:00Z")
-    paused, untouched = snapshot.restore(), snapshot.restore()
+    kept, end = airflow.simulation.copy(), instant("2025-01-06T00:00Z")
+    paused, untouched = kept.copy(), kept.copy()
     paused.apply(Pause("sales"))
     for each in (paused, untouched, airflow.simulation):
         each.run_until(end)
     assert list(untouched.runs) == airflow.runs
-    assert (len(paused.runs), len(untouched.runs), len(snapshot.restore().runs)) == (2, 6, 2)
+    assert (len(paused.runs), len(untouched.runs), len(kept.runs)) == (2, 6, 2)
 
 
 @pytest.mark.parametrize("version", [2, 3])
@@ -51,7 +51,7 @@ def test_a_snapshot_goes_on_as_the_original_would_and_apart_from_it():
 def test_a_fast_forward_ends_with_the_runs_that_making_them_all_gives(version, unpaused, schedule):
     airflow = Airflow(version, unpaused)
     airflow.deploy(source(schedule, start=NEW_YORK, more="catchup=True"))
-    quick, end = airflow.simulation.snapshot().restore(), instant("2026-03-09T12:00Z")
+    quick, end = airflow.simulation.copy(), instant("2026-03-09T12:00Z")
     assert quick.fast_forward(end, Unpause("sales"))
     airflow.unpause("sales")
     airflow.run_until(end)

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import reduce
+from itertools import islice, product
+from typing import Any
 
 import click
 
@@ -16,15 +17,14 @@ from dagclock.cli.options import (
     present,
     reader_zone,
 )
-from dagclock.diagnosis import Question
+from dagclock.diagnosis import Deployment, Question
 from dagclock.diagnosis.edits import Edit, changed_dags, compared
 from dagclock.diagnosis.question import MAX_COUNT
 from dagclock.errors import DagclockError
-from dagclock.views.edit_text import assumptions, edit_json, edit_words, show_edits
-from dagclock.views.explain_json import asked_json
+from dagclock.model.release import Release
+from dagclock.views.edit_text import WordedEdit, assumptions, edit_json, edit_words, show_edits
+from dagclock.views.explain_json import Asked, Json, asked_json
 from dagclock.views.terminal import Terminal, plain
-
-T = TypeVar("T")
 
 
 @click.command("diff")
@@ -61,24 +61,36 @@ def command(
         outside=airflow.outside,
     )
     before, after = (targets.deploy([path], question) for path in (old, new))
-    changed = changed_dags(before, after)
-
-    def each_edit(view: Callable[[Edit], T]) -> list[T]:
-        return on_every_core(
-            lambda edit: view(compared(edit, before, after)), changed, "Simulating", least=1
-        )
-
     if as_json:
         answer = asked_json(question, airflow.asked) | {
-            "dags": each_edit(lambda edit: edit_json(edit, airflow.asked)),
+            "dags": _as_json(before, after, airflow.asked),
             "refused": [refused._asdict() for refused in before.refused + after.refused],
             "assumptions": assumptions(question),
         }
         click.echo(json.dumps(answer))
     else:
-        edits = list(zip(changed, each_edit(edit_words), strict=True))
+        edits = _in_words(before, after)
         with Terminal() as terminal:
             show_edits(terminal, edits, question)
     for deployment in (before, after):
         targets.tell_refused(deployment)
     raise SystemExit(2 if before.refused or after.refused else 0)
+
+
+def _as_json(old: Deployment, new: Deployment, asked: Asked) -> list[Json]:
+    def entry(edit: Edit) -> Json:
+        return edit_json(compared(edit, old, new, new.question.releases), asked)
+
+    return on_every_core(entry, changed_dags(old, new), "Simulating", least=1)
+
+
+def _in_words(old: Deployment, new: Deployment) -> list[tuple[Edit, WordedEdit]]:
+    """Each release is a job of its own, so that even one DAG's work is shared."""
+
+    def words(job: tuple[Edit, Release]) -> WordedEdit:
+        edit, release = job
+        return edit_words(compared(edit, old, new, [release]))
+
+    edits, releases = changed_dags(old, new), new.question.releases
+    parts = iter(on_every_core(words, list(product(edits, releases)), "Simulating", least=1))
+    return [(edit, reduce(WordedEdit.joined, islice(parts, len(releases)))) for edit in edits]

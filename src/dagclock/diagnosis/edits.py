@@ -113,13 +113,13 @@ def _timing(dag: Dag) -> object:
     return timetable.summary, timetable.event_dates, zone, assets, limits
 
 
-def compared(edit: Edit, old: Deployment, new: Deployment) -> Edit:
-    """The edit with its changes worked out, on each release."""
+def compared(edit: Edit, old: Deployment, new: Deployment, releases: Sequence[Release]) -> Edit:
+    """The edit with its changes worked out on these releases."""
     result = Edit(edit.old, edit.new)
     if (old.refused and not edit.old) or (new.refused and not edit.new):
         result.unknowns.append(Unknown(0, "whether it is in a file that could not be read"))
         return result
-    for release in new.question.releases:
+    for release in releases:
         sides = [dag.on(release) for dag in (edit.old, edit.new) if dag]
         if edit.new and sides[-1].rejection:
             result.rejections[release.name] = sides[-1].rejection
@@ -161,7 +161,7 @@ def _changes(edit: Edit, release: Release) -> RunChanges | None:
     if kept.has_stopped:
         raise Unknowable(f"where it stands, as its past has over {MOST_PRODUCER_RUNS:,} runs")
     past = _runs(kept, dag_id)
-    edited = kept.snapshot().restore()
+    edited = kept.copy()
     _deploy(edited, old, new)
     counted = edited.backlog(dag_id).runs if new else 0
     edited.apply(SchedulerUp())
@@ -175,13 +175,13 @@ def _changes(edit: Edit, release: Release) -> RunChanges | None:
     olds, news = ([run for run in runs if run.created_at <= end] for runs in (if_kept, if_edited))
     days = Counter(run.ds for run in (*past, *olds))
     same_time = _take_pairs(olds, news, lambda run: run.run_after)
-    same_day = _take_pairs(olds, news, lambda run: days[run.ds] == 1 and run.ds)
+    same_day = _take_pairs(olds, news, lambda run: days[ds := run.ds] == 1 and ds)
     done = {run.ds for run in past} if set(days.values()) == {1} else set()
     return RunChanges(
         until=until,
         backlog=backlog,
         at_once=at_once[: question.count],
-        repeated_ds=sorted({run.ds for run in if_edited if run.ds} & done),
+        repeated_ds=sorted({ds for run in if_edited if (ds := run.ds)} & done),
         lost=[run for run in olds if run.created_at <= until],
         added=[run for run in news if now < run.created_at <= until],
         moved=[pair for pair in same_day if pair.old.created_at <= until],
@@ -222,7 +222,7 @@ def _play_on(simulation: Simulation, dag_id: str, horizon: datetime) -> datetime
 
 def _take_pairs(olds: list[Run], news: list[Run], key: Callable[[Run], object]) -> list[RunPair]:
     """Takes the runs that share a key out of both lists. A false key matches nothing."""
-    waiting = {key(run): run for run in reversed(news) if key(run)}
+    waiting = {found: run for run in reversed(news) if (found := key(run))}
     pairs = [RunPair(run, match) for run in olds if (match := waiting.pop(key(run), None))]
     taken = {id(run) for pair in pairs for run in pair}
     for runs in (olds, news):

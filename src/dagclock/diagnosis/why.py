@@ -68,7 +68,7 @@ def why_in_story(
         answers.assume("story-over", end=simulation.now)
     records = simulation.dags.values()
     if not (in_place or (at <= simulation.now and all(_is_settled(each, at) for each in records))):
-        simulation = simulation.snapshot().restore()
+        simulation = simulation.copy()
     answers.reasons += look_around(simulation, list(simulation.dags), answers, failed)
     for when, rejection in failed:
         if at >= when or not simulation.dags:

@@ -32,17 +32,6 @@ from dagclock.scheduler.updates import Update
 FIRST_ESTIMATE = 128
 
 
-class Snapshot:
-    """A simulation as it stood at one instant."""
-
-    def __init__(self, simulation: "Simulation") -> None:
-        self._kept = deepcopy(simulation)
-
-    def restore(self) -> "Simulation":
-        """A simulation that goes on from that instant, apart from any other."""
-        return deepcopy(self._kept)
-
-
 class Simulation:
     """One Airflow installation: events go in, and results that cannot be changed come out.
 
@@ -115,8 +104,9 @@ class Simulation:
             return Skipped(1, first)
         return dag.timetable.skip(first, dag.restriction, now)
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self)
+    def copy(self) -> "Simulation":
+        """One that goes on from here, apart from this one."""
+        return deepcopy(self)
 
     # Events and time
 

@@ -26,6 +26,10 @@ class WordedEdit(NamedTuple):
     told: dict[str, list[str]]  # By the release's name.
     unknowns: list[Unknown]
 
+    def joined(self, other: "WordedEdit") -> "WordedEdit":
+        """With what the same edit does on other releases."""
+        return WordedEdit(self.told | other.told, sorted({*self.unknowns, *other.unknowns}))
+
 
 def edit_words(edit: Edit) -> WordedEdit:
     return WordedEdit(_told(edit), edit.unknowns)

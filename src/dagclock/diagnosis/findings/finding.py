@@ -47,12 +47,12 @@ def on_each_release(check: Callable[[DeployedDag, Forecast], Iterable[Finding]])
     """Runs `check` on each release's forecast, whose zone it adds to the facts."""
 
     @wraps(check)
-    def on_all(dag: DeployedDag) -> Iterator[Finding]:
-        found = {
-            name: [_in_zone(each, forecast) for each in check(dag, forecast)]
-            for name, forecast in dag.forecasts.items()
-        }
-        return merged(dag, found)
+    def on_all(dag: DeployedDag) -> Iterable[Finding]:
+        found: dict[str, list[Finding]] = {}
+        for name, forecast in dag.forecasts.items():
+            for each in check(dag, forecast):
+                found.setdefault(name, []).append(_in_zone(each, forecast))
+        return merged(dag, found) if found else ()
 
     return on_all
 
