@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import IO, Any
 
 import yaml
-from jupyter_book.config import get_final_config
 from sphinx.application import Sphinx
 from sphinx.environment.collectors.toctree import TocTreeCollector
 from sphinx.errors import SphinxError
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from dagclock.book.disk import writing_to
+from dagclock.book.imports import kernels_deferred
 from dagclock.book.page import book_report
 from dagclock.book.project import require_book
 from dagclock.book.report import Report
@@ -23,6 +23,10 @@ from dagclock.book.verdict import BookFailed
 from dagclock.book.walking import quick_walks
 from dagclock.book.whereabouts import repository
 from dagclock.errors import DagclockError
+
+with kernels_deferred():
+    import myst_nb.core.execute  # noqa: F401
+    from jupyter_book.config import get_final_config
 
 
 @contextmanager

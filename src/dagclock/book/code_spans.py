@@ -41,7 +41,7 @@ class _Code:
         self._fences: str = (earlier._fences if earlier else "") + own
         stems = set(_FILE.findall(self._fences))
         stems |= set(re.findall(r'"(\w+)"', self._fences)) if "{name}" in stems else set()
-        files = [file for file in page.path.parent.glob("*/*.py") if file.stem in stems]
+        files = [file for file in page.python_files if file.stem in stems]
         shown = "\n".join(file.read_text(encoding="utf-8-sig") for file in files)
         self.names = {*dir(Airflow), *re.findall(r"[\w-]+", self._fences + shown)}
         self._spelt = _tight(self._fences + shown)

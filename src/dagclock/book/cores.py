@@ -96,7 +96,10 @@ class _Reading:
             _refuse_repeated_names(env, other, theirs)
             env.merge_info_from(theirs, other, app)
 
-        _share(self._pages[::-1], app.builder.read_doc, lambda own: (own, env), merge)
+        # What the first page compiles and imports is then ready for every process.
+        others = self._pages[::-1]
+        app.builder.read_doc(others.pop(len(others) // 2))
+        _share(others, app.builder.read_doc, lambda own: (own, env), merge)
 
     def tell(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         pages, self._pages = self._pages, []

@@ -49,6 +49,11 @@ class Page:
         return Session(self.path, self._seconds)
 
     @cached_property
+    def python_files(self) -> list[Path]:
+        """Those in the folders beside it."""
+        return list(self.path.parent.glob("*/*.py"))
+
+    @cached_property
     def dag_files(self) -> list[bytes]:
         """The contents of those that it names."""
         files = self.path.parent.glob("dags/**/*.py")

@@ -1,5 +1,6 @@
 """Checks or builds a book, in a folder of its own."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,9 @@ from dagclock.book.publishing import publish, require_our_folder
 from dagclock.book.report import Report
 from dagclock.book.rules.runner import head_start
 from dagclock.errors import DagclockError
+
+# Looking for garbage took a tenth of a build. It is still done, for a long book's sake.
+_OBJECTS_BETWEEN_COLLECTIONS = 4_000_000
 
 
 def shipped_course() -> Path:
@@ -52,12 +56,22 @@ def _run(
     require_book(source)
     files = [_find_page(source, chapter) for chapter in chapters]
     pages = [source / file for file in files] or source.glob("book/**/*.md")
-    with writing_to(work), head_start(source, pages):
+    with writing_to(work), seldom_collecting(), head_start(source, pages):
         # Only now, so that the rules are tried while Sphinx loads.
         from dagclock.book.application import opened_book, run_build
 
         with opened_book(source, work, log, files, builder) as app:
             return run_build(app)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def require_book(source: Path) -> None:

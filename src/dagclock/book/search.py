@@ -80,7 +80,7 @@ def _write_index(app: Sphinx) -> list[object]:
 
 
 def _configure(app: Sphinx, config: Config) -> None:
-    config.templates_path = [*config.templates_path, str(Path(__file__).with_name("templates"))]
+    config.templates_path = [str(Path(__file__).with_name("templates")), *config.templates_path]
     config.html_additional_pages = config.html_additional_pages | {"search": "book-search.html"}
 
 
@@ -90,7 +90,7 @@ def _replace_search(app: Sphinx) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", _configure, priority=400)  # Before the theme adds its templates.
+    app.connect("config-inited", _configure)
     app.connect("builder-inited", _replace_search)
     app.connect("doctree-read", _note_sections, priority=CLOSE)
     app.connect("html-collect-pages", _write_index)

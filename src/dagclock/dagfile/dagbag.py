@@ -57,9 +57,11 @@ class Job:
     held: Mapping[Path, str] | None = None  # The files to use in place of those on the disk.
     # The latest walks that are good for every release. None has one that never read the clock.
     _shared: dict[datetime | None, "Walk"] = field(default_factory=dict)
+    # If it never reads the clock: by version, the release that last asked, and what it got.
+    _bags: dict[str, tuple[Release, "Bag"]] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_shared": {}}  # A walk cannot be pickled.
+        return vars(self) | {"_shared": {}, "_bags": {}}  # A walk cannot be pickled.
 
     @property
     def folders(self) -> tuple[Path, ...]:
@@ -73,11 +75,16 @@ class Job:
         return next(iter(_tops(home, self.root)), home)
 
     def bag(self, release: Release, now: datetime) -> "Bag":
+        if (known := self._bags.get(release.version)) and known[0] is release:
+            return known[1]
         walked = self._shared.get(None) or self._shared.get(now) or _walk(self, release, now)
         if not walked.host.depends_on_release:
             when = now if walked.state.clock.step else None
             self._shared = dict([*self._shared.items(), (when, walked)][-WALKS_KEPT:])
-        return _bag(walked, release)
+        bag = _bag(walked, release)
+        if not walked.state.clock.step:
+            self._bags[release.version] = release, bag
+        return bag
 
 
 @dataclass

@@ -6,6 +6,7 @@ from functools import partial
 
 from dagclock.book.context.arguments import named_catchup, named_timetables
 from dagclock.book.context.setting import Finder, Reach, Said, Setting, asserted
+from dagclock.book.rules.writing import OPPOSITES
 
 
 def _named(pattern: str, text: str) -> list[Said[str]]:
@@ -20,18 +21,17 @@ def _catchup(text: str) -> list[Said[str]]:
     ]
 
 
-_PAIRS: dict[tuple[str, str], Finder[str]] = {
-    ("catchup on", "catchup off"): _catchup,
-    ("interval timetable", "trigger timetable"): named_timetables,
-    ("cron", "timedelta"): partial(_named, r"\b(cron|timedelta)s?\b"),
-    ("execution_timeout", "dagrun_timeout"): partial(_named, r"\b((?:execution|dagrun)_timeout)\b"),
-}
-CASES = [case for pair in _PAIRS for case in pair]
+_FINDERS: list[Finder[str]] = [  # One for each of `OPPOSITES`.
+    _catchup,
+    named_timetables,
+    partial(_named, r"\b(cron|timedelta)s?\b"),
+    partial(_named, r"\b((?:execution|dagrun)_timeout)\b"),
+]
 
 
 def ruled_out(words: str, setting: Setting) -> Iterator[str]:
     """The opposite of each case that the words stand under."""
-    for pair, find in _PAIRS.items():
+    for pair, find in zip(OPPOSITES, _FINDERS, strict=True):
         named = asserted(words, find) or setting.governing(find, Reach.LABEL)
         if named:
             yield from set(pair) - {said.meaning for said in named}

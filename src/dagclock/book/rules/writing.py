@@ -9,11 +9,19 @@ from types import SimpleNamespace
 from typing import Any
 
 from dagclock.airflow import Airflow, observer
-from dagclock.book.context.cases import CASES
 from dagclock.book.release_words import in_order, read_releases
 from dagclock.errors import DagclockError
 from dagclock.model.release import RELEASES, Release, release_named
 from dagclock.views.table import Runs
+
+# What a rule may be `about`.
+OPPOSITES = [
+    ("catchup on", "catchup off"),
+    ("interval timetable", "trigger timetable"),
+    ("cron", "timedelta"),
+    ("execution_timeout", "dagrun_timeout"),
+]
+CASES = [case for pair in OPPOSITES for case in pair]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ The processes are forked from one that has imported Sphinx but nothing of ours, 
 quickly and yet sees the library as it now is.
 """
 
-import gc
 import json
 import multiprocessing
 import os
@@ -21,7 +20,7 @@ from sphinx.application import builtin_extensions
 
 from dagclock.book.application import opened_book, run_build
 from dagclock.book.disk import writing_to
-from dagclock.book.project import check_book
+from dagclock.book.project import check_book, seldom_collecting
 from dagclock.book.publishing import publish
 from dagclock.book.report import Report
 from dagclock.book.rules.runner import MEMORY_VARIABLE
@@ -41,7 +40,6 @@ _PRELOAD = [
     "watchfiles",
 ]
 _PROCESSES = multiprocessing.get_context("forkserver")
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # A process lives for one build.
 _EVERY_KIND_OF_FIGURE = "Monday, Jan 2, 2025-01-02 at 06:00: 3 runs in 2 days, the default"
 _WARM_UP = {
     "_config.yml": "title: Warm",
@@ -96,9 +94,8 @@ class _Job:
     def wait_and_run(self, server: Connection) -> None:
         tempfile.tempdir = str(self.folder)  # What a killed job leaves goes when the server does.
         os.environ[MEMORY_VARIABLE] = str(self.folder)
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
-            with writing_to(self.folder):
+            with writing_to(self.folder), seldom_collecting():
                 check_book(self.folder / "warm")
                 figures(_EVERY_KIND_OF_FIGURE, any_number=True)  # Slow to compile.
                 ready = None

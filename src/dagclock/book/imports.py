@@ -1,0 +1,34 @@
+"""Spares a build the imports of what runs a notebook in a kernel: a database, and sockets."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+# By module, the one name that MyST-NB or Jupyter Book takes from it, and only ever calls.
+_FOR_KERNELS = {
+    "jupyter_client.kernelspec": "find_kernel_specs",
+    "myst_nb.core.execute.cache": "NotebookClientCache",
+    "myst_nb.core.execute.direct": "NotebookClientDirect",
+    "myst_nb.core.execute.inline": "NotebookClientInline",
+}
+
+
+def _on_first_call(module: str, name: str) -> Callable[..., Any]:
+    return lambda *given, **named: getattr(import_module(module), name)(*given, **named)
+
+
+@contextmanager
+def kernels_deferred() -> Iterator[None]:
+    """What is imported in the block gets these names as functions that import them when called."""
+    deferred = _FOR_KERNELS.keys() - sys.modules.keys()
+    for module in deferred:
+        sys.modules[module] = stand_in = ModuleType(module)
+        setattr(stand_in, _FOR_KERNELS[module], _on_first_call(module, _FOR_KERNELS[module]))
+    try:
+        yield
+    finally:
+        for module in deferred:
+            del sys.modules[module]
