@@ -64,5 +64,15 @@ def _add_checks(app: Sphinx, doctree: nodes.document) -> None:
             page.checks.append(Check("listing", listing, line, result))
 
 
+def _shorten_diff_headings(app: Sphinx, doctree: nodes.document) -> None:
+    """Sphinx names the two files by their whole paths on the computer that builds the book."""
+    folder = f"{current_page(app.env).path.parent}/"
+    for listing in doctree.findall(nodes.literal_block):
+        if listing.get("language") == "udiff":
+            listing.rawsource = listing.astext().replace(folder, "", 2)
+            listing[:] = [nodes.Text(listing.rawsource)]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", _shorten_diff_headings, priority=ARRANGE)
     app.connect("doctree-read", _add_checks, priority=ARRANGE)
