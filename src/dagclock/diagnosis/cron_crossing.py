@@ -21,7 +21,6 @@ from dagclock.diagnosis.simulation import installed, plain_dag
 from dagclock.errors import TimetableError
 from dagclock.model.dag import Dag
 from dagclock.model.instants import MOMENT, offset_changes, to_utc
-from dagclock.model.limits import MAX_RUNS
 from dagclock.model.release import Release
 from dagclock.scheduler import Simulation
 from dagclock.scheduler.events import SchedulerDown, SchedulerUp
@@ -108,10 +107,11 @@ class CronCrossing:
     def _simulate(self) -> Crossing:
         if self.earliest > self.last or (self.latest and self.latest < self.start):
             return (LEFT_OUT,)
+        cron, *others = self.crons
+        if self.is_whole and not others and not cron.may_be_upset_by(self.change.shift):
+            # It may tick every second, and each tick is a run, as on any other day.
+            return tuple(self._compare(Counter(self._ticks(cron)), self.last)) or (CALM,)
         simulation = self._started()
-        if not any(cron.may_be_upset_by(self.change.shift) for cron in self.crons):
-            simulation.run_until(min(simulation.next_wake or self.last, self.last))
-            simulation.run_routine(self.last, MAX_RUNS)  # It may have a run every second.
         simulation.run_until(self.last)
         runs = tuple(run for run in simulation.runs if run.created_at >= self.first)
         decisions = simulation.record(self.dag.dag_id).decisions
@@ -128,6 +128,12 @@ class CronCrossing:
         made = Counter(run.run_after for run in runs if self.first <= run.run_after <= end)
         effects = (*self._compare(made, end), *failure)
         return effects or (CALM if runs else LEFT_OUT,)
+
+    def _ticks(self, cron: Cron) -> Iterator[datetime]:
+        tick = cron.round_up(self.first)
+        while tick <= self.last:
+            yield tick
+            tick = cron.after(tick)
 
     def _started(self) -> Simulation:
         simulation = installed([self.dag], self.release, self.start)

@@ -4,10 +4,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, Forecast
+from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, YEAR, Forecast
 from dagclock.diagnosis.instant_tasks import with_instant_tasks
 from dagclock.diagnosis.question import Question
-from dagclock.diagnosis.simulation import advance, check_within, deployed, run_to_next
+from dagclock.diagnosis.simulation import Routine, advance, check_within, deployed, run_to_next
 from dagclock.diagnosis.surroundings import RECENT_RUNS
 from dagclock.diagnosis.why import Answers, look_around
 from dagclock.errors import TimetableError
@@ -46,7 +46,8 @@ def runs_around(forecast: Forecast, question: Question, present: datetime) -> Ru
     runs = simulation.record(dag.dag_id).runs
     past = [run for run in runs if run.created_at < present]
     listed = slice(len(past), len(past) + count)
-    run_to_next(simulation, dag.dag_id, listed.stop, MOST_PRODUCER_RUNS)
+    routine = Routine(present + YEAR, listed.stop)
+    run_to_next(simulation, dag.dag_id, listed.stop, MOST_PRODUCER_RUNS, routine)
     advance(simulation, lambda: all(run.ended_at for run in runs[listed]))
     return RunsAround(simulation, None if has_leapt else past, list(runs[listed]))
 
