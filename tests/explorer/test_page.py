@@ -98,6 +98,18 @@ def test_a_schedule_gives_what_dagclock_explain_gives(page, schedule, zone):
     assert_shows_what_the_command_prints(page, schedule, zone)
 
 
+def test_what_python_imports_only_when_a_file_needs_it_is_there(page):
+    source = """import pendulum
+from datetime import datetime
+from airflow import DAG
+start = datetime.strptime("2024-03-01", "%Y-%m-%d")
+dag = DAG(pendulum.instance(start).format("MMMM"), schedule="@daily", start_date=start)
+"""
+    choose(page, "DAG file")
+    enter(page, source=source, config=CONFIG)
+    expect(page.locator(".x-named b")).to_have_text("March")
+
+
 def test_dag_files_of_the_book_give_what_dagclock_explain_gives(page):
     page.get_by_label("DAG file", exact=True).check()
     enter(page, zone="Europe/London")
