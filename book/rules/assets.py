@@ -89,6 +89,10 @@ def success_updates_the_outlets(story):
     lists an asset in `outlets`
 
     does not look at the data itself
+
+    each success starts the consumer
+
+    An asset
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -104,6 +108,8 @@ def each_update_makes_a_run(story):
     take their turn, oldest first
 
     a burst of runs, unless you turn on `batch_asset_events`
+
+    are not thrown away
     """
     yield len(story.from_burst) == (2 if story.batching else story.burst)
 
@@ -123,7 +129,10 @@ def waiting_updates_merge(story):
 
 @rule(updates)
 def and_takes_updates_of_any_age(story):
-    """An "and" takes whatever updates are waiting, however old"""
+    """An "and" takes whatever updates are waiting, however old
+
+    has no idea which day it is for
+    """
     (second,) = (
         step
         for step in story.did("asset_event")
@@ -145,6 +154,8 @@ def update_in_a_pause_starts_no_run(story):
     would make no run for the updates in the pause
 
     An update during a pause starts no run
+
+    unpause a consumer before its producer
     """
     (pause,) = story.did("pause")
     yield len(story.runs.of("job")) == len(pause.runs.of("job"))

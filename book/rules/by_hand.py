@@ -76,6 +76,8 @@ def paused_trigger_stays_queued(story):
     queued runs wait
 
     exists but has not started
+
+    has not been started
     """
     yield "job" in story.steps[0].paused
     (step,) = story.did("unpause")
@@ -90,6 +92,8 @@ def unpausing_starts_both(story):
     with `catchup=False`
 
     the latest missed
+
+    does not move the schedule on
     """
     (step,) = story.did("unpause")
     latest = story.cron.tick_before(step.now)
@@ -124,6 +128,8 @@ def dated_trigger_gets_the_ended_interval(story):
     the interval before the one that you want
 
     follow the same rule
+
+    is not the start of the interval
     """
     if has_intervals(story):
         (run,) = story.did("trigger")[1].made
@@ -145,6 +151,8 @@ def backfill_makes_the_missing_runs(story):
     works even before `start_date`
 
     Nothing
+
+    means the very start of that day
     """
     (step,) = story.did("backfill")
     in_range = set(story.cron.ticks(story.first, story.last))

@@ -22,6 +22,8 @@ def paused_dag_gets_no_runs(story):
     a new DAG starts paused
 
     gets no scheduled runs
+
+    starts paused
     """
     yield "job" in story.steps[0].paused
     for step in story.steps:
@@ -46,6 +48,12 @@ def catchup_makes_every_run(story):
     with catchup on
 
     starts every missed one
+
+    if catchup had been on
+
+    Turning catchup on
+
+    `catchup=True`
     """
     dag = story.airflow.dag("job")
     if dag.catchup and not story.end:
@@ -77,6 +85,10 @@ def no_catchup_makes_the_latest_run(story):
     If off, not before the latest run that is due
 
     only the latest comes
+
+    leaves a gap after a pause
+
+    the latest run that is *due*
     """
     if not story.airflow.dag("job").catchup and not story.end:
         for step in story.did("unpause"):
@@ -132,6 +144,10 @@ def catchup_never_fills_a_hole(story):
     behind the latest scheduled or backfill run
 
     Catchup never fills it
+
+    strictly after
+
+    does not go back
     """
     for step in story.steps:
         for run in step.made.where(run_type="scheduled"):
@@ -151,6 +167,8 @@ def end_date_bounds_the_logical_date(story):
     Not after it
 
     after which a schedule gives no more logical dates
+
+    `end_date` has passed
     """
     if story.end:
         dates = story.runs.each("logical_date")
@@ -167,6 +185,8 @@ def unpausing_starts_what_is_due(story):
     nothing starts if the pause missed no tick
 
     usually starts a run at once
+
+    makes up its latest missed run
     """
     if not story.end:
         for step in story.did("unpause"):

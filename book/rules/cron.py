@@ -83,6 +83,8 @@ def cron_is_a_pattern(story):
 
     Five fields that pick minutes, hours, days of the month, months and days
     of the week
+
+    does not know when it last ran
     """
     if story.days.february:
         yield ticks_as_the_calendar_says(story)
@@ -101,6 +103,8 @@ def either_day_field_will_do(story):
     The cron means "or"
 
     That date **or** that weekday
+
+    would add days
     """
     if story.days.form == "both":
         yield ticks_as_the_calendar_says(story)
@@ -168,6 +172,8 @@ def first_tick_starts_no_run(story):
     rarer the cron, the longer the wait
 
     one tick *before* the first run
+
+    passes with no run
     """
     if has_intervals(story) and story.runs:
         second = story.cron.ticks(story.start, story.airflow.now)[1]
@@ -181,6 +187,8 @@ def cron_returns_to_its_ticks(story):
     It returns to its ticks
 
     goes back to its usual ticks
+
+    A cron
     """
     for run in story.steps[-1].made:
         yield bool(story.cron.ticks(run.started_at, run.started_at))

@@ -63,6 +63,10 @@ def timedelta_gives_even_gaps(story):
     A timedelta
 
     fixes the gap between runs
+
+    is a timedelta
+
+    `timedelta`
     """
     for runs in (story.before, story.after):
         for earlier, later in pairwise(runs):
@@ -125,6 +129,8 @@ def catchup_keeps_the_anchor(story):
     that is `start_date`
 
     ties the ticks to that date
+
+    `catchup=True`
     """
     if story.catchup:
         yield len(story.after) > 2
@@ -136,6 +142,10 @@ def timedelta_can_move(story):
     """does the same
 
     It can move for good
+
+    only until a tick is missed
+
+    runs at different times
     """
     if not story.catchup and (story.back - START) % story.step:
         for run in story.after:

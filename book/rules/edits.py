@@ -65,6 +65,8 @@ def edit_applies_from_the_latest_run(story):
     takes the latest scheduled run
 
     The new schedule applies from the latest run, not from the edit
+
+    does not ask when the schedule changed
     """
     if story.timetable == "trigger":
         edit = story.did("deploy")[2]
@@ -105,6 +107,8 @@ def earlier_start_adds_no_runs(story):
     """An earlier one adds none behind the latest run
 
     Moving `start_date` *earlier*
+
+    lie behind the latest run
     """
     edit = story.did("deploy")[1]
     yield bool(edit.before) and not edit.made
@@ -119,6 +123,8 @@ def new_id_is_a_new_dag(story):
     would repeat the latest
 
     so does a renamed one
+
+    only by its `dag_id`
     """
     yield "renamed" in story.did("deploy")[-1].paused
     done = story.runs.of("job").each("logical_date")
@@ -180,7 +186,10 @@ def going_back_loses_an_interval(story):
 
 @rule(edits, about="catchup off")
 def edit_makes_the_latest_tick(story):
-    """the latest tick of the new schedule since that run"""
+    """the latest tick of the new schedule since that run
+
+    makes only the last
+    """
     if not story.catchup:
         edit = story.did("deploy")[2]
         since = story.new.ticks(edit.before[-1].run_after, edit.now)
@@ -231,3 +240,11 @@ def interval_timetable_obeys_a_later_start(story):
         wanted = story.new.ticks(story.later, story.airflow.now)[0]
         yield first.logical_date >= wanted
         yield first.logical_date == wanted or not story.catchup
+
+
+@rule(edits, about="catchup on")
+def renamed_dag_starts_over(story):
+    """starts again from `start_date`"""
+    if story.catchup:
+        first = story.new.ticks(story.later, story.airflow.now)[0]
+        yield story.runs.of("renamed")[0].logical_date == first

@@ -39,6 +39,14 @@ def ticks_begin_at_start_date(story):
     No scheduled run comes before `start_date`
 
     before which a schedule has no ticks
+
+    where the schedule begins
+
+    begins
+
+    must begin after `start_date`
+
+    the logical date of the first run that you want
     """
     ticks = story.cron.ticks(story.start, story.airflow.now)
     for run in story.runs:
@@ -72,6 +80,8 @@ def airflow_2_waits_for_the_interval(story):
     waits for intervals
 
     dated a period earlier
+
+    closes at the next tick
     """
     if story.timetable == "plain":
         for run in on_time(story):

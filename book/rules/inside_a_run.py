@@ -72,6 +72,8 @@ def leaves_decide_the_state(story):
     its **leaves**: the tasks that have nothing downstream
 
     fails if a leaf is `failed` or `upstream_failed`
+
+    does not ask whether *any* task failed
     """
     (run,) = story.runs
     if run.failed_by != "timeout":
@@ -141,6 +143,10 @@ def run_timeout_counts_the_wait(story):
     The run fails, and nothing is retried
 
     How long a whole run may take
+
+    A run that goes on too long, and fails it
+
+    above a run's worst case
     """
     (run,) = story.runs
     if story.timeout and story.retries and story.first_ends == "failed":
@@ -178,6 +184,8 @@ def one_failure_halts_the_task(story):
     does not fail
 
     wait until it has succeeded
+
+    `depends_on_past`
     """
     for run in story.halted[1:]:
         yield (run.state, run.task("work").tries) == ("running", 0)
@@ -247,6 +255,8 @@ def upstream_decides_the_start(story):
     `all_done`: start when the upstream tasks have ended, however they ended
 
     that they all succeed
+
+    are not tried
     """
     (run,) = story.runs
     first, last = run.task("first"), run.task("last")

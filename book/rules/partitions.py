@@ -36,6 +36,8 @@ def keyed_updates(version, hours):
     by_day = "default_partition_mapper=sdk.StartOfDayMapper()"
     source = dags(
         source="sdk.CronPartitionTimetable('@hourly', timezone='UTC')",
+        behind="sdk.CronPartitionTimetable("
+        "'@hourly', timezone='UTC', run_offset=-1)",
         joined="sdk.PartitionedAssetTimetable(A & B)",
         mapped=f"sdk.PartitionedAssetTimetable(A, {by_day})",
         plain="A",
@@ -69,6 +71,8 @@ def consumer_joins_by_key(story):
     waits for the same key from all its assets
 
     counts for its own key alone
+
+    does not hold up the second
     """
     keys = story.runs.of("joined").each("partition_key")
     yield set(keys) == set(story.from_a) & set(story.from_b)
@@ -87,6 +91,10 @@ def mapper_only_renames(story):
     `StartOfDayMapper` keeps the day, and drops the time
 
     Each update makes one
+
+    only renames the key
+
+    is not used up by its run
     """
     keys = story.runs.of("mapped").each("partition_key")
     yield keys == [key[:10] for key in story.from_a]
@@ -113,6 +121,8 @@ def rollup_waits_for_every_key(story):
     """A rollup waits for every key of its window
 
     must all have come
+
+    will wait for the missing hour without end
     """
     expected = [story.airflow.now] if story.gap is None else []
     yield story.runs.each("created_at") == expected
@@ -138,7 +148,16 @@ def run_needs_time_and_data(story):
     needs both
 
     any update will do
+
+    there is no run
     """
     (run,) = story.runs
     yield run.run_type == "scheduled"
     yield run.created_at == MONDAY + max(story.comes, 6) * HOUR
+
+
+@rule(keyed_updates, on="from 3.2")
+def offset_takes_an_earlier_key(story):
+    """one tick earlier"""
+    for run in story.runs.of("behind"):
+        yield run.partition_key == f"{run.run_after - HOUR:%Y-%m-%dT%H:%M:%S}"

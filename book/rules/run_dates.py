@@ -40,6 +40,8 @@ def logical_date_starts_the_interval(story):
     the start of its data interval
 
     is a UTC date
+
+    `ds` is a UTC date
     """
     for run in story.runs.where(run_type="scheduled").in_zone(story.zone):
         yield run.logical_date == run.data_interval_start
@@ -63,6 +65,10 @@ def interval_timetable_fires_at_the_end(story):
     `CronDataIntervalTimetable`
 
     cover the time from one tick to the next, and start at its end
+
+    runs to the next tick
+
+    whatever lies between two ticks
     """
     if has_intervals(story):
         for run in story.runs:
@@ -88,6 +94,8 @@ def trigger_timetable_fires_on_the_tick(story):
     `CronTriggerTimetable`
 
     start on the tick and, by default, cover no time
+
+    no interval to wait for
     """
     if not has_intervals(story):
         for run in story.runs:
@@ -103,6 +111,8 @@ def plain_cron_has_intervals(story):
     Airflow 2
 
     interval timetable
+
+    Airflow 2's interval timetable
     """
     if story.timetable == "plain":
         yield has_intervals(story)
@@ -175,6 +185,8 @@ def interval_run_is_dated_a_tick_back(story):
     a tick later
 
     the *latest* tick
+
+    an interval timetable
     """
     if has_intervals(story):
         for run in story.runs:

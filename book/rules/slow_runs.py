@@ -65,6 +65,12 @@ def runs_overlap_up_to_the_limit(story):
     does not wait for the run before
 
     a DAG's runs may be under way together
+
+    `max_active_runs`
+
+    take turns
+
+    `max_active_runs=1`
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
@@ -127,6 +133,8 @@ def failed_past_stops_the_schedule(story):
     makes runs until `max_active_runs` are active
 
     Once they fill `max_active_runs`, the schedule has stopped
+
+    does not stop Airflow from making the next run
     """
     waiting = story.halted.where(state="running")
     yield len(waiting) == len(story.halted) - 1
@@ -162,6 +170,10 @@ def no_catchup_skips_ticks(story):
     Catchup is off, and skipped them
 
     only the latest of the missing runs is made
+
+    leaves no run behind
+
+    leaves holes
     """
     if not story.catchup:
         for run in story.runs:
@@ -177,6 +189,8 @@ def catchup_falls_behind(story):
     what `catchup=True` would give
 
     `catchup=True` that brings back the days
+
+    are due but have not been made
     """
     if story.catchup:
         for place, run in enumerate(story.runs):

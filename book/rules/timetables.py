@@ -62,6 +62,8 @@ def interval_looks_back_from_the_tick(story):
     the tick minus `interval`
 
     *ends* on the tick
+
+    does not join its intervals up
     """
     for run in story.runs.of("window"):
         (tick,) = SIX.ticks(run.run_after, run.run_after)
@@ -90,6 +92,8 @@ def run_immediately_false_runs_a_recent_tick(story):
 
     `False` means "only if the tick is recent": within a tenth of the time
     between ticks
+
+    decides whether a new DAG runs for the tick that has just gone by
     """
     is_recent = story.unpaused - SIX.tick_before(story.unpaused) <= DAY / 10
     at_once = story.runs.where(started_at=story.unpaused)
@@ -115,3 +119,10 @@ def interval_moves_the_logical_date(story):
     """the interval's start"""
     for run in story.runs.of("window"):
         yield run.logical_date == run.run_after - story.look_back * HOUR
+
+
+@rule(built_in, about="catchup on")
+def catchup_keeps_every_event(story):
+    """turn catchup on"""
+    if story.catchup:
+        yield story.runs.of("events").each("run_after") == EVENTS

@@ -38,6 +38,8 @@ def scheduled_means_no_slot(story):
     "ready, but without a slot"
 
     stays `scheduled` until it gets one
+
+    Its pool is full or missing
     """
     states = [task.state for task in story.run.tasks]
     if "scheduled" in states:
@@ -64,6 +66,8 @@ def only_poke_mode_holds_a_slot(story):
     keeps its slot
 
     `mode="reschedule"`, the sensor ends after each poke
+
+    only then gives up the slot
     """
     if story.slots == 1:
         is_held = story.run.task("work").state == "scheduled"
@@ -96,6 +100,8 @@ def max_active_tasks_for_each_run(story):
     """for each run in Airflow 3
 
     for each run
+
+    limits each run, instead of the whole DAG
     """
     yield set(story.running) == {story.limit}
 
@@ -133,6 +139,10 @@ def sensor_wants_one_date(story):
     Exactly
 
     Mine minus theirs
+
+    The logical dates do not match
+
+    `execution_delta`
     """
     there = story.runs.of("other").each("logical_date")
     for run in story.runs.of("job"):
@@ -148,6 +158,10 @@ def trigger_hands_over_a_date_only(story):
     is not handed over
 
     If you pass one
+
+    can hand over a logical date but not a data interval
+
+    keeps the logical date that you pass
     """
     if story.date == "logical_date":
         pairs = zip(story.runs.of("job"), story.runs.of("third"), strict=True)

@@ -100,6 +100,14 @@ def zone_of_a_cron(story):
     The installation's `default_timezone`
 
     gives the DAG its time zone
+
+    read in Sydney time
+
+    because the `start_date` is
+
+    on `start_date`
+
+    counts only for a plain cron or preset
     """
     morning = {(6, story.minute)}
     yield clock_times(story, "named", story.change.zone) == morning
@@ -141,6 +149,8 @@ def missing_time_moves_forward(story):
     keeps its minutes
 
     moves forward with the clocks
+
+    Turn catchup on
     """
     if story.change.is_forward:
         moved = timedelta(minutes=story.minute)
@@ -149,7 +159,10 @@ def missing_time_moves_forward(story):
 
 @rule(clock_change, on="before 3.4", about="catchup off, interval timetable")
 def missing_time_loses_its_run(story):
-    """with intervals and catchup off, its run is lost"""
+    """with intervals and catchup off, its run is lost
+
+    is skipped
+    """
     if story.change.is_forward:
         yield not starts_near_the_change(story, "no_catchup")
         yield len(story.runs.of("no_catchup")) == 1
@@ -170,6 +183,8 @@ def repeated_hour(story):
     in the second pass
 
     runs in both passes
+
+    makes it a list of fixed times
     """
     if not story.change.is_forward:
         second = timedelta(minutes=story.minute)
@@ -185,6 +200,10 @@ def cron_keeps_the_time(story):
     """It keeps the local time
 
     holds a cron to the local clock
+
+    is a cron
+
+    cron
     """
     times = clock_times(story, "local", story.change.zone)
     yield times == {(6, story.minute)}

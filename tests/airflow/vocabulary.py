@@ -18,6 +18,7 @@ from tests.airflow.environments import airflow_env, python_for, source_of
 SOURCES = (
     "datasets/*.py",
     "exceptions.py",
+    "jobs/*_job_runner.py",
     "macros/__init__.py",
     "models/asset.py",
     "models/dag.py",
@@ -69,8 +70,8 @@ def _defined(tree: ast.Module) -> Iterator[str]:
                     yield from (one.arg for one in (*arguments.args, *arguments.kwonlyargs))
                 case ast.AnnAssign(ast.Name(name)):
                     yield name
-                case ast.Assign([ast.Name(name)], ast.Constant(str(value))) if name.isupper():
-                    yield value
+                case ast.Assign([ast.Name(name)], ast.Constant(str(value))):
+                    yield from [value] if name.isupper() else [name, value]
                 case ast.Assign([ast.Name(name)]):
                     yield name
 

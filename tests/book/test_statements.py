@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.book.books import Book
+from tests.book.books import DAG, Book, cell
 
 pytestmark = pytest.mark.xdist_group("statements")
 
@@ -26,6 +26,7 @@ GOALS = ":::{goals}\n- Learn.\n:::\n\n"
 SKIPS = "{rule}`Airflow makes only the latest run <skips>`"
 PARSES = "<docs:configurations-ref.html#min-file-process-interval>"
 NEWS = "# News\n\n## Airflow 3.4\n\n### Draining\n\nIt is new.\n"
+OTHER = cell('Airflow(2, "2025-01-01").deploy("dags/weekly_sales.py")').rstrip()
 
 
 def tab(title, command):
@@ -46,9 +47,13 @@ BAD = {
     "Name `CronIntervalTimetable`.": "`CronIntervalTimetable` is no name of Airflow's",
     "Import `airflow.timetables.event`.": "`airflow.timetables.event` is no name",
     "The DAG `weekly_sales` ran.": "is not in the code of this page so far",
-    "Its cron is `0 7 * * *`.": "has not played `0 7 * * *`",
-    "It has `retries=4`.": "has not played `retries=4`",
-    "It starts at `datetime(2025, 2, 1)`.": "has not played `datetime(2025, 2, 1)`",
+    "Its cron is `0 7 * * *`.": "does not play `0 7 * * *`",
+    "It has `retries=4`.": "does not play `retries=4`",
+    "It starts at `datetime(2025, 2, 1)`.": "does not play `datetime(2025, 2, 1)`",
+    "It has `soft_fail=False`.": "does not play `soft_fail=False`",
+    "```ini\ncatchup_default = True\n```": "`catchup_default` is no name",
+    "```bash\nairflow dags trigger daily_sales --logical-date 2025-01-09\n```": "date 2025-01-09",
+    "Turn catchup off." + cell("airflow.runs").replace("\n", "\n\n", 1).rstrip(): "cell below",
     "Type `airflow dags resume daily_sales`.": "Airflow has no `airflow dags resume",
     "Add `--reprocess`.": "Airflow has no `--reprocess`",
     tab("Airflow 2", "airflow backfill create --dag-id x"): "Airflow 2 has no `airflow backfill",
@@ -60,8 +65,10 @@ BAD = {
     "A trigger timetable starts it on {claim}`Jan 2 <first.started_at>`.": '"trigger timetable"',
     f"With catchup on, {SKIPS}.": 'about "catchup off"',
     f"| `catchup=True` |\n|---|\n| {SKIPS} |": 'about "catchup off"',
+    f"## Another\n\n`daily_sales` comes next.\n{OTHER}": "does not play `daily_sales`",
 }
 GOOD = f"""\
+{cell("settings = dict(soft_fail=True)")}
 Airflow 2's interval timetable starts `daily_sales` on {{claim}}`Jan 2 <first.started_at>`.
 Airflow 2 has `schedule_interval`, and Airflow 3 has `airflow backfill create`.
 Its `start_date` is `datetime(2025, 1, 1)`. {{advice}}`` Try `0 7 * * *`. ``
@@ -84,7 +91,7 @@ def failures(tmp_path_factory):
     """Gives the messages for the lines of a passage."""
     book = Book(tmp_path_factory.mktemp("statements"))
     book.write("book/rules/sample.py", RULES)
-    book.write("book/dags/weekly_sales.py", "")
+    book.write("book/dags/weekly_sales.py", DAG.replace("daily_sales", "weekly_sales"))
     book.page("news", NEWS).chapter(GOALS + GOOD + "\n" + "\n\n".join(BAD) + "\n")
     text = (book.source / "book/one.md").read_text()
     found = book.check().failures

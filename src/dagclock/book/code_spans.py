@@ -17,37 +17,56 @@ from dagclock.book.elements import ancestors, marked
 from dagclock.book.names import OPTION, lines_with
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.prose import blocks
+from dagclock.book.source import ROLE
 from dagclock.book.words import MARK, figures
 
-_FENCE = re.compile(r"^```(?:\{(?:code-cell|literalinclude)\}|\w).*\n(?:.*\n)*?```$", re.MULTILINE)
+_FENCE = re.compile(r"^```(\S+)(.*\n(?:.*\n)*?)```$", re.MULTILINE)
+_PLAYED = ("{code-cell}", "{literalinclude}", "python")
 _FILE = re.compile(r"\b(?:dags|plugins|tests)/(\{name\}|\w+)\.py")
+_DAG_ID = re.compile(r'(?:DAG\(\s*|\bdag_id=)"(\w+)"')
 # Plain lower-case words are left alone, since they may be anything.
 _NAME = re.compile(r"\bairflow(?:\.\w+)+|\b(?:[a-z]+_\w+|[A-Z][a-z]+[A-Z]\w+)")
-_PATH = re.compile(r"\S*(?:/\S*|\.(?:cfg|generated|json|py|toml|txt|yaml))")
+_PATH = re.compile(r"\S*(?:/\S*|\.(?:cfg|generated|json|py|toml|txt|yaml)\b)")
 _VALUE = re.compile(r"(?:\w+=)?((?:timedelta|datetime)\(.*\d.*\))|(\w+=-?\d+)")
+_SWITCH = re.compile(r"(?!catchup\b)(\w+) ?= ?(?:True|False)")  # Catchup has checks of its own.
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?")
+_LAB = "lab"  # Its test runs its commands on real Airflow, and compares the output.
 
 
 def _tight(code: str) -> str:
     """So that `retries=2` is found in `{"retries": 2}`."""
-    return re.sub(r"[\s\"']", "", re.sub(r'"(\w+)":', r"\1=", code))
+    return re.sub(r"[\s\"']|(?<=\d)T(?=\d)", "", re.sub(r'"(\w+)":', r"\1=", code))
 
 
 class _Code:
     """The cells and listings of one `##` section, and the files that the page has named by then."""
 
     def __init__(self, page: Page, section: str, earlier: "_Code | None") -> None:
-        own = "\n".join(_FENCE.findall(section))
-        self.has_cells = "{code-cell}" in own
-        self._fences: str = (earlier._fences if earlier else "") + own
-        stems = set(_FILE.findall(self._fences))
-        stems |= set(re.findall(r'"(\w+)"', self._fences)) if "{name}" in stems else set()
-        files = [file for file in page.python_files if file.stem in stems]
-        shown = "\n".join(file.read_text(encoding="utf-8-sig") for file in files)
-        self.names = {*dir(Airflow), *re.findall(r"[\w-]+", self._fences + shown)}
-        self._spelt = _tight(self._fences + shown)
+        fences = [fence for fence in _FENCE.findall(section) if fence[0] in _PLAYED]
+        claims = [role["text"] or "" for role in ROLE.finditer(section) if "claim" in role["name"]]
+        own = "\n".join([*(code for _, code in fences), *claims])
+        self.has_cells = any(kind == "{code-cell}" for kind, _ in fences)
+        self._so_far: str = (earlier._so_far if earlier else "") + own
+        self._files: dict[str, str] = dict(earlier._files) if earlier else {}
+        stems = set(_FILE.findall(own))
+        stems |= set(re.findall(r'"(\w+)"', own)) if "/{name}.py" in self._so_far else set()
+        for file in page.python_files:
+            if file.stem in stems:
+                self._files[file.stem] = file.read_text(encoding="utf-8-sig")
+        files = "".join(self._files.values())
+        self.names = {*dir(Airflow), *re.findall(r"\w+", self._so_far + files)}
+        self.options = set(re.findall(r"--[\w-]+", self._so_far))
+        here = own + "".join(self._files.get(stem, "") for stem in stems)
+        # A section that deploys nothing goes on with the DAGs that it finds.
+        self.dags_elsewhere = set(_DAG_ID.findall(files)) if stems and self.has_cells else set()
+        self.dags_elsewhere -= set(re.findall(r"\w+", here))
+        self._spelt = _tight(own + files)
 
     def spells(self, value: str) -> bool:
         return bool(re.search(rf"(?<![\d*]){re.escape(_tight(value))}(?![\d*])", self._spelt))
+
+    def has_date(self, date: str) -> bool:
+        return _tight(date) in self._spelt
 
 
 def _sections(page: Page) -> list[tuple[int, _Code]]:
@@ -60,64 +79,78 @@ def _sections(page: Page) -> list[tuple[int, _Code]]:
     return found
 
 
-def _unknown(span: nodes.literal, code: _Code) -> Iterator[str]:
-    text = " ".join(span.astext().split())
-    if text.startswith("airflow ") or OPTION.fullmatch(text):
-        if not lines_with(text) and text not in code.names:
-            yield f"Airflow has no `{text}`"
-        return
-    for name in _NAME.findall(text) if not _PATH.fullmatch(text) else ():
+def _unknown_names(text: str, code: _Code) -> Iterator[str]:
+    for name in _NAME.findall(_PATH.sub("", text)):
         if name not in code.names and not lines_with(name):
             yield f"`{name}` is no name of Airflow's, and is not in the code of this page so far"
-    crons = [said.meaning for said in named_schedules(f"`{text}`") if " " in said.meaning]
-    values = [*crons, *filter(None, found.groups() if (found := _VALUE.fullmatch(text)) else ())]
-    # The term of a common mistake names what not to write.
-    for value in values if code.has_cells and not isinstance(span.parent, nodes.term) else ():
-        if not code.spells(value):
-            yield f"the page has not played `{value}` so far: do, or mark it as {{advice}}"
 
 
-def _check_spans(page: Page, doctree: nodes.document) -> None:
-    sections = _sections(page)
-    for block in blocks(doctree):
-        near = get_source_line(block)[1] or 1
-        code = next(code for line, code in reversed(sections) if line <= near)
-        for span in block.findall(nodes.literal):
-            if not any(is_backing(one) or isinstance(one, marked) for one in ancestors(span)):
-                for problem in _unknown(span, code):
-                    page.fail(page.source.line_of(span.astext(), near), problem)
+def _unplayed(text: str, code: _Code) -> Iterator[str]:
+    values = [said.meaning for said in named_schedules(f"`{text}`") if " " in said.meaning]
+    values += filter(None, found.groups()) if (found := _VALUE.fullmatch(text)) else ()
+    if (switch := _SWITCH.fullmatch(text)) and code.spells(f"{switch[1]}=True"):
+        values.append(text)
+    unplayed = [value for value in values if not code.spells(value)]
+    unplayed += [text] if text in code.dags_elsewhere else []
+    for value in unplayed if code.has_cells else ():
+        yield f"this section does not play `{value}`: play it, or mark it as {{advice}}"
 
 
-def _is_shell(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.literal_block) and node.get("language") in ("bash", "console")
+def _span_problems(span: nodes.literal, code: _Code) -> Iterator[str]:
+    text = " ".join(span.astext().split())
+    is_command = text.startswith("airflow ") or OPTION.fullmatch(text)
+    if is_command and not lines_with(text) and text not in code.options:
+        yield f"Airflow has no `{text}`"
+    yield from _unknown_names(text, code)
+    if not isinstance(span.parent, nodes.term):  # A common mistake's names what not to write.
+        yield from _unplayed(text, code)
 
 
-def _check_commands(page: Page, doctree: nodes.document) -> None:
-    """Those in blocks, each against the version of its tab."""
-    for block in filter(_is_shell, doctree.findall(nodes.literal_block)):
-        named = Setting(MARK, 0, tuple(frames_of(block))).governing(single_versions, Reach.LABEL)
-        wanted = {line for said in named for line in said.meaning.lines}
-        text = block.astext().replace("\\\n", " ")
-        for command in re.findall(r"^(?:\$ )?(airflow .*)", text, re.MULTILINE):
-            if not (lines := lines_with(command)) or not wanted <= lines:
-                airflow = named[0].words if named else "Airflow"
-                page.fail(block.line, f"{airflow} has no `{' '.join(command.split())}`")
+def _command_problems(block: nodes.literal_block, code: _Code, is_lab: bool) -> Iterator[str]:
+    named = Setting(MARK, 0, tuple(frames_of(block))).governing(single_versions, Reach.LABEL)
+    wanted = {line for said in named for line in said.meaning.lines}
+    text = block.astext().replace("\\\n", " ")
+    for command in re.findall(r"^(?:\$ )?(airflow .*)", text, re.MULTILINE):
+        if not (lines := lines_with(command)) or not wanted <= lines:
+            yield f"{named[0].words if named else 'Airflow'} has no `{' '.join(command.split())}`"
+        if code.has_cells and not is_lab:
+            yield from _unknown_names(command, code)
+            for date in _DATE.findall(command):
+                if not code.has_date(date):
+                    yield f"the command has the date {date}, and no cell of its section does"
 
 
-def _check_diagrams(page: Page, doctree: nodes.document) -> None:
-    """The lab's blocks of text are output, which its test compares with real Airflow's."""
-    for block in doctree.findall(nodes.literal_block):
-        if block.get("language") == "text" and page.path.stem != "lab":
-            for kind, words, _ in figures(block.astext()):
-                how = "draw it in a {parsed-literal}, with a {claim}"
-                page.fail(block.line, f'the {kind} "{words}" in a diagram is not checked: {how}')
+def _block_problems(block: nodes.literal_block, code: _Code, is_lab: bool) -> Iterator[str]:
+    language, text = block.get("language"), block.astext()
+    if language in ("bash", "console"):
+        yield from _command_problems(block, code, is_lab)
+    elif language in ("ini", "jinja"):
+        yield from _unknown_names(text, code)
+        for line in text.splitlines():
+            yield from _unplayed(line, code)
+    elif language == "text" and not is_lab:
+        how = "draw it in a {parsed-literal}, with a {claim}"
+        for kind, words, _ in figures(text):
+            yield f'the {kind} "{words}" in a diagram is not checked: {how}'
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
-    if is_teaching(page := current_page(app.env)):
-        _check_spans(page, doctree)
-        _check_commands(page, doctree)
-        _check_diagrams(page, doctree)
+    if not is_teaching(page := current_page(app.env)):
+        return
+    sections = _sections(page)
+
+    def code_at(line: int) -> _Code:
+        return next(code for first, code in reversed(sections) if first <= line)
+
+    for block in blocks(doctree):
+        near = get_source_line(block)[1] or 1
+        for span in block.findall(nodes.literal):
+            if not any(is_backing(one) or isinstance(one, marked) for one in ancestors(span)):
+                for problem in _span_problems(span, code_at(near)):
+                    page.fail(page.source.line_of(span.astext(), near), problem)
+    for listing in doctree.findall(nodes.literal_block):
+        for problem in _block_problems(listing, code_at(listing.line or 1), page.path.stem == _LAB):
+            page.fail(listing.line, problem)
 
 
 def setup(app: Sphinx) -> None:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sphinx.environment import BuildEnvironment
 
@@ -122,18 +122,25 @@ def gather(
     reader = _Gatherer(session, line)
     reader.find_subjects(tree)
     airflows = [session.simulations[index].airflow for index in sorted(origin.simulations)]
-    deploys = [event for one in airflows for event in one.events if event["do"] == "deploy"]
-    return Evidence(
+    evidence = Evidence(
         words=words,
         expression=expression,
         line=line,
         value=value,
         origin=origin,
-        releases=frozenset().union(*(line_of(one.release.name) for one in airflows)),
-        dags=tuple(one.dag(dag_id) for one in airflows for dag_id in one.simulation.dags),
-        sources="\n".join(event["source"] for event in deploys),
         subjects=tuple(reader.subjects),
         attribute=reader.attributes.pop() if len(reader.attributes) == 1 else "",
         places=frozenset(_places(reader.subjects, airflows)),
         empty=reader.first_empty(tree),
+    )
+    return resting_on(evidence, airflows)
+
+
+def resting_on(evidence: Evidence, airflows: list[Airflow]) -> Evidence:
+    deploys = [event for one in airflows for event in one.events if event["do"] == "deploy"]
+    return replace(
+        evidence,
+        releases=frozenset().union(*(line_of(one.release.name) for one in airflows)),
+        dags=tuple(one.dag(dag_id) for one in airflows for dag_id in one.simulation.dags),
+        sources="\n".join(event["source"] for event in deploys),
     )

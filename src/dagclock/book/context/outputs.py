@@ -10,12 +10,15 @@ from sphinx.environment import BuildEnvironment
 
 from dagclock.book.cells import CELL_EVENT, ShownCell
 from dagclock.book.context import arguments, versions
-from dagclock.book.context.evidence import Evidence, gather, is_harmless, kept_evidence
-from dagclock.book.context.setting import Frame, Reach, Setting, asserted
+from dagclock.book.context.evidence import Evidence, gather, is_harmless, kept_evidence, resting_on
+from dagclock.book.context.setting import Frame, Reach, Setting, asserted, sentences
 from dagclock.book.context.surroundings import text_of
+from dagclock.book.dataflow import Provenance
+from dagclock.book.elements import fold_title
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.session import CodeFailed, Spoilt
 from dagclock.book.words import MARK, figures, is_code
+from dagclock.book.words.versions import major
 
 
 def shown_cells(env: BuildEnvironment) -> list[ShownCell]:
@@ -59,31 +62,46 @@ def _check_labels(page: Page, cell: ShownCell) -> None:
                 page.fail(line, f"`{expression}` {objection}")
 
 
+def _played(env: BuildEnvironment) -> dict[int, Evidence]:
+    """What each cell played, by its line. It is noted at once, since later cells change it."""
+    played: dict[int, Evidence] = env.temp_data.setdefault("dagclock_played", {})
+    return played
+
+
 def _after_cell(app: Sphinx, cell: ShownCell) -> None:
     _check_labels(current_page(app.env), cell)
     shown_cells(app.env).append(cell)
+    if cell.simulations:
+        nothing = Evidence("", "", cell.line, None, Provenance())
+        _played(app.env)[cell.line] = resting_on(nothing, [one.airflow for one in cell.simulations])
 
 
-def _lead_in(cell: nodes.Element) -> nodes.paragraph | None:
+def _lead_in(cell: nodes.Element) -> list[nodes.paragraph]:
+    """The paragraph before a cell, or the exercise whose solution it opens."""
     before = cell.previous_sibling()
-    return before if isinstance(before, nodes.paragraph) else None
+    if isinstance(before, fold_title):
+        return [one for one in cell.parent.parent.children if isinstance(one, nodes.paragraph)]
+    return [before] if isinstance(before, nodes.paragraph) else []
 
 
-def _check_lead_ins(page: Page, doctree: nodes.document, shown: list[ShownCell]) -> None:
-    """If the paragraph that sets up a cell names versions, the cell must play one of them."""
+def _check_lead_ins(page: Page, doctree: nodes.document, played: dict[int, Evidence]) -> None:
+    """If the words that set up a cell name versions or settings, it must play one of each."""
     for node in doctree.findall(nodes.container):
-        paragraph = _lead_in(node) if node.get("nb_element") == "cell_code" else None
-        cell = next((one for one in shown if one.line == node.line), None)
-        if paragraph is None or cell is None or not cell.simulations:
+        evidence = played.get(node.line or 0) if node.get("nb_element") == "cell_code" else None
+        if evidence is None or not (paragraphs := _lead_in(node)):
             continue
-        text = text_of(paragraph)
-        played = {one.airflow.release.major for one in cell.simulations}
-        named = asserted(text, versions.single_versions) if MARK not in text else []
-        if named and not any(said.meaning.lines & played for said in named):
+        whole, line = " ".join(map(text_of, paragraphs)), paragraphs[-1].line or evidence.line
+        text = "".join(whole[one] for one in sentences(whole) if MARK not in whole[one])
+        lines = set(map(major, evidence.releases))
+        named = asserted(text, versions.single_versions)
+        if named and not any(said.meaning.lines & lines for said in named):
             page.fail(
-                page.source.line_of(named[0].words, paragraph.line or cell.line),
-                f'"{named[0].words}" leads in to a cell that plays Airflow {min(played)}',
+                page.source.line_of(named[0].words, line),
+                f'"{named[0].words}" leads in to a cell that plays Airflow {min(lines)}',
             )
+        setting = Setting(MARK, 0, (Frame(Reach.LABEL, text),))
+        for objection in arguments.objections(setting, evidence):
+            page.fail(line, f"the cell below {objection}")
 
 
 def _check_refusals(page: Page, kept: list[Evidence], shown: list[ShownCell]) -> None:
@@ -100,7 +118,7 @@ def _check_refusals(page: Page, kept: list[Evidence], shown: list[ShownCell]) ->
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
     page, shown = current_page(app.env), shown_cells(app.env)
-    _check_lead_ins(page, doctree, shown)
+    _check_lead_ins(page, doctree, _played(app.env))
     _check_refusals(page, kept_evidence(app.env), shown)
 
 
