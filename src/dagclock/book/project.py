@@ -55,8 +55,7 @@ def _run(
     source = source.resolve()
     require_book(source)
     files = [_find_page(source, chapter) for chapter in chapters]
-    pages = [source / file for file in files] or source.glob("book/**/*.md")
-    with writing_to(work), seldom_collecting(), head_start(source, pages):
+    with writing_to(work), seldom_collecting(), head_start(source, files):
         # Only now, so that the rules are tried while Sphinx loads.
         from dagclock.book.application import opened_book, run_build
 

@@ -1,6 +1,7 @@
 """A claim must rest on the version that its sentence, heading, tab or question names."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from dagclock.book.context.evidence import Evidence
 from dagclock.book.context.setting import Reach, Said, Setting
@@ -8,6 +9,7 @@ from dagclock.book.release_words import as_words
 from dagclock.book.words.versions import VersionName, major, version_names
 
 
+@lru_cache(1024)  # A heading speaks for many claims.
 def named_versions(text: str) -> list[Said[VersionName]]:
     return [Said(name.words, name.start, name) for name in version_names(text)]
 

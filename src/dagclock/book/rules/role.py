@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from docutils import nodes
@@ -77,6 +78,7 @@ def _note_uses(app: Sphinx, doctree: nodes.document) -> None:
         )
 
 
+@cache
 def plain(words: str) -> str:
     """Without what cannot change their meaning: capitals, articles, emphasis and punctuation."""
     parts = re.findall(r"`[^`]*`|[\w'.-]*\w", words)

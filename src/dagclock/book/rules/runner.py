@@ -4,7 +4,7 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import chdir, closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -92,8 +92,9 @@ def names_in(pages: Iterable[Path]) -> set[str]:
 
 
 @contextmanager
-def head_start(source: Path, pages: Iterable[Path]) -> Iterator[None]:
-    """Begins with the rules of these pages, for the build in the block to take over."""
+def head_start(source: Path, files: Sequence[str] = ()) -> Iterator[None]:
+    """Begins with the rules of these pages, or of all, for the build in the block to take over."""
+    pages = [source / file for file in files] or source.glob("book/**/*.md")
     with closing(Runner(source / FOLDER, names_in(pages))) as runner:
         token = _begun.set(runner)
         try:

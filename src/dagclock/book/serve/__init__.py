@@ -35,7 +35,7 @@ def _changes(source: Path) -> Iterator[set[Path]]:
     seen: dict[Path, bytes] = {}
     folders = filter(Path.is_dir, (source / "book", _LIBRARY))
     for events in watch(
-        *folders, step=20, rust_timeout=100, yield_on_timeout=True, raise_interrupt=False
+        *folders, step=10, rust_timeout=100, yield_on_timeout=True, raise_interrupt=False
     ):
         # Editors save through temporary files, and a watch on one file does not survive that.
         paths = (Path(path) for _, path in events)

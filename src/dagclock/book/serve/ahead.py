@@ -13,6 +13,7 @@ from dagclock.book.application import opened_book, run_build
 from dagclock.book.cores import write_page
 from dagclock.book.page import page_reports
 from dagclock.book.report import Report
+from dagclock.book.rules.runner import head_start
 from dagclock.book.verdict import verdict_of
 
 _AFTER_THE_CHECKS = 800
@@ -23,6 +24,7 @@ class Rebuild:
 
     def __init__(self, source: Path, work: Path) -> None:
         self._exits = ExitStack()
+        self._exits.enter_context(head_start(source))
         self._app = self._exits.enter_context(opened_book(source, work, sys.stderr))
         if (front := self._app.config.root_doc) in self._app.env.all_docs:
             self._write([front])  # Which compiles the theme's templates.
