@@ -1,6 +1,7 @@
 """The options that `explain`, `why` and `diff` share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any, TypeVar
 
@@ -10,7 +11,6 @@ from pendulum.tz.local_timezone import get_local_timezone
 from dagclock.cli.project import project_table
 from dagclock.cli.settings import entries_from
 from dagclock.dagfile import Outside
-from dagclock.model.classes import dataclass
 from dagclock.model.instants import zone, zone_names
 from dagclock.model.release import NEWEST, RELEASES, Release, release_named
 from dagclock.model.scenario_format import located

@@ -1,13 +1,12 @@
 """The `[tool.dagclock]` table of a project's pyproject.toml."""
 
 import os
-from dataclasses import field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from dagclock.cli.settings import is_setting
 from dagclock.errors import DagclockError
-from dagclock.model.classes import dataclass
 from dagclock.model.limits import read_limited
 from dagclock.model.release import release_named
 from dagclock.model.scenario_format import located

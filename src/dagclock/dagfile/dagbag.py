@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -23,7 +23,6 @@ from dagclock.interpreter.machine.branches import same
 from dagclock.interpreter.machine.state import ClockReads, Modules, State
 from dagclock.interpreter.machine.values import Dict, Names, Opaque
 from dagclock.interpreter.source import Source
-from dagclock.model.classes import dataclass
 from dagclock.model.release import Release
 
 WALKS_KEPT = 4

@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagclock.errors import DagclockError, LimitExceeded
-from dagclock.model.classes import dataclass
 from dagclock.model.release import Release
 
 if TYPE_CHECKING:

@@ -1,10 +1,9 @@
 """Values from outside a file. Only the caller gives them: our own environment is never read."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from dagclock.interpreter.machine.values import Need
-from dagclock.model.classes import dataclass
 
 Values = Mapping[str, str | None]
 

@@ -1,14 +1,13 @@
 """What the reader found in one file."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Literal
 
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.interpreter.machine.values import Need
 from dagclock.model.assets import Asset, Condition
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag
 from dagclock.timetables import Timetable
 

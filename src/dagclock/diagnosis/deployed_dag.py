@@ -1,5 +1,6 @@
 """One DAG of a deployment: what its file says, and what the scheduler makes of it."""
 
+from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,7 +14,6 @@ from dagclock.diagnosis.timetable_kinds import on_both_timetables
 from dagclock.diagnosis.unmodelled import NotSimulated
 from dagclock.errors import TimetableError, Unknowable
 from dagclock.model.assets import Asset
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag
 from dagclock.model.instants import zone_name
 from dagclock.model.release import Release

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -15,7 +15,6 @@ from dagclock.diagnosis.forecast import MOST_PRODUCER_RUNS, zone_of
 from dagclock.diagnosis.instant_tasks import with_instant_tasks
 from dagclock.diagnosis.simulation import Routine, advance, plan_work, since_their_start
 from dagclock.errors import DagclockError, Unknowable
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag, with_producers
 from dagclock.model.instants import zone_name
 from dagclock.model.release import Release

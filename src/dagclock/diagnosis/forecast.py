@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
 from itertools import islice, takewhile
@@ -15,7 +16,6 @@ from dagclock.diagnosis.reasons.reason import Cause
 from dagclock.diagnosis.reasons.schedule import fault
 from dagclock.diagnosis.simulation import Routine, advance, installed, run_to_next
 from dagclock.errors import LimitExceeded, TimetableError, Unknowable
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag, with_producers
 from dagclock.model.release import Release
 from dagclock.scheduler import Run

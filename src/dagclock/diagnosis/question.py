@@ -1,11 +1,10 @@
 """What is asked about a DAG."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from dagclock.dagfile import Outside
 from dagclock.errors import LimitExceeded
-from dagclock.model.classes import dataclass
 from dagclock.model.release import NEWEST, Release
 
 MAX_COUNT = 10_000

@@ -1,7 +1,7 @@
 """The run made at an instant, or the reason that there is none: for a story, or for DAG files."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from dagclock.dagfile import Rejection, Unknown
@@ -15,7 +15,6 @@ from dagclock.diagnosis.reasons.reason import BlindSpot, Certainty, cause
 from dagclock.diagnosis.simulation import run_to_next, since_their_start
 from dagclock.diagnosis.surroundings import Surroundings, started_lately, without_loops
 from dagclock.errors import LimitExceeded
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag
 from dagclock.model.instants import spell
 from dagclock.model.release import Release

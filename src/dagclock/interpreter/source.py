@@ -5,12 +5,12 @@ import sys
 import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
 from dagclock.errors import DagclockError, InvalidSchedule, LimitExceeded
-from dagclock.model.classes import dataclass
 from dagclock.model.limits import check_size, read_limited
 
 

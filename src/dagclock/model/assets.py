@@ -1,8 +1,7 @@
 """Assets (datasets in Airflow 2), and the conditions that a DAG can wait for."""
 
 from collections.abc import Container
-
-from dagclock.model.classes import dataclass
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)

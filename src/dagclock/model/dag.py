@@ -1,13 +1,12 @@
 """A DAG, reduced to what decides when it runs."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from typing import Literal
 
 from dagclock.model.assets import Asset, Condition
-from dagclock.model.classes import dataclass
 from dagclock.model.mappers import Partitioning
 from dagclock.model.task import Task
 from dagclock.model.task_graph import TaskGraph

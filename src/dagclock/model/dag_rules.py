@@ -1,10 +1,8 @@
 """What each release accepts in a DAG file. It is found at `Release.dag_rules`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
-
-from dagclock.model.classes import dataclass
 
 
 def _words(text: str) -> frozenset[str]:

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Set
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import pendulum
 
 from dagclock.model.assets import Asset
-from dagclock.model.classes import dataclass
 from dagclock.model.windows import Period, Window, start_of
 
 KEY_FORMAT = "%Y-%m-%dT%H:%M:%S"

@@ -4,12 +4,11 @@ Other code asks a `Release` for a rule by its name, and never compares release n
 """
 
 import re
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from dagclock.errors import DagclockError
-from dagclock.model.classes import dataclass
 from dagclock.model.dag_rules import (
     DAG_RULES_2_10,
     DAG_RULES_3_0,

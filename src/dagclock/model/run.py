@@ -1,6 +1,6 @@
 """One run of one DAG."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Literal, TypeVar
@@ -8,7 +8,6 @@ from typing import Any, Literal, TypeVar
 import pendulum
 
 from dagclock.errors import DagclockError
-from dagclock.model.classes import dataclass
 from dagclock.model.instants import to_utc, zone_or_offset
 from dagclock.model.task_instance import TaskInstance
 from dagclock.model.timetable import DataInterval

@@ -1,11 +1,10 @@
 """A task, reduced to what decides when it runs, and what it does if that is about scheduling."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from typing import Literal
 
 from dagclock.model.assets import Asset
-from dagclock.model.classes import dataclass
 
 DEFAULT_POOL = "default_pool"
 

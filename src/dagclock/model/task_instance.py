@@ -1,9 +1,8 @@
 """One task in one run, and what it has waited for."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
-
-from dagclock.model.classes import dataclass
 
 TaskState = Literal[
     "scheduled",

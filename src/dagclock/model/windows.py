@@ -1,11 +1,10 @@
 """Calendar periods for partitions: where one begins, and the smaller steps that make it up."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
 from dateutil.relativedelta import relativedelta
-
-from dagclock.model.classes import dataclass
 
 Period = Literal["Hour", "Day", "Week", "Month", "Quarter", "Year"]
 

@@ -1,9 +1,9 @@
 """What can be done to an installation. `Simulation.apply` takes one at the present instant."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag
 from dagclock.model.run import Run
 

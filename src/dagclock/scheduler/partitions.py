@@ -1,10 +1,9 @@
 """The runs that a partitioned consumer is waiting to make: one for each key, once it is whole."""
 
 from collections import defaultdict
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from dagclock.model.assets import Asset, Condition
-from dagclock.model.classes import dataclass
 from dagclock.model.mappers import Partitioning
 from dagclock.scheduler.decisions import Note
 from dagclock.scheduler.inboxes import Update

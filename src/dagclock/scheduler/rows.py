@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from dagclock.model.classes import dataclass
 from dagclock.model.run import Run, RunFailure, RunState
 from dagclock.model.task import Task
 from dagclock.model.task_graph import TaskGraph

@@ -2,14 +2,13 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime
 from heapq import heappush
 from operator import attrgetter
 from typing import NamedTuple
 
 from dagclock.model.assets import Asset
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag
 from dagclock.model.release import Release
 from dagclock.model.run import Run

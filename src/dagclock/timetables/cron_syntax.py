@@ -5,11 +5,10 @@ here gives one answer wherever dagclock is installed. `cron_versions` says where
 """
 
 import re
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from dagclock.errors import InvalidCron, Unknowable
-from dagclock.model.classes import dataclass
 
 MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, SECOND, YEAR = range(7)
 FIELD_NAMES = ("minute", "hour", "day of month", "month", "day of week", "second", "year")

@@ -1,11 +1,11 @@
 """A timeline's time axis: where an instant lies, and a few round instants to label."""
 
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
 from dateutil import rrule
 
-from dagclock.model.classes import dataclass
 from dagclock.model.instants import MONTHS, WEEKDAYS, to_utc
 
 MAX_LABELS = 7

@@ -1,14 +1,13 @@
 """The book's figure: the interval that each run covers, and the moment at which it fires."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from html import escape
 from typing import Protocol
 
 from dagclock.errors import DagclockError
 from dagclock.model import instants
-from dagclock.model.classes import dataclass
 from dagclock.scheduler import Run, Simulation
 from dagclock.views.axis import Axis
 from dagclock.views.drawing import Drawing

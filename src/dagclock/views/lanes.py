@@ -1,10 +1,10 @@
 """What a timeline shows, as data: one lane for each DAG of each installation."""
 
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from dagclock.model.classes import dataclass
 from dagclock.model.instants import spell
 from dagclock.model.plurals import counted
 from dagclock.scheduler import Run, Simulation

@@ -1,12 +1,12 @@
 """Runs as a table, in HTML and in plain text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from html import escape
 from typing import Any, SupportsIndex, overload
 
 from dagclock.errors import DagclockError
-from dagclock.model.classes import dataclass
 from dagclock.model.instants import MONTHS, WEEKDAYS, zone_name
 from dagclock.model.plurals import counted
 from dagclock.scheduler import Run

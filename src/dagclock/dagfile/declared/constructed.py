@@ -1,12 +1,11 @@
 """Timetables and assets as the file writes them. Each version makes its own sense of them later."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from dagclock.dagfile.declared.record import record
 from dagclock.interpreter.machine.containers import frozen, merged
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, List, Model, Opaque, Value
-from dagclock.model.classes import dataclass
 
 MAX_ASSETS = 1000
 KINDS = frozenset(

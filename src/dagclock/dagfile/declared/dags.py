@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from dagclock.dagfile.declared.graph import DeclaredGraph, gather
@@ -21,7 +21,6 @@ from dagclock.interpreter.machine.values import (
     Value,
 )
 from dagclock.interpreter.objects.calls import invoke
-from dagclock.model.classes import dataclass
 from dagclock.model.dag_rules import POSITIONAL
 
 # Setting one of these on a finished DAG changes nothing about its runs.

@@ -1,6 +1,6 @@
 """The decorators: `@dag`, `@asset`, `@task` and `@task_group`."""
 
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import make_dag
@@ -14,7 +14,6 @@ from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Opaque, Perhaps, Value
 from dagclock.interpreter.objects.calls import invoke
 from dagclock.interpreter.objects.functions import Function
-from dagclock.model.classes import dataclass
 from dagclock.model.release import RELEASES
 
 # By the first word of a form of `@task`.

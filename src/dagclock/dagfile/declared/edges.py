@@ -1,7 +1,7 @@
 """The ways to link tasks: `>>`, `<<`, labels, and Airflow's helper functions."""
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from dagclock.dagfile.declared.graph import (
@@ -15,7 +15,6 @@ from dagclock.dagfile.declared.graph import (
 )
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Behaviour, Call, List, Opaque, Value
-from dagclock.model.classes import dataclass
 
 
 @dataclass(eq=False)

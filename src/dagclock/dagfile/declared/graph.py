@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import partial
 
 from dagclock.interpreter.machine.state import ForeignError, State
@@ -17,7 +17,6 @@ from dagclock.interpreter.machine.values import (
     Value,
     changeable,
 )
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Unmodelled
 from dagclock.model.task import Task
 

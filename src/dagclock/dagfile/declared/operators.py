@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from dagclock.dagfile.declared.dags import DagObject
 from dagclock.dagfile.declared.graph import Group, TaskObject
@@ -11,7 +12,6 @@ from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, Imported, Method, Opaque, Value
 from dagclock.interpreter.objects.classes import Class, ForeignInstance
 from dagclock.interpreter.objects.functions import Function
-from dagclock.model.classes import dataclass
 
 OPERATOR = re.compile(r"(Operator|Sensor|SensorAsync)$")
 MAKES_TASKS = re.compile(

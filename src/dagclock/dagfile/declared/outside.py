@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from dagclock.dagfile.declared.record import record
@@ -18,7 +19,6 @@ from dagclock.interpreter.machine.values import (
     Opaque,
     Value,
 )
-from dagclock.model.classes import dataclass
 from dagclock.model.release import BOOLEANS, SECTIONS
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 from dagclock.dagfile.outside import Outside
 from dagclock.dagfile.results import Cause, Rejection, Unknown
 from dagclock.interpreter.machine.state import Host, Raised, State
 from dagclock.interpreter.machine.values import Dict, Model, Opaque
-from dagclock.model.classes import dataclass
 from dagclock.model.release import Release
 
 

@@ -5,7 +5,7 @@ Each is followed with a date about which nothing is known but how far it has bee
 
 import ast
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -20,7 +20,6 @@ from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Names, Scope, Value
 from dagclock.interpreter.objects.functions import Function
 from dagclock.interpreter.source import parse
-from dagclock.model.classes import dataclass
 from dagclock.model.task import RunDate
 
 TEMPLATE = re.compile(r"\{\{ *([^{}|]{1,200}?) *(\| *ts *)?\}\}")

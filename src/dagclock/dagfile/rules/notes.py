@@ -1,7 +1,7 @@
 """What stands in the way of reading one DAG on one release."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.record import decides
@@ -9,7 +9,6 @@ from dagclock.dagfile.results import Cause, Rejection, Unknown
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.interpreter.machine.state import ForeignError
 from dagclock.interpreter.machine.values import Dict, List, Model, Opaque, Value
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Unmodelled
 from dagclock.model.dag_rules import DagRules
 from dagclock.model.release import Release

@@ -1,6 +1,7 @@
 """One version's rules applied to one declared DAG: the `Dag` it gives, or why it gives none."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import Literal, TypeVar
 
@@ -20,7 +21,6 @@ from dagclock.errors import InvalidSchedule
 from dagclock.interpreter.machine.compute import truth
 from dagclock.interpreter.machine.values import Opaque, Value
 from dagclock.model.assets import Asset
-from dagclock.model.classes import dataclass
 from dagclock.model.dag import Dag, Unmodelled
 from dagclock.timetables import ContinuousTimetable, NullTimetable
 

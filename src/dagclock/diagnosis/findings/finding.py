@@ -1,7 +1,7 @@
 """Something about a DAG that its author should know."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Literal
 
@@ -9,7 +9,6 @@ from dagclock.diagnosis.codes import CHAPTER_OF
 from dagclock.diagnosis.deployed_dag import DeployedDag
 from dagclock.diagnosis.facts import Facts
 from dagclock.diagnosis.forecast import Forecast
-from dagclock.model.classes import dataclass
 
 # An error is certain on every release asked about. A note is true of a sound DAG too.
 Severity = Literal["error", "warning", "note"]

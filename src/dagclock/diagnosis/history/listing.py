@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple, cast, get_args
 
 from dagclock.errors import DagclockError
-from dagclock.model.classes import dataclass
 from dagclock.model.instants import instant
 from dagclock.model.run import RunState, RunType
 from dagclock.model.scenario_format import located

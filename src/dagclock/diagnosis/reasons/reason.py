@@ -1,11 +1,11 @@
 """The answer to "why was there no run?"."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, NamedTuple
 
 from dagclock.dagfile import Need
-from dagclock.model.classes import dataclass
 from dagclock.model.release import Release
 from dagclock.model.run import Run
 

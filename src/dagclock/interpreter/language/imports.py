@@ -4,6 +4,7 @@ import ast
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from dagclock.interpreter.machine.containers import forget, items_of
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Imported, Opaque, Scope, Value
 from dagclock.interpreter.source import MaybeNewerPython, Source, parse, parse_file
-from dagclock.model.classes import dataclass
 
 Execute = Callable[[State, Scope, list[ast.stmt]], object]
 # The main file's folders come last on Python's path, so no file in them hides one of these.

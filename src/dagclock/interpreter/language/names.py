@@ -1,6 +1,7 @@
 """Looking names up and binding them."""
 
 import builtins
+from dataclasses import dataclass
 
 from dagclock.interpreter.language.attributes import get_attribute, set_attribute
 from dagclock.interpreter.libraries.lookup import look_up
@@ -17,7 +18,6 @@ from dagclock.interpreter.machine.values import (
     Value,
     changeable,
 )
-from dagclock.model.classes import dataclass
 
 BUILTINS = frozenset([*dir(builtins), "exit", "quit", "__builtins__", "__cached__", "__class__"])
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from dagclock.errors import LimitExceeded
 from dagclock.interpreter.machine.branches import Container, Contents, Journal
 from dagclock.interpreter.machine.values import SERIAL, Call, Dict, Model, Opaque, Origin, Value
 from dagclock.interpreter.source import Source
-from dagclock.model.classes import dataclass
 
 Kinds = tuple[type[BaseException], ...]
 # A container that was changed, with the keys if they are known.

@@ -6,7 +6,7 @@ and the host's objects are each a `Model`. Everything else is `Opaque`.
 
 import ast
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import date, time, timedelta, tzinfo
 from itertools import count
 from pathlib import PurePath
@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from dateutil.relativedelta import relativedelta, weekday
 
 from dagclock.interpreter.source import Source
-from dagclock.model.classes import dataclass
 
 if TYPE_CHECKING:
     from dagclock.interpreter.machine.state import State

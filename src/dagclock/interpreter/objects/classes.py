@@ -1,7 +1,7 @@
 """Classes that the file defines. Plain ones are followed; one built on unseen code is not."""
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from dagclock.interpreter.machine.containers import blur, merged
 from dagclock.interpreter.machine.effects import lazily
@@ -20,7 +20,6 @@ from dagclock.interpreter.machine.values import (
 )
 from dagclock.interpreter.objects.calls import call_back, call_unseen, invoke
 from dagclock.interpreter.objects.functions import Function, Partial
-from dagclock.model.classes import dataclass
 
 TRANSPARENT_BASES = ("builtins.object", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")

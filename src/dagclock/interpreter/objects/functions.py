@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 from dagclock.interpreter.machine.containers import listed, merged
@@ -9,7 +10,6 @@ from dagclock.interpreter.machine.effects import at_any_time
 from dagclock.interpreter.machine.state import MAX_CALL_DEPTH, State
 from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Opaque, Scope, Value
 from dagclock.interpreter.objects.calls import call_unseen, invoke
-from dagclock.model.classes import dataclass
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
