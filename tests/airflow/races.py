@@ -6,7 +6,7 @@ from dagclock.scenario import play
 
 DATABASE = "whether a failure pauses the DAG differs between SQLite and Postgres"
 # The replay and the simulator take different sides in this one.
-UPDATES_AT_ONCE = "runs that take no time update an asset, and may or may not be heard together"
+UPDATES_AT_ONCE = "an asset is updated twice at one instant, which may make one run or two"
 
 
 def met_by(simulation: dict) -> list[str]:
@@ -18,12 +18,6 @@ def met_by(simulation: dict) -> list[str]:
     awaited = {
         asset for each in records if each.dag.condition for asset in each.dag.condition.assets
     }
-    starts = {(run.dag_id, run.number): run.started_at for run in played.runs}
-    at_once = Counter(
-        (asset, update.at)
-        for asset in awaited
-        for update in played.updates(asset)
-        if update.producer and starts[update.producer.dag_id, update.producer.number] == update.at
-    )
+    at_once = Counter((asset, update.at) for asset in awaited for update in played.updates(asset))
     met = {DATABASE: "database-decides" in codes, UPDATES_AT_ONCE: max([0, *at_once.values()]) > 1}
     return [race for race, is_met in met.items() if is_met]

@@ -294,6 +294,66 @@ def test_marking_a_task_failed_stops_the_one_that_is_running_after_it(version, b
 
 
 @every_release
+@pytest.mark.parametrize(
+    ("minutes", "ending", "soft_fail", "state"),
+    [
+        (5, "failed", False, "failed"),
+        (5, "failed", True, "skipped"),
+        (12, "success", False, "success"),
+        (16, "success", False, "failed"),  # It would have looked at 21, but is stopped at 20.
+    ],
+)
+def test_a_deferred_sensor_ends_by_its_trigger(version, minutes, ending, soft_fail, state):
+    sensor = "task_id='s', filepath='x', deferrable=True, poke_interval=420, timeout=1200"
+    airflow = hourly(version, f"FileSensor({sensor}, soft_fail={soft_fail})")
+    airflow.task_takes("job", "s", minutes * MINUTE, state=ending)
+    airflow.run_until(at("00:30"))
+    assert airflow.runs[0].task("s").state == state
+
+
+@every_release
+@pytest.mark.parametrize("deferrable", [False, True])
+def test_execution_timeout_of_a_task_that_waits_for_a_triggered_run(version, deferrable):
+    waits = f"wait_for_completion=True, poke_interval=420, deferrable={deferrable}"
+    task = f"task_id='t', trigger_dag_id='other', {waits}, execution_timeout=10 * MINUTE"
+    airflow = hourly(version, f"TriggerDagRunOperator({task})")
+    deploy(airflow, "step('a')", dag_id="other")
+    airflow.task_takes("other", "a", 20 * MINUTE)
+    airflow.run_until(at("00:30"))
+    assert told(airflow.runs[0]) == ["t failed 00:10" if version < "3" else "t success 00:21"]
+
+
+@every_release
+def test_execution_timeout_of_a_deferred_sensor(version):
+    sensor = "task_id='t', filepath='x', deferrable=True, poke_interval=420"
+    airflow = hourly(version, f"FileSensor({sensor}, execution_timeout=10 * MINUTE)")
+    airflow.task_takes("job", "t", 20 * MINUTE)
+    airflow.run_until(at("00:30"))
+    assert told(airflow.runs[0]) == ["t failed 00:10" if version < "3" else "t success 00:21"]
+
+
+@every_release
+def test_whether_a_task_is_retried_when_the_run_that_it_waits_for_fails(version):
+    task = "task_id='t', trigger_dag_id='other', wait_for_completion=True, poke_interval=420"
+    airflow = hourly(version, f"TriggerDagRunOperator({task}, retries=1)")
+    deploy(airflow, "step('a')", dag_id="other")
+    airflow.task_takes("other", "a", MINUTE, state="failed")
+    airflow.run_until(at("00:30"))
+    assert airflow.runs[0].task("t").tries == (1 if "3.0" <= version <= "3.2" else 2)
+
+
+@every_release
+def test_a_task_that_is_cleared_and_then_marked_may_keep_its_old_end(version):
+    airflow = hourly(version, "step('a') >> step('b')")
+    airflow.task_takes("job", "a", 5 * MINUTE)
+    airflow.run_until(at("00:10"))
+    airflow.clear("job", at("00:00"))
+    airflow.run_until(at("00:12"))
+    airflow.mark("job", at("00:00"), "b")
+    assert told(airflow.runs[0])[1] == ("b success 00:05" if version < "3.4" else "b success 00:12")
+
+
+@every_release
 def test_max_active_tasks_is_for_the_dag_and_then_for_each_run(version):
     airflow = hourly(version, "step('a')", "max_active_tasks=1")
     airflow.task_takes("job", "a", 70 * MINUTE)

@@ -147,6 +147,9 @@ class Release:
     sensor_timeout_spans_retries: bool = True
     deferred_external_sensor_times_out: bool = False
     deferred_task_counts_as_active: bool = False  # Towards max_active_tis_per_dag.
+    # That is, while a task is deferred, or waits for a run that it has triggered.
+    execution_timeout_covers_waiting: bool = True
+    retries_when_triggered_run_fails: bool = True
     # What becomes of a task that is cleared while it runs.
     cleared_running_task: Literal["awaits its retry", "sticks", "restarts"] = "awaits its retry"
     marking_again_is_refused: bool = False  # As what the task already is.
@@ -197,6 +200,8 @@ AIRFLOW_3_0 = replace(
     version="3.0.6",
     max_active_tasks_is_per_run=True,
     cleared_running_task="sticks",
+    execution_timeout_covers_waiting=False,
+    retries_when_triggered_run_fails=False,
     marking_again_is_refused=True,
     marking_brings_a_run_up_to_date=False,
     new_task_ignores_the_past=False,
@@ -253,6 +258,7 @@ AIRFLOW_3_3 = replace(
     partition_keys_are_local=True,
     backfill_range_is_of_partitions=True,
     triggered_run_type="operator_triggered",
+    retries_when_triggered_run_fails=True,
     dag_rules=DAG_RULES_3_3,
     months_round_as_30_days=False,
     interval_must_advance=True,

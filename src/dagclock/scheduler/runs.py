@@ -9,6 +9,7 @@ from dagclock.model.assets import Asset
 from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunFailure
+from dagclock.model.task import Empty, Task
 from dagclock.scheduler import guards, requests
 from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
@@ -34,6 +35,10 @@ class RunMaker:
         self.to_attend: dict[DagState, None] = {}
         self._plans: dict[DagState, Plan] = {}  # Of the DAGs that were noticed at this instant.
         self._unannounced: list[tuple[Update, Chain]] = []
+
+    @property
+    def now(self) -> datetime:
+        return self._clock.now
 
     def notice(self, state: DagState, *, on_time: bool = False) -> None:
         """Have the next pass look at a DAG. It is `on_time` if its own alarm woke it."""
@@ -98,12 +103,13 @@ class RunMaker:
             state.enqueue(row)
         self.notice(state)
 
-    def update(self, assets: Iterable[Asset], producer: RunRow) -> None:
-        for asset in assets:
+    def update(self, task: Task, producer: RunRow) -> None:
+        takes_no_time = producer.started_at == self._clock.now and task.operator in (None, Empty())
+        for asset in task.outlets:
             now, run = self._clock.now, producer.run
             chain = guards.lengthened(producer, now, len(self.states))
             update = Update(now, asset, run, run.partition_key)
-            if producer.started_at == now:
+            if takes_no_time:
                 self._unannounced.append((update, chain))
             else:
                 self.announce(update, chain)

@@ -261,7 +261,7 @@ class Simulation:
             case events.Clear(_, run, only):
                 by_hand.clear(runs, self._tasks, requests.find(state, run), only)
             case events.Mark(_, run, task_id, to):
-                by_hand.mark(runs, self._tasks, requests.find(state, run), task_id, to, self.now)
+                by_hand.mark(runs, self._tasks, requests.find(state, run), task_id, to)
 
     def _state(self, dag_id: str) -> DagState:
         states = self._runs.states

@@ -10,7 +10,7 @@ from dagclock.model.task_instance import FAILURES
 from dagclock.scheduler.rows import RunRow, TaskRow
 from dagclock.scheduler.runs import RunMaker
 from dagclock.scheduler.tasks.runner import TaskRunner
-from dagclock.scheduler.tasks.sensors import SHORTEST_INTERVAL
+from dagclock.scheduler.tasks.sensors import latest_poke
 
 
 def clear(runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str | None = None) -> None:
@@ -25,7 +25,6 @@ def mark(
     row: RunRow,
     task_id: str,
     to: Literal["success", "failed"],
-    now: datetime,
 ) -> None:
     """Set a task's state, and clear those after it that failed. It updates no asset."""
     ti, *after = _from(runs, row, task_id)
@@ -34,7 +33,7 @@ def mark(
     if ti.state != to:
         if ti.state == "up_for_retry" and runs.release.retry_has_its_own_record:
             ti.ended_at = None
-        ti.ended_at = ti.ended_at or _latest_poke(ti, now)
+        ti.ended_at = ti.ended_at or _latest_poke(ti, runs.now)
         runner.move(ti, to)
     elif runs.release.marking_again_is_refused:
         raise Refused(f"the task {task_id!r} is in the state {to} already")
@@ -48,8 +47,7 @@ def _latest_poke(ti: TaskRow, now: datetime) -> datetime | None:
         return None
     if not (current and current.last_poke):
         return None
-    interval = max(sensor.poke_interval, SHORTEST_INTERVAL)
-    return now - (now - current.last_poke) % interval
+    return latest_poke(current.last_poke, sensor.poke_interval, now)
 
 
 def _from(runs: RunMaker, row: RunRow, task_id: str) -> list[TaskRow]:
@@ -64,16 +62,18 @@ def _reset(runs: RunMaker, runner: TaskRunner, row: RunRow, tis: Sequence[TaskRo
         return
     if_running = runs.release.cleared_running_task
     for ti in tis:
-        if ti.state == "running" and if_running == "awaits its retry":
+        was_running = ti.state == "running"
+        if was_running and if_running == "awaits its retry":
             runner.retry_later(ti)
             continue
-        if ti.state == "running" and if_running == "sticks":
+        # The try that is put aside leaves an end date, which marking keeps.
+        ti.ended_at = None if runs.release.retry_has_its_own_record else ti.ended_at or runs.now
+        if was_running and if_running == "sticks":
             ti.current = None
             runner.move(ti, "restarting")
-            ti.ended_at = ti.steps[-1].since
             continue
         ti.tries_before_clear = ti.tries
-        ti.started_at = ti.ended_at = ti.waiting_since = None
+        ti.started_at = ti.waiting_since = None
         runner.move(ti, None)
         if ti.task.task_id in row.let_through:
             row.let_through = {k: v for k, v in row.let_through.items() if k != ti.task.task_id}

@@ -35,6 +35,10 @@ def next_poke(last: datetime, interval: timedelta, not_before: datetime) -> date
     return last + max(1, -((last - not_before) // interval)) * interval
 
 
+def latest_poke(first: datetime, interval: timedelta, now: datetime) -> datetime:
+    return now - (now - first) % max(interval, SHORTEST_INTERVAL)
+
+
 def date_from(given: datetime | RunDate, run: Run, state: DagState) -> datetime | None:
     """None if a template names a date that the run lacks, which fails the task."""
     if isinstance(given, datetime):
@@ -55,13 +59,15 @@ class Sensing:
     def poke(self, ti: TaskRow, sensor: Sensor, current: Try, now: datetime) -> End | NotYet:
         """On a real clock a poke is always a moment late, so it wins a tie with any time."""
         state = self._states[ti.row.run.dag_id]
+        deadline = _deadline(sensor, ti.waiting_since or now, state)
+        is_over, has_deferred = deadline and now >= deadline, ti.state == "deferred"
         seen = self._look(ti, sensor, current, now)
-        if isinstance(seen, End):
-            return seen
-        if not ti.waiting_since:
-            ti.waiting_since = now
-        deadline = _deadline(sensor, ti.waiting_since, state)
-        if deadline and now >= deadline:
+        # A triggerer is stopped at its timeout, without a last look.
+        if isinstance(seen, End) and not (is_over and has_deferred):
+            is_softened = sensor.soft_fail and has_deferred and seen.state == "failed"
+            return End("skipped") if is_softened else seen
+        ti.waiting_since = ti.waiting_since or now
+        if is_over or isinstance(seen, End):
             return End("skipped" if sensor.soft_fail else "failed", may_retry=False)
         is_deferred, until = sensor.mode == "deferrable", seen.until
         # A triggerer waits for a time to the second, and keeps the timeout apart from its polls.

@@ -37,7 +37,8 @@ class Triggering:
         if not looks_now:
             self._runner.alerted.append(ti)  # Its first look comes after one interval.
         elif self._row_of(run).state in operator.failed_states:
-            return End("failed")
+            is_retried = self._runs.release.retries_when_triggered_run_fails
+            return End("failed", may_retry=is_retried or operator.mode == "deferrable")
         elif self._row_of(run).state in operator.allowed_states:
             return End("success")
         self._runner.watch((run.dag_id, run.logical_date or run.number, None), ti)

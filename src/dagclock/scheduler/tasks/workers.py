@@ -1,7 +1,7 @@
 """What happens to a task once it has a slot: its try, from the start to the end."""
 
 from dagclock.model.instants import MOMENT, earliest
-from dagclock.model.task import ExternalTask, LatestOnly, Sensor, TriggerRun
+from dagclock.model.task import ExternalTask, LatestOnly, Sensor, Task, TriggerRun
 from dagclock.model.task_instance import TaskState
 from dagclock.scheduler import guards
 from dagclock.scheduler.clock import Clock
@@ -67,8 +67,7 @@ class Workers:
     def _go_on(self, ti: TaskRow, current: Try) -> None:
         now, task = self._clock.now, current.task
         mode = task.operator.mode if isinstance(task.operator, Sensor | TriggerRun) else "poke"
-        # In reschedule mode each poke has the whole of execution_timeout to itself.
-        limit = task.execution_timeout if mode != "reschedule" else None
+        limit = task.execution_timeout if self._is_timed(task, mode) else None
         cut_off = current.began + limit if limit else None
         is_cut_off = cut_off and now >= cut_off
         outcome = current.end or (End("failed") if is_cut_off else self._do(ti, current))
@@ -85,6 +84,12 @@ class Workers:
             self._runner.move(ti, "scheduled")
         else:
             self._end(ti, current, outcome)
+
+    def _is_timed(self, task: Task, mode: str) -> bool:
+        """Whether `execution_timeout` covers its waiting."""
+        if mode == "deferrable" or isinstance(task.operator, TriggerRun):
+            return self._runs.release.execution_timeout_covers_waiting
+        return mode != "reschedule"  # There each poke has the whole of it to itself.
 
     def _do(self, ti: TaskRow, current: Try) -> End | NotYet:
         now, row = self._clock.now, ti.row
@@ -118,6 +123,6 @@ class Workers:
             return
         self._runner.move(ti, end.state)
         if end.state == "success":
-            self._runs.update(task.outlets, ti.row)
+            self._runs.update(task, ti.row)
         else:
             self._runs.withhold(task.outlets, ti.row, end.state)
