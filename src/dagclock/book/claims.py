@@ -24,6 +24,7 @@ from dagclock.book.session import CodeFailed, Session, Spoilt
 from dagclock.book.source import WrittenRole, split_role
 from dagclock.book.words import Unreadable, clock_zones, matches, show
 from dagclock.book.words.relations import Relation, sides
+from dagclock.model.release import RELEASES
 
 
 @dataclass
@@ -58,8 +59,12 @@ class Outcome:
 
 def compare(page: Page, text: str, line: int) -> Outcome:
     """Check `words <expression>` against the chapter as it now stands. Reports nothing."""
+    before = page.session.recorder.stops
     outcome = compare_in(page.session, text, line, with_evidence=True)
-    outcome.reruns = page.rerun(partial(compare_in, text=text, line=line))
+    # It is judged only on the lines that it rests on. If it played anything, all must play along.
+    lines = frozenset(RELEASES[name].major for name in outcome.releases)
+    only_on = lines if lines and page.session.recorder.stops == before else None
+    outcome.reruns = page.rerun(partial(compare_in, text=text, line=line), only_on)
     return outcome
 
 
@@ -127,7 +132,7 @@ def as_words(env: BuildEnvironment, outcome: Outcome, *, code: bool = False) -> 
 def record(page: Page, outcome: Outcome, target: str, runs: list[str]) -> Claim:
     """Put a claim that holds in these runs on the ledger, with its value in the newest of them."""
     rests_on = [
-        page.simulations.get(run, page.simulations[FIRST_RUN])[index]
+        page.simulations[run if run in outcome.reruns else FIRST_RUN][index]
         for run in runs
         for index in sorted(outcome.on(run).origin.simulations)
     ]

@@ -64,10 +64,12 @@ class Page:
         extra = {"dag_file_fault": dag_file_fault}
         logger.warning("%s", message, location=(self.name, line), extra=extra)
 
-    def rerun(self, job: Callable[[Session], T]) -> dict[str, T]:
+    def rerun(
+        self, job: Callable[[Session], T], only_on: frozenset[int] | None = None
+    ) -> dict[str, T]:
         """Have each rerun do this next. `end_runs` fills in the results, by the rerun's name."""
         lines = frozenset(self.session.recorder.lines)
-        self._reruns.send(RerunStep(self.path, self._seconds, job, lines))
+        self._reruns.send(RerunStep(self.path, self._seconds, job, lines, only_on))
         results: dict[str, T] = {}
         self._awaited.append(results)
         return results
@@ -81,7 +83,8 @@ class Page:
             self.fail(None, "the process that checks the older releases has died")
         for run, results in (answers or {}).items():
             for awaited, result in zip(self._awaited, results, strict=True):
-                awaited[run] = result
+                if result is not None:
+                    awaited[run] = result
         self.simulations = {FIRST_RUN: first} | elsewhere
         known = {(one.line, one.fingerprint) for one in first}
         others = {(one.line, one.fingerprint): one for run in elsewhere.values() for one in run}

@@ -70,6 +70,8 @@ def seldom_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # With `unfreeze`, it makes all objects old. Else they would be searched now.
+        gc.unfreeze()
         gc.set_threshold(*before)
 
 

@@ -63,6 +63,7 @@ class Recorder:
     def __init__(self, lineup: dict[int, Release] = NEWEST) -> None:
         self.recordings: list[Recording] = []
         self.lines: set[int] = set()  # Those asked for as a whole, by `version=2` or `version=3`.
+        self.stops = 0  # How often any of them has been made, acted on or run.
         self._lineup = lineup
         self.places: dict[Airflow, int] = {}  # In `recordings`.
 
@@ -73,6 +74,7 @@ class Recorder:
         return release
 
     def stopped(self, airflow: Airflow) -> None:
+        self.stops += 1
         if airflow in self.places:
             self.recordings[self.places[airflow]].add_checkpoint()
         else:

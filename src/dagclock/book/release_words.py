@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from dagclock.errors import DagclockError
 from dagclock.model.release import RELEASES
@@ -35,6 +36,7 @@ def read_releases(words: str) -> frozenset[str]:
     return frozenset(releases)
 
 
+@cache
 def line_of(name: str) -> frozenset[str]:
     """Every release with the same major as this one."""
     return frozenset(n for n, other in RELEASES.items() if other.major == RELEASES[name].major)

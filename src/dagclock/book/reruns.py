@@ -41,6 +41,11 @@ class RerunStep:
     seconds: float
     job: Callable[[Session], Any]
     lines: frozenset[int]  # Those that the page has asked for so far. The others need no rerun.
+    only_on: frozenset[int] | None = None  # The reruns of other lines pass over it.
+
+    def take(self, run: str, session: Session) -> Any:
+        is_needed = self.only_on is None or RELEASES[run].major in self.only_on
+        return self.job(session) if is_needed else None
 
     @property
     def runs(self) -> list[str]:
@@ -65,7 +70,7 @@ class Reruns:
         results = {}
         for run in steps[-1].runs:
             with closing(steps[-1].session_for(run)) as session:
-                results[run] = [step.job(session) for step in steps]
+                results[run] = [step.take(run, session) for step in steps]
         return results
 
     def stop(self) -> None:
@@ -120,5 +125,6 @@ def _serve(pipe: Connection) -> None:
                     if run not in sessions:
                         session = step.session_for(run)
                         sessions[run], results[run] = exits.enter_context(closing(session)), []
-                    results[run] += [due.job(sessions[run]) for due in steps[len(results[run]) :]]
+                    due = steps[len(results[run]) :]
+                    results[run] += [one.take(run, sessions[run]) for one in due]
             pipe.send(results)

@@ -120,6 +120,11 @@ def instant(value: str | datetime, default_zone: tzinfo | None = None) -> dateti
     >>> instant("2025-01-01T09:00+01:00").isoformat()
     '2025-01-01T08:00:00+00:00'
     """
+    is_plain = isinstance(value, str) and (default_zone is None or default_zone is UTC)
+    return (_remembered if is_plain else _instant)(value, default_zone)
+
+
+def _instant(value: str | datetime, default_zone: tzinfo | None) -> datetime:
     try:
         if isinstance(value, str) and not _ISO_8601.fullmatch(value.strip()):
             raise ValueError(value)
@@ -139,6 +144,9 @@ def instant(value: str | datetime, default_zone: tzinfo | None = None) -> dateti
                 f"the clocks of {zone_name(default_zone)} skip or repeat {value!r}; add an offset"
             )
     return to_utc(read)
+
+
+_remembered = lru_cache(256)(_instant)  # An event's time is read several times.
 
 
 def spell(value: datetime, tz: tzinfo = UTC) -> str:

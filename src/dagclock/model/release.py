@@ -167,7 +167,7 @@ class Release:
         """The minor, such as "3.1", by which a release is known."""
         return self.version.rpartition(".")[0]
 
-    @property
+    @cached_property
     def major(self) -> int:
         return int(self.version.partition(".")[0])
 

@@ -1,10 +1,11 @@
 """Where a claim stands: its sentence, and the headings and titles that speak for it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from dagclock.book.context.evidence import Evidence
@@ -61,17 +62,17 @@ class Frame:
     text: str
 
 
+# Each check of each claim in a paragraph asks the same of it.
+@lru_cache(256)
 def masked(text: str) -> str:
     """The text with its code blanked out, so that a cron's commas end no clause."""
     return _CODE.sub(lambda code: "_" * len(code[0]), text)
 
 
-def sentences(text: str) -> Iterator[slice]:
-    start = 0
-    for stop in _SENTENCE_END.finditer(masked(text)):
-        yield slice(start, stop.end())
-        start = stop.end()
-    yield slice(start, len(text))
+@lru_cache(256)
+def sentences(text: str) -> list[slice]:
+    stops = [stop.end() for stop in _SENTENCE_END.finditer(masked(text))]
+    return [slice(*ends) for ends in pairwise([0, *stops, len(text)])]
 
 
 def asserted(text: str, find: Finder[T]) -> list[Said[T]]:
@@ -130,7 +131,7 @@ class Setting:
         if own := self._in_sentence([said for said in named if said.start >= self._sentence.start]):
             return [own]
         if reach >= Reach.PARAGRAPH:
-            for earlier in reversed(list(sentences(self.text[: self._sentence.start]))):
+            for earlier in reversed(sentences(self.text[: self._sentence.start])):
                 if found := [said for said in named if earlier.start <= said.start < earlier.stop]:
                     return found
         for frame in self.frames:

@@ -1,7 +1,7 @@
 """Finds the dates, clock times, weekdays, durations and counts of runs in running text."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dagclock.book.words.amounts import UNIT
@@ -131,6 +131,7 @@ _SIGNS = {
     "weekday": r"\b(?:mon|tue|wed|thu|fri|sat|sun)",
     "duration": rf"\d|{UNIT}|night|morning|evening",
     "default": "default|limit",
+    "number": r"\d",
 }
 _ANY = "amount"
 _CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}[\w*?/,#-]+(?:\s+[\w*?/,#-]+){2,4}")
@@ -142,6 +143,7 @@ def _pattern(kind: str) -> re.Pattern[str]:
     return re.compile(f"{_START}(?:{forms})" if forms else _ANY_NUMBER, re.IGNORECASE)
 
 
+@lru_cache(1024)
 def figures(text: str, *, any_number: bool = False) -> list[Figure]:
     """What in the text states a date, time, weekday, duration or count of runs.
 
@@ -151,8 +153,8 @@ def figures(text: str, *, any_number: bool = False) -> list[Figure]:
     text = _LABEL.sub(lambda label: "#" * len(label[0]), text)
     found = []
     lowered = text.lower()
-    has = cache(lambda sign: re.search(sign, lowered))
-    kinds = [kind for kind in _KINDS if has(_SIGNS.get(kind, _SOME_NUMBER))]
+    shown = {sign for sign in {*_SIGNS.values(), _SOME_NUMBER} if re.search(sign, lowered)}
+    kinds = [kind for kind in _KINDS if _SIGNS.get(kind, _SOME_NUMBER) in shown]
     for kind in [*kinds, _ANY] if any_number else kinds:
         for match in list(_pattern(kind).finditer(text)):
             found.append(Figure(kind, match[0].lstrip(f"{MARK}, "), match.start()))
