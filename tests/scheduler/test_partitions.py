@@ -49,6 +49,20 @@ def test_a_cron_partition_has_a_key_and_no_date(version):
     assert (run.partition_key, run.logical_date, run.data_interval) == (key, None, None)
 
 
+@pytest.mark.parametrize("version", ["3.2", "3.3"])
+def test_the_schedule_goes_on_after_two_ticks_for_one_partition(version):
+    airflow = Airflow(version, "2025-04-05 14:10")  # The clocks go back by half an hour at 15:00.
+    zone = "Australia/Lord_Howe"
+    deploy(airflow, f"sdk.CronPartitionTimetable('0 * * * *', timezone={zone!r}, run_offset=-1)")
+    airflow.run_until("2025-04-05 17:00")
+    assert [f"{run.run_after:%H:%M}" for run in airflow.runs] == [
+        "14:00",
+        "15:00",
+        "15:30",
+        "16:30",
+    ]
+
+
 @pytest.mark.parametrize("version", FROM_3_2)
 def test_a_partition_backfill_makes_the_missing_keys(version):
     airflow = Airflow(version, "2025-01-04 12:00")

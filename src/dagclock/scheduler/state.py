@@ -84,7 +84,12 @@ class DagState(Sleeper):
         """Take note of a scheduled or backfill run."""
         partition = self.dag.timetable.partition(info.run_after, of_backfill=of_backfill)
         date = partition.date if partition else info.logical_date
-        if (latest := self._latest.get(bool(partition))) is None or date > latest[0]:
+        latest = self._latest.get(bool(partition))
+        # At a clock change, two ticks can be for one partition.
+        is_later_tick = (
+            latest and partition and date == latest[0] and info.run_after > latest[1].end
+        )
+        if not latest or date > latest[0] or is_later_tick:
             self._latest[bool(partition)] = date, info.data_interval
 
     @property
