@@ -130,3 +130,10 @@ def test_an_address_that_is_none_is_refused(book, monkeypatch):
     monkeypatch.setenv("DAGCLOCK_REPOSITORY", 'owner/name"; rm')
     with pytest.raises(DagclockError, match=r"^DAGCLOCK_REPOSITORY must be like"):
         book.chapter(TRUE).check()
+
+
+def test_a_link_that_is_found_broken_while_writing_publishes_nothing(book):
+    book.page("one", "# One\n\nSee [a page](nowhere.md).\n")
+    (failure,) = book.build().failures
+    assert (failure.file, failure.line) == ("book/one.md", 3)
+    assert not book.site.exists()

@@ -196,3 +196,9 @@ def test_a_release_named_after_a_link_must_be_that_of_the_linked_section(book):
         ("Late", 'says "from Airflow 3.2", but links to a section marked "From 3.1"'),
         ("Unknown", "there is no Airflow 3.9"),
     )
+
+
+def test_a_claim_that_plays_a_simulation_is_rerun_on_the_other_line_too(book):
+    played = "{claim}`no runs <len(Airflow(version=2, now=airflow.now).runs)>`"
+    book.chapter(f"It has {played}.\n{ONCE}It is {ANYWHERE}. It gets {ONE}.\n")
+    book.assert_fails(("It gets", "on Airflow 3.0, false claim"))

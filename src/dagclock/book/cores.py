@@ -126,6 +126,15 @@ def write_page(builder: Builder, page: str) -> None:
 
 
 class _SiteBuilder(StandaloneHTMLBuilder):
+    def init_highlighter(self) -> None:
+        """A formatter works out a whole style sheet when it is made, so keep the plain one."""
+        super().init_highlighter()
+        make = self.highlighter.get_formatter
+        plain = make(linenos=False)
+        self.highlighter.get_formatter = (  # type: ignore[method-assign]
+            lambda **options: plain if options == {"linenos": False} else make(**options)
+        )
+
     def _write_serial(self, docnames: Sequence[str]) -> None:
         # The pages that the build fills, such as the ledger, are the shortest and the slowest.
         pages = _shortest_first(self.env, docnames)

@@ -10,7 +10,9 @@ from sphinx.application import Sphinx
 
 from dagclock.book.checks import Check, LineFault, Result
 from dagclock.book.page import ARRANGE, current_page
-from dagclock.dagfile import Rejection, read_source
+from dagclock.dagfile import Outside, Rejection
+from dagclock.dagfile.packing import PackedFile
+from dagclock.dagfile.report import read
 from dagclock.errors import DagclockError
 from dagclock.model.release import NEWEST, RELEASES
 
@@ -21,7 +23,8 @@ _NOW = datetime(2025, 1, 1, tzinfo=UTC)  # Whether a file imports seldom depends
 def _rejections(source: str) -> dict[str, Rejection]:
     """By release. What is no Python, or too much to read, is rejected on none: it has no line."""
     try:
-        file = read_source(source, RELEASES.values(), _NOW)
+        # As a deploy reads it, so that the two share their work.
+        file = read(PackedFile(source).job({}, Outside()), RELEASES.values(), _NOW)
     except DagclockError:
         return {}
     of_dags = {

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,7 +46,7 @@ def build_book(
         report = _run(source, work, log, chapters, "html")
         if not report.failures:
             with writing_to(out):
-                publish(work / "html", out, is_preview=bool(chapters))
+                publish(work / "html", out, is_preview=bool(chapters), bring=shutil.move)
     return report
 
 
@@ -60,6 +61,7 @@ def _run(
         from dagclock.book.application import opened_book, run_build
 
         with opened_book(source, work, log, files, builder) as app:
+            app.config.dagclock_writes_a_draft = builder == "html"
             return run_build(app)
 
 

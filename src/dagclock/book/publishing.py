@@ -1,6 +1,7 @@
 """Puts a built site in the folder that the user named, and loses nothing that was there."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +24,13 @@ def require_our_folder(out: Path) -> None:
         raise _not_ours(out, theirs[0])
 
 
-def publish(site: Path, out: Path, *, is_preview: bool = False) -> None:
+def publish(
+    site: Path,
+    out: Path,
+    *,
+    is_preview: bool = False,
+    bring: Callable[[str, str], object] = shutil.copyfile,
+) -> None:
     """Replace, or remove, only what an earlier build has made. A preview removes nothing."""
     files = {path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()}
     manifest = out / _MANIFEST
@@ -37,9 +44,9 @@ def publish(site: Path, out: Path, *, is_preview: bool = False) -> None:
         files -= _OF_THE_WHOLE_SITE & present
 
     out.mkdir(parents=True, exist_ok=True)
-    # All is copied before anything is replaced, so a disk that fills leaves the last site whole.
+    # All is there before anything is replaced, so a disk that fills leaves the last site whole.
     with TemporaryDirectory(dir=out, prefix=".dagclock-") as folder:
-        staged = Path(shutil.copytree(site, Path(folder, "site"), copy_function=shutil.copyfile))
+        staged = Path(shutil.copytree(site, Path(folder, "site"), copy_function=bring))
         (staged / _MANIFEST).write_text("\n".join(sorted(files | earlier)))
         for name in (_MANIFEST, *files):
             (out / name).parent.mkdir(parents=True, exist_ok=True)

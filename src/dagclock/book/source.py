@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 
 ROLE = re.compile(
     r"(?<!:::)\{(?P<name>claim|claim-code|cite|exception|on|premise|rule|advice)\}"
@@ -25,6 +26,7 @@ class WrittenRole:
     rendered: bool = False
 
 
+@lru_cache(1024)
 def split_role(text: str) -> tuple[str, str] | None:
     """The two halves of `words <target>`. The target may hold `<` and `>` itself.
 

@@ -56,17 +56,23 @@ class Verdict(logging.Filter):
         return False
 
     def before_writing(self, app: Sphinx, env: BuildEnvironment) -> None:
-        self.judge_pages(app, sorted(env.found_docs))
+        self._gather()
+        # Writing follows each link too. That is soon enough, unless it would spoil a good site.
+        is_soon_enough = app.config.dagclock_writes_a_draft and not self._failures
+        self.judge_pages(app, [] if is_soon_enough else sorted(env.found_docs))
 
     def judge_pages(self, app: Sphinx, pages: list[str]) -> None:
         for page in pages:
             _follow_links(app, page)
-        # While it reads, Sphinx keeps its warnings back.
+        self._gather()
+        self.pronounce(app)
+
+    def _gather(self) -> None:
+        """While it reads, Sphinx keeps its warnings back."""
         for handler in logging.getLogger(NAMESPACE).handlers:
             if isinstance(handler, MemoryHandler):
                 for record in handler.clear():
                     self._handler.handle(record)
-        self.pronounce(app)
 
     def pronounce(self, app: Sphinx, error: Exception | None = None) -> None:
         if error or not self._failures:
@@ -126,6 +132,7 @@ def verdict_of(app: Sphinx) -> Verdict:
 def setup(app: Sphinx) -> None:
     verdict = vars(app)["dagclock_verdict"] = Verdict(app)
     app.add_config_value("dagclock_reread", None, "", types=[list])
+    app.add_config_value("dagclock_writes_a_draft", False, "")
     app.connect("env-get-outdated", _pages_to_read)
     app.connect("env-check-consistency", verdict.before_writing, priority=900)
     app.connect("build-finished", verdict.pronounce, priority=900)
