@@ -11,6 +11,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -64,9 +65,12 @@ It starts on {claim}`Jan 1 <airflow.runs[0].started_at>`.
 class _Worker:
     """A process that warms up, then waits for its one job."""
 
-    def __init__(self, job: "_Job") -> None:
+    def __init__(self, job: "_Job", rehearsal: Sequence[Path] = ()) -> None:
+        self.has_passed = False
         self._pipe, theirs = _PROCESSES.Pipe()
-        self.process = _PROCESSES.Process(target=job.wait_and_run, args=(theirs,), daemon=True)
+        self.process = _PROCESSES.Process(
+            target=job.wait_and_run, args=(theirs, rehearsal), daemon=True
+        )
         self.process.start()
         theirs.close()
 
@@ -77,7 +81,11 @@ class _Worker:
 
     def has_answered(self) -> bool:
         """Whether the author has what they wait for: a failure, or else the page."""
-        return self._pipe.poll()
+        with suppress(EOFError):  # It has ended.
+            if not (self.has_passed or self._pipe.poll()):
+                return False
+            self.has_passed = self.has_passed or self._pipe.recv()
+        return True
 
     def stop(self) -> None:
         self.process.kill()
@@ -91,13 +99,17 @@ class _Job:
         self.site, self.status = folder / "site", folder / "status.json"
         self._work = folder / "work"
 
-    def wait_and_run(self, server: Connection) -> None:
+    def wait_and_run(self, server: Connection, rehearsal: Sequence[Path]) -> None:
+        """`rehearsal` has pages that will likely be saved again, and are checked to warm up."""
         tempfile.tempdir = str(self.folder)  # What a killed job leaves goes when the server does.
         os.environ[MEMORY_VARIABLE] = str(self.folder)
         try:
             with writing_to(self.folder), seldom_collecting():
                 check_book(self.folder / "warm")
                 figures(_EVERY_KIND_OF_FIGURE, any_number=True)  # Slow to compile.
+                if rehearsal:
+                    with suppress(DagclockError):
+                        check_book(self.source, list(map(str, rehearsal)))
                 ready = None
                 while not (changed := server.recv()):
                     with suppress(DagclockError):  # The next save will tell of it.
@@ -120,7 +132,7 @@ class _Job:
             for file in files:
                 shutil.copyfile(self._work / "html" / file, self.site / file)
             self.tell(failures=[], ahead={f"/{file}": stamp for file in files})
-            server.send(None)
+            server.send(True)
 
         if len(saved) == len(changed) and self.site.is_dir():
             ready = ready or Rebuild(self.source, self._work)
@@ -140,7 +152,7 @@ class _Job:
             report = check_book(self.source, [str(page) for page in saved], sys.stderr)
             self._stop_if_failed(report)
             _print_summary(report)
-        server.send(None)
+        server.send(True)
         shutil.rmtree(self._work, ignore_errors=True)
         with opened_book(self.source, self._work, sys.stderr) as app:
             return run_build(app)
@@ -187,7 +199,8 @@ class Builds:
         names = ", ".join(sorted(path.name for path in self._unbuilt))
         print(f"Building {names if is_of_pages else 'the whole book'}...", file=sys.stderr)
         self._job.tell(is_building=True)
-        is_outdated = any(path.is_relative_to(self._library) for path in changed)
+        # It has imported the library, and a rehearsed page may have imported anything.
+        is_outdated = any(path.suffix == ".py" or self._library in path.parents for path in changed)
         if self._spare and (is_outdated or not self._spare.process.is_alive()):
             self._spare.stop()
             self._spare = None
@@ -198,7 +211,9 @@ class Builds:
         """Call this often. The next save's process warms up once that slows no verdict."""
         if not (self._busy and self._busy.has_answered()):
             return
-        self._spare = self._spare or _Worker(self._job)
+        if not self._spare:
+            pages = [path for path in self._unbuilt if path.suffix == ".md"]
+            self._spare = _Worker(self._job, pages[:1] if self._busy.has_passed else [])
         if not self._busy.process.is_alive():
             self._end_build()
             self._spare.send(set())
