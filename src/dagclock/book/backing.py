@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from docutils import nodes
 from docutils.utils import get_source_line
@@ -88,11 +89,13 @@ def _is_summary(node: nodes.Element) -> bool:
 
 
 def _is_backed(part: nodes.Element) -> bool:
-    return any(map(is_backing, [*part.findall(nodes.Element), *ancestors(part)]))
+    return any(map(is_backing, chain(ancestors(part), part.findall(nodes.Element))))
 
 
 def _says_absolute(block: nodes.Element, sentence: str) -> str:
     """A link repeats the section that it leads to, and a quotation is not ours: skip both."""
+    if not _ABSOLUTE.search(sentence):
+        return ""
     links = [_text(one) for one in block.findall(nodes.Element) if "ref" in one.tagname]
     for link in links:
         sentence = sentence.replace(link, "")
@@ -118,15 +121,13 @@ def _sets_the_stage(block: nodes.Element) -> bool:
 def _unbacked_version(page: Page, block: nodes.Element, sentence: str) -> str:
     """Each version that a sentence names needs a check, or a name that only that version has."""
     named = asserted(masked(sentence), named_versions)
-    named = [said for said in named if said.meaning.releases <= RELEASES.keys()]
-    if not named or _sets_the_stage(block):
+    owed = {one.meaning.lines: one.words for one in named if one.meaning.releases <= set(RELEASES)}
+    for code in re.findall(r"`([^`]+)`", sentence) if owed else ():
+        owed.pop(frozenset(lines_with(code)), None)
+    if len(owed) <= sentence.count(MARK) or _sets_the_stage(block):
         return ""
-    checked = [_text(one) for one in block.findall(marked_words)]
-    if any(words in sentence for words in (*checked, *(one.words for one in signposts(page)))):
-        return ""
-    codes = [lines_with(code) for code in re.findall(r"`([^`]+)`", sentence)]
-    owed = {said.meaning.lines: said.words for said in named if said.meaning.lines not in codes}
-    return list(owed.values())[-1] if len(owed) > sentence.count(MARK) else ""
+    checked = [*map(_text, block.findall(marked_words)), *(one.words for one in signposts(page))]
+    return "" if any(words in sentence for words in checked) else list(owed.values())[-1]
 
 
 def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFault]:

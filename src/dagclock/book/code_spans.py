@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
 
 from docutils import nodes
 from docutils.utils import get_source_line
@@ -23,6 +25,7 @@ from dagclock.book.words import MARK, figures
 _FENCE = re.compile(r"^```(\S+)(.*\n(?:.*\n)*?)```$", re.MULTILINE)
 _PLAYED = ("{code-cell}", "{literalinclude}", "python")
 _FILE = re.compile(r"\b(?:dags|plugins|tests)/(\{name\}|\w+)\.py")
+_WORD = re.compile(r"--[\w-]+|\w+")
 _DAG_ID = re.compile(r'(?:DAG\(\s*|\bdag_id=)"(\w+)"')
 # Plain lower-case words are left alone, since they may be anything.
 _NAME = re.compile(r"\bairflow(?:\.\w+)+|\b(?:[a-z]+_\w+|[A-Z][a-z]+[A-Z]\w+)")
@@ -41,26 +44,30 @@ def _tight(code: str) -> str:
 class _Code:
     """The cells and listings of one `##` section, and the files that the page has named by then."""
 
-    def __init__(self, page: Page, section: str, earlier: "_Code | None") -> None:
+    def __init__(
+        self, page: Page, section: str, paths: dict[str, Path], earlier: "_Code | None"
+    ) -> None:
         fences = [fence for fence in _FENCE.findall(section) if fence[0] in _PLAYED]
         claims = [role["text"] or "" for role in ROLE.finditer(section) if "claim" in role["name"]]
         own = "\n".join([*(code for _, code in fences), *claims])
         self.has_cells = any(kind == "{code-cell}" for kind, _ in fences)
-        self._so_far: str = (earlier._so_far if earlier else "") + own
         self._files: dict[str, str] = dict(earlier._files) if earlier else {}
         stems = set(_FILE.findall(own))
-        stems |= set(re.findall(r'"(\w+)"', own)) if "/{name}.py" in self._so_far else set()
-        for file in page.python_files:
-            if file.stem in stems:
-                self._files[file.stem] = file.read_text(encoding="utf-8-sig")
+        if "/{name}.py" in page.source.text:  # A function of the page takes a file by its name.
+            stems |= set(re.findall(r'"(\w+)"', own))
+        for stem in (stems & paths.keys()) - self._files.keys():
+            self._files[stem] = paths[stem].read_text(encoding="utf-8-sig")
         files = "".join(self._files.values())
-        self.names = {*dir(Airflow), *re.findall(r"\w+", self._so_far + files)}
-        self.options = set(re.findall(r"--[\w-]+", self._so_far))
-        here = own + "".join(self._files.get(stem, "") for stem in stems)
+        here = {*_WORD.findall(own + "".join(self._files.get(stem, "") for stem in stems))}
+        self.names: set[str] = here | (earlier.names if earlier else set(dir(Airflow)))
         # A section that deploys nothing goes on with the DAGs that it finds.
         self.dags_elsewhere = set(_DAG_ID.findall(files)) if stems and self.has_cells else set()
-        self.dags_elsewhere -= set(re.findall(r"\w+", here))
-        self._spelt = _tight(own + files)
+        self.dags_elsewhere -= here
+        self._code = own + files
+
+    @cached_property
+    def _spelt(self) -> str:
+        return _tight(self._code)
 
     def spells(self, value: str) -> bool:
         return bool(re.search(rf"(?<![\d*]){re.escape(_tight(value))}(?![\d*])", self._spelt))
@@ -72,9 +79,9 @@ class _Code:
 def _sections(page: Page) -> list[tuple[int, _Code]]:
     """Each with its first line."""
     found: list[tuple[int, _Code]] = []
-    line = 1
+    line, paths = 1, {file.stem: file for file in page.python_files}
     for section in re.split(r"^(?=## )", page.source.text, flags=re.MULTILINE):
-        found.append((line, _Code(page, section, found[-1][1] if found else None)))
+        found.append((line, _Code(page, section, paths, found[-1][1] if found else None)))
         line += section.count("\n")
     return found
 
@@ -99,7 +106,7 @@ def _unplayed(text: str, code: _Code) -> Iterator[str]:
 def _span_problems(span: nodes.literal, code: _Code) -> Iterator[str]:
     text = " ".join(span.astext().split())
     is_command = text.startswith("airflow ") or OPTION.fullmatch(text)
-    if is_command and not lines_with(text) and text not in code.options:
+    if is_command and not lines_with(text) and text not in code.names:
         yield f"Airflow has no `{text}`"
     yield from _unknown_names(text, code)
     if not isinstance(span.parent, nodes.term):  # A common mistake's names what not to write.

@@ -66,10 +66,10 @@ def _unchecked_text(node: nodes.Node) -> str:
 
 def _counts_in_a_table(block: nodes.Element, text: str) -> list[Figure]:
     """A cell that holds a number in words, under a heading that asks how many."""
-    headings = table_headings(block.parent) if isinstance(block.parent, nodes.entry) else []
-    if any(_HOW_MANY.search(heading) for heading in headings) and _BARE_COUNT.fullmatch(text):
-        return [Figure("count", text, 0)]
-    return []
+    if not (isinstance(block.parent, nodes.entry) and _BARE_COUNT.fullmatch(text)):
+        return []
+    is_asked = any(map(_HOW_MANY.search, table_headings(block.parent)))
+    return [Figure("count", text, 0)] if is_asked else []
 
 
 def _is_label(block: nodes.Element, text: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from dagclock.book.context.evidence import Evidence
 from dagclock.book.context.setting import Finder, Reach, Said, Setting, T
@@ -26,6 +27,7 @@ _SCHEDULE = re.compile(
 )
 
 
+@lru_cache(256)
 def named_catchup(text: str) -> list[Said[bool]]:
     return [
         Said(found[0], found.start(), (found["switch"] or found["flag"] or "").lower() in _ON)
@@ -33,6 +35,7 @@ def named_catchup(text: str) -> list[Said[bool]]:
     ]
 
 
+@lru_cache(256)
 def named_timetables(text: str) -> list[Said[str]]:
     return [
         Said(found[0], found.start(), f"{''.join(found.groups('')).lower()} timetable")

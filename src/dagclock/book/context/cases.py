@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from dagclock.book.context.arguments import named_catchup, named_timetables
 from dagclock.book.context.setting import Finder, Reach, Said, Setting, asserted
 from dagclock.book.rules.writing import OPPOSITES
 
 
+@lru_cache(256)
 def _named(pattern: str, text: str) -> list[Said[str]]:
     found = re.finditer(pattern, text, re.IGNORECASE)
     return [Said(one[0], one.start(), one[1].lower()) for one in found]

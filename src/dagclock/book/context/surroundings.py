@@ -90,7 +90,7 @@ def table_headings(entry: nodes.entry) -> list[str]:
     if isinstance(row.parent, nodes.thead):
         return []
     place = row.index(entry)
-    columns = [text_of(cell) for cell in next(row.parent.parent.findall(nodes.row)).children]
+    columns = [text_of(cell) for cell in next(row.parent.parent.findall(nodes.row))[: place + 1]]
     left = [
         _under(column, text_of(cell))
         for column, cell in zip(columns, row.children[:place], strict=False)
