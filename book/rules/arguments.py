@@ -24,7 +24,7 @@ job("once", schedule="@once", catchup=False)
 job("misplaced", default_args={"schedule": "@hourly", "catchup": %s})
 job("eager", schedule=None, is_paused_upon_creation=False)
 limit = {"execution_timeout": timedelta(minutes=7), "retries": 1}
-job("hanging", schedule="@once", default_args=limit)
+job("hanging", schedule="@once", default_args=limit, max_active_runs=1)
 
 with DAG("chain", schedule="0 */12 * * *", start_date=START, catchup=True):
     a = BashOperator(task_id="a", bash_command=":", wait_for_downstream=True)
@@ -57,6 +57,8 @@ def arguments(version, catchup, fails):
     airflow.task_takes("chain", fails, MINUTE, state="failed")
     for dag_id in ("once", "misplaced", "hanging", "chain", "delayed"):
         airflow.unpause(dag_id)
+    wait(airflow, MINUTE)
+    airflow.trigger("hanging")
     if airflow.release.major == 3:
         airflow.deploy(UNDATED % catchup, broken=catchup)
     wait(airflow, 2 * HOUR)
@@ -130,3 +132,10 @@ def time_delta_counts_from_the_interval_end(story):
     (run,) = story.runs.of("delayed")
     waited = run.task("wait").ended_at - run.data_interval_end
     yield 450 * MINUTE <= waited < 480 * MINUTE  # Up to its next poke.
+
+
+@rule(arguments)
+def manual_run_counts_towards_the_limit(story):
+    """counts towards the limit too"""
+    (step,) = story.did("trigger")
+    yield step.made.each("state") == ["queued"]

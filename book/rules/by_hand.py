@@ -57,6 +57,8 @@ def clearing_keeps_the_dates(story):
     The same run, with the same dates
 
     clearing a run keeps its dates
+
+    Clear
     """
     (step,) = story.did("clear")
     yield dates_of(step.runs) == dates_of(step.before)
@@ -106,6 +108,8 @@ def undated_trigger_has_no_date(story):
     """In Airflow 3, a trigger without a date gives a run without `ds`
 
     no interval at all
+
+    may have no date
     """
     (run,) = story.did("trigger")[0].made
     yield run.logical_date is None and run.ds is None
@@ -184,6 +188,8 @@ def trigger_makes_a_manual_run(story):
     """A *manual* run
 
     The new run has other dates
+
+    Trigger
     """
     for step in story.did("trigger"):
         yield step.made.each("run_type") == ["manual"]

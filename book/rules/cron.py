@@ -105,6 +105,8 @@ def either_day_field_will_do(story):
     That date **or** that weekday
 
     would add days
+
+    is not ignored
     """
     if story.days.form == "both":
         yield ticks_as_the_calendar_says(story)

@@ -248,3 +248,12 @@ def renamed_dag_starts_over(story):
     if story.catchup:
         first = story.new.ticks(story.later, story.airflow.now)[0]
         yield story.runs.of("renamed")[0].logical_date == first
+
+
+@rule(edits, about="interval timetable")
+def edit_steps_back_to_a_tick(story):
+    """steps *back*"""
+    if story.timetable == "interval" and story.catchup:
+        old = story.did("deploy")[2].before
+        start = story.runs[len(old)].data_interval_start
+        yield start == story.new.tick_before(old[-1].data_interval_end)

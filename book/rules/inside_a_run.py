@@ -263,3 +263,9 @@ def upstream_decides_the_start(story):
     if run.failed_by != "timeout" and story.last_rule != "one_failed":
         is_free = story.last_rule == "all_done" or first.state == "success"
         yield bool(last.tries) == is_free
+
+
+@rule(two_tasks)
+def priority_adds_the_downstream(story):
+    """its own weight plus those of all tasks downstream"""
+    yield story.airflow.dag("job").graph.priorities == {"first": 2, "last": 1}

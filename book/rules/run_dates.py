@@ -141,6 +141,8 @@ def named_timetable_is_obeyed(story):
     on either version
 
     mean the same on Airflow 2
+
+    `schedule=`
     """
     if story.timetable != "plain":
         yield has_intervals(story) == (story.timetable == "interval")
