@@ -93,6 +93,8 @@ def success_updates_the_outlets(story):
     each success starts the consumer
 
     An asset
+
+    does not watch the file
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -169,6 +171,8 @@ def asset_run_has_no_dates(story):
     is undefined
 
     some runs in Airflow 3 have none
+
+    so are `logical_date` and the data interval
     """
     for run in story.runs.of("job"):
         yield (run.logical_date, run.data_interval, run.ds) == (None,) * 3
