@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from dagclock import Airflow
+from dagclock import Airflow, DagclockError
 from dagclock.errors import LimitExceeded
 from dagclock.model.release import RELEASES
 from tests.scheduler.release_examples import (
@@ -100,3 +100,12 @@ def test_of_several_crons_with_an_interval_a_later_tick_displaces_an_earlier():
     deploy(airflow, f"MultipleCronTriggerTimetable({arguments})", "catchup=False")
     until(airflow, "01-02T03:00")
     assert [f"{run.created_at:%d %H:%M}" for run in airflow.runs] == ["02 02:00"]
+
+
+def test_a_backfill_of_a_continuous_dag_into_the_future_is_never_answered():
+    airflow = Airflow("3.1", now="2025-01-02")
+    source = """from airflow import DAG
+job = DAG("job", schedule="@continuous", max_active_runs=1)"""
+    airflow.deploy(source)
+    with pytest.raises(DagclockError, match="would not answer this backfill"):
+        airflow.backfill("job", "2025-01-01", "2025-01-03")

@@ -17,7 +17,7 @@ MINUTE = timedelta(minutes=1)
 every_release = pytest.mark.parametrize("version", RELEASES)
 
 
-def deploy(airflow, body, *, dag_id="job", schedule=None, more=""):
+def deploy(airflow, body, *, dag_id="job", schedule=None, more="", unpause=True):
     home = "airflow" if airflow.release.major == 2 else "airflow.providers.standard"
     times = "time_sensor" if airflow.release.major == 2 else "time"
     asset = "airflow import Dataset" if airflow.release.major == 2 else "airflow.sdk import Asset"
@@ -45,7 +45,7 @@ def step(task_id, **settings):
 with DAG({dag_id!r}, schedule={schedule}, start_date=datetime(2025, 1, 1), {more}):
     {body}
 """,
-        unpause=True,
+        unpause=unpause,
     )
 
 
@@ -351,6 +351,30 @@ def test_a_task_that_is_cleared_and_then_marked_may_keep_its_old_end(version):
     airflow.run_until(at("00:12"))
     airflow.mark("job", at("00:00"), "b")
     assert told(airflow.runs[0])[1] == ("b success 00:05" if version < "3.4" else "b success 00:12")
+
+
+@every_release
+def test_a_task_that_is_called_off_leaves_those_after_it_in_a_deadlock(version):
+    airflow = hourly(version, "step('a') >> step('b') >> step('c')")
+    airflow.task_takes("job", "b", 20 * MINUTE)
+    airflow.run_until(at("00:10"))
+    airflow.mark("job", at("00:00"), "a", "failed")
+    assert told(airflow.runs[0])[1:] == ["b upstream_failed", "c None"]
+    assert airflow.runs[0].state == "failed"
+
+
+@every_release
+def test_a_task_that_is_added_during_a_pause_joins_no_run_until_the_unpause(version):
+    airflow = hourly(version, "step('a')")
+    airflow.task_takes("job", "a", 20 * MINUTE)
+    airflow.run_until(at("00:05"))
+    airflow.pause("job")
+    body = "step('a'); step('b')"
+    deploy(airflow, body, schedule="HOURLY", more="catchup=True", unpause=False)
+    assert told(airflow.runs[0]) == ["a running"]
+    airflow.run_until(at("00:10"))
+    airflow.unpause("job")
+    assert told(airflow.runs[0]) == ["a running", "b success 00:10"]
 
 
 @every_release

@@ -50,9 +50,14 @@ def check_takes_time(state: DagState) -> None:
     )
 
 
-def check_backfill_ends(dag: Dag, first: datetime, last: datetime) -> None:
+def check_backfill_ends(dag: Dag, first: datetime, last: datetime, now: datetime) -> None:
     """Airflow lists every run of the range, also those to come, before it makes any."""
     timetable, whole = dag.timetable, TimeRestriction(first, last, catchup=True)
+    if timetable.is_always_due and last >= now:
+        raise LimitExceeded(
+            f"Airflow would not answer this backfill until {spell(last)}: {dag.dag_id} is "
+            "@continuous, so it lists runs for as long as the range lasts"
+        )
     if not timetable.can_stall:
         return
     with suppress(TimetableError):

@@ -143,7 +143,7 @@ def backfill(state: DagState, first: datetime, last: datetime, now: datetime) ->
     """The runs that a backfill with default options asks for."""
     _check_backfill(state, first, last, now)
     ended = _ended_runs(state.dag.timetable, first, last, now)
-    check_backfill_ends(state.dag, first, last)
+    check_backfill_ends(state.dag, first, last, now)
     missing = _missing(state, ended, now)
     if not missing:
         state.notes.append(Note(now, "backfill-empty"))

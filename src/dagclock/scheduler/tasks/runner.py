@@ -51,8 +51,8 @@ class TaskRunner:
         """Call when a run has started, or a person has done something that may bear on it."""
         if row.graph is NO_GRAPH:
             return
-        date = row.run.logical_date
-        if self._runs.is_up and not (date and date > self._clock.now):
+        date, is_paused = row.run.logical_date, self._runs.states[row.run.dag_id].paused
+        if self._runs.is_up and not is_paused and not (date and date > self._clock.now):
             self.follow_edit(row)
         self.look_again(row, row.tasks.values())
 
@@ -142,11 +142,13 @@ class TaskRunner:
                 self._decide(ti, verdict, state)
             elif verdict in RULED_OUT:
                 self._doubtful.add(row)
-        if row in self._doubtful and not state.paused:
-            self._call_off(row)
-        if row.under_way or row in self.to_examine:
+        if row in self.to_examine:
             return
-        if not row.unfinished:
+        if row in self._doubtful and not state.paused and self._call_off(row) and row.unfinished:
+            self._end(row, "deadlock")
+        elif row.under_way or row in self.to_examine:
+            return
+        elif not row.unfinished:
             leaves = (row.tasks[key] for key in row.graph.leaves if key in row.tasks)
             self._end(row, "tasks" if any(ti.state in FAILURES for ti in leaves) else None)
         elif _is_deadlocked(row):
@@ -179,20 +181,22 @@ class TaskRunner:
         self.move(ti, state)
         self._runs.withhold(ti.task.outlets, ti.row, state)
 
-    def _call_off(self, row: RunRow) -> None:
+    def _call_off(self, row: RunRow) -> bool:
         """A mark or an edit has ruled out a task that is under way.
 
         Airflow stops it only in its search for a deadlock, which ends at a task that may run.
+        Returns whether that search stopped a task, and found none that may run.
         """
         unfinished = [ti for _, ti in sorted(row.tasks.items()) if ti.state not in FINISHED]
         if any(ti.state == "deferred" or _may_wait_for_ever(ti) for ti in unfinished):
-            return
+            return False
         for ti, verdict in [(ti, by_trigger_rule(ti)) for ti in unfinished]:
             if verdict == "run":
-                return
+                return False
             if verdict in RULED_OUT:
                 self._rule_out(ti, verdict)
         self._doubtful.remove(row)
+        return row.unfinished < len(unfinished)
 
     def _time_out(self, row: RunRow) -> None:
         skips_all = self._runs.release.run_timeout_skips_unscheduled_tasks
