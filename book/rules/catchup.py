@@ -111,7 +111,7 @@ def catchup_is_off_by_default(story):
 
     Catchup is off by default in Airflow 3
 
-    catchup is off
+    has catchup off
     """
     if story.catchup is None:
         yield not story.airflow.dag("job").catchup

@@ -47,7 +47,8 @@ def alter_page(text, claims):
         return found
 
     def alter_role(role):
-        words, _ = split_role(re.sub(r"\n[ >]*", " ", role["text"] or "")) or ("", "")
+        unwrapped = re.sub(r"\n[ >]*", " ", role["text"] or "").replace("\\|", "|")
+        words, _ = split_role(unwrapped) or ("", "")
         if not take(text.count("\n", 0, role.start()) + 1, words):
             return role[0]
         written, rest = re.split(r"(?=\s<)", role["text"], maxsplit=1)

@@ -67,6 +67,7 @@ def test_each_swap_is_caught(monkeypatch):
                 other.parent[place] = text
         return problems(doctree, kept)
 
+    monkeypatch.setattr("os.cpu_count", lambda: 1)  # Another process would keep its swaps.
     monkeypatch.setattr(context, "problems", swap_each_then_check)
     assert check_book(ROOT).failures == []
     assert len(tried) > 50
