@@ -11,7 +11,7 @@ from dagclock.dagfile.dagbag import Job
 from dagclock.dagfile.folders import dag_files, unpacked, word_missing
 from dagclock.dagfile.outside import Outside
 from dagclock.errors import DagclockError
-from dagclock.interpreter.source import NotPython, parse, read_text
+from dagclock.interpreter.source import NotPython, parse, parse_text, read_text
 from dagclock.model.limits import read_limited
 from dagclock.model.release import Release
 from dagclock.model.scenario_format import located
@@ -22,7 +22,7 @@ TOP = Path("/")
 @lru_cache(maxsize=256)
 def _job_alone(source: str) -> Job:
     """The book deploys a source many times, on each release, and one walk often serves them all."""
-    return Job(parse(source))
+    return Job(parse_text(source))
 
 
 class PackedFile(NamedTuple):

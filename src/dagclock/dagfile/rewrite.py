@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from dagclock.errors import DagclockError
-from dagclock.interpreter.source import Source, parse
+from dagclock.interpreter.source import Source, parse, parse_text
 
 
 class Splice(NamedTuple):
@@ -31,8 +31,8 @@ def with_arguments(source: str, *, everywhere: bool = False, **arguments: str) -
     'DAG("a", default_args={"start_date": 2}, start_date=2)'
     """
     for name, code in arguments.items():
-        source = _with_argument(parse(source), name, code, everywhere)
-    parse(source)
+        source = _with_argument(parse_text(source), name, code, everywhere)
+    parse_text(source)
     return source
 
 

@@ -6,7 +6,7 @@ import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -78,6 +78,10 @@ def parse(text: str, path: Path | None = None) -> Source:
     except (RecursionError, MemoryError):
         raise LimitExceeded("it is nested too deeply to read") from None
     return source
+
+
+# A file is often edited in several ways, and each edit is then deployed.
+parse_text = lru_cache(8)(parse)
 
 
 def parse_file(path: Path) -> Source:
