@@ -33,7 +33,8 @@ _PATH = re.compile(r"\S*(?:/\S*|\.(?:cfg|generated|json|py|toml|txt|yaml)\b)")
 _VALUE = re.compile(r"(?:\w+=)?((?:timedelta|datetime)\(.*\d.*\))|(\w+=-?\d+)")
 _SWITCH = re.compile(r"(?!catchup\b)(\w+) ?= ?(?:True|False)")  # Catchup has checks of its own.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?")
-_LAB = "lab"  # Its test runs its commands on real Airflow, and compares the output.
+# The lab's test runs its commands on real Airflow, and compares the output.
+_LAB = re.compile(r"lab(-\d+)?")
 
 
 def _tight(code: str) -> str:
@@ -155,8 +156,9 @@ def _check(app: Sphinx, doctree: nodes.document) -> None:
             if not any(is_backing(one) or isinstance(one, marked) for one in ancestors(span)):
                 for problem in _span_problems(span, code_at(near)):
                     page.fail(page.source.line_of(span.astext(), near), problem)
+    is_lab = bool(_LAB.fullmatch(page.path.stem))
     for listing in doctree.findall(nodes.literal_block):
-        for problem in _block_problems(listing, code_at(listing.line or 1), page.path.stem == _LAB):
+        for problem in _block_problems(listing, code_at(listing.line or 1), is_lab):
             page.fail(listing.line, problem)
 
 
