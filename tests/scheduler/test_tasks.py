@@ -378,6 +378,42 @@ def test_a_task_that_is_added_during_a_pause_joins_no_run_until_the_unpause(vers
 
 
 @every_release
+@pytest.mark.parametrize("soft_fail", [False, True])
+def test_what_follows_the_timeout_of_a_deferred_sensor(version, soft_fail):
+    sensor = "task_id='s', filepath='x', deferrable=True, poke_interval=420, timeout=600"
+    airflow = hourly(version, f"FileSensor({sensor}, retries=1, soft_fail={soft_fail})")
+    airflow.task_takes("job", "s", 50 * MINUTE)
+    airflow.run_until(at("00:40"))
+    task = airflow.runs[0].task("s")
+    is_skipped = soft_fail and version != "3.0"
+    assert task.state == ("skipped" if is_skipped else "failed")
+    assert task.tries == (2 if version < "3" and not soft_fail else 1)
+
+
+@every_release
+def test_latest_only_and_a_task_after_it_that_does_not_wait(version):
+    after = "[step('a', trigger_rule='always'), step('b', trigger_rule='always', pool='none')]"
+    airflow = Airflow(version, at("03:30"))
+    body = f"step('first') >> LatestOnlyOperator(task_id='latest') >> {after}"
+    deploy(airflow, body, schedule="timedelta(hours=1)", more="catchup=True", unpause=False)
+    airflow.task_takes("job", "first", MINUTE)
+    airflow.task_takes("job", "a", 5 * MINUTE)
+    airflow.unpause("job")
+    airflow.run_until(at("03:40"))
+    states = [airflow.runs[0].task(task_id).state for task_id in "ab"]
+    assert states == ["skipped" if version < "3.2" else "success", "skipped"]
+
+
+@every_release
+def test_a_task_that_is_cleared_by_itself_triggers_anew(version):
+    airflow = hourly(version, "TriggerDagRunOperator(task_id='t', trigger_dag_id='other')")
+    deploy(airflow, "step('a')", dag_id="other")
+    airflow.run_until(at("00:10"))
+    airflow.clear("job", at("00:00"), "t")
+    assert len(airflow.runs.of("other")) == 2
+
+
+@every_release
 def test_max_active_tasks_is_for_the_dag_and_then_for_each_run(version):
     airflow = hourly(version, "step('a')", "max_active_tasks=1")
     airflow.task_takes("job", "a", 70 * MINUTE)

@@ -146,6 +146,10 @@ class Release:
     # In reschedule mode, a sensor's timeout counts from its first try, not from the present one.
     sensor_timeout_spans_retries: bool = True
     deferred_external_sensor_times_out: bool = False
+    # Any other sensor that times out is not retried, and is skipped if it has soft_fail.
+    deferred_timeout: Literal["is retried", "ignores soft_fail", "is as any other"] = "is retried"
+    # A LatestOnlyOperator skips even a task after it that did not wait, and is running or done.
+    latest_only_skips_started_tasks: bool = True
     deferred_task_counts_as_active: bool = False  # Towards max_active_tis_per_dag.
     # That is, while a task is deferred, or waits for a run that it has triggered.
     execution_timeout_covers_waiting: bool = True
@@ -202,6 +206,7 @@ AIRFLOW_3_0 = replace(
     cleared_running_task="sticks",
     execution_timeout_covers_waiting=False,
     retries_when_triggered_run_fails=False,
+    deferred_timeout="ignores soft_fail",
     marking_again_is_refused=True,
     marking_brings_a_run_up_to_date=False,
     new_task_ignores_the_past=False,
@@ -230,6 +235,7 @@ AIRFLOW_3_1 = replace(
     AIRFLOW_3_0,
     version="3.1.8",
     cleared_running_task="restarts",
+    deferred_timeout="is as any other",
     dag_rules=DAG_RULES_3_1,
     once_starts_without_start_date=True,
     manual_run_due_when_interval_ends=False,
@@ -244,6 +250,7 @@ AIRFLOW_3_2 = replace(
     deferred_external_sensor_times_out=True,
     deferred_task_counts_as_active=True,
     stuck_tasks_hold_up_their_run=True,
+    latest_only_skips_started_tasks=False,
     dag_rules=DAG_RULES_3_2,
     steps_past_empty_interval=True,
     continuous_starts_without_start_date=True,

@@ -16,6 +16,8 @@ from dagclock.scheduler.tasks.sensors import latest_poke
 def clear(runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str | None = None) -> None:
     """Have a task and all after it done again, or else every task. The run keeps its dates."""
     tis = _from(runs, row, task_id) if task_id else list(row.tasks.values())
+    for ti in tis if task_id else ():
+        ti.triggered = None  # Airflow keeps what a task remembers only if the whole run is cleared.
     _reset(runs, runner, row, tis)
 
 

@@ -68,7 +68,9 @@ class Sensing:
             return End("skipped") if is_softened else seen
         ti.waiting_since = ti.waiting_since or now
         if is_over or isinstance(seen, End):
-            return End("skipped" if sensor.soft_fail else "failed", may_retry=False)
+            how = state.release.deferred_timeout if has_deferred else None
+            is_soft = sensor.soft_fail and how != "ignores soft_fail"
+            return End("skipped" if is_soft else "failed", may_retry=how == "is retried")
         is_deferred, until = sensor.mode == "deferrable", seen.until
         # A triggerer waits for a time to the second, and keeps the timeout apart from its polls.
         if until and not (is_deferred and sensor.awaits):

@@ -1,5 +1,7 @@
 """What happens to a task once it has a slot: its try, from the start to the end."""
 
+from collections.abc import Iterable
+
 from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.task import ExternalTask, LatestOnly, Sensor, Task, TriggerRun
 from dagclock.model.task_instance import TaskState
@@ -39,7 +41,10 @@ class Workers:
             ti.current = Try(ti.task, self._runs.states[ti.row.run.dag_id].work_of(ti), now)
             ti.tries += 1
             ti.ended_at = None
-        self._go_on(ti, ti.current)
+        if ti.state == "scheduled":
+            self._go_on(ti, ti.current)
+        else:  # A task that got its slot in the same pass has skipped or cleared it.
+            ti.current = None
 
     def wake(self, ti: TaskRow) -> None:
         if ti.current and ti.state != "up_for_reschedule":
@@ -111,9 +116,17 @@ class Workers:
                     is_late = not is_latest(row.run, self._runs.states[row.run.dag_id], now)
                     chosen = frozenset(() if is_late else children)
                     row.let_through = {**row.let_through, ti.task.task_id: chosen}
+                    self._skip_started(row.tasks.get(key) for key in children if is_late)
                 return End("success")
         done = current.began + current.work.duration
         return End(current.work.state) if now >= done else NotYet(None, done)
+
+    def _skip_started(self, tis: Iterable[TaskRow | None]) -> None:
+        """Those without a state are skipped when the scheduler comes to them."""
+        skips_all = self._runs.release.latest_only_skips_started_tasks
+        for ti in tis:
+            if ti and ti.state and (skips_all or ti.state not in ("running", "success", "failed")):
+                self._runner.move(ti, "skipped")
 
     def _end(self, ti: TaskRow, current: Try, end: End) -> None:
         ti.ended_at, task = self._clock.now, current.task
