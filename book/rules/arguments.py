@@ -11,6 +11,9 @@ from datetime import timedelta
 import pendulum
 from airflow import DAG
 from airflow.operators.bash import BashOperator
+from airflow.operators.latest_only import LatestOnlyOperator
+from airflow.operators.trigger_dagrun import TriggerDagRunOperator
+from airflow.sensors.filesystem import FileSensor
 from airflow.sensors.time_delta import TimeDeltaSensor
 from airflow.timetables.interval import CronDataIntervalTimetable
 
@@ -22,6 +25,7 @@ def job(dag_id, **arguments):
 
 job("once", schedule="@once", catchup=False)
 job("misplaced", default_args={"schedule": "@hourly", "catchup": %s})
+job("loop", schedule="@continuous", max_active_runs=1)
 job("eager", schedule=None, is_paused_upon_creation=False)
 limit = {"execution_timeout": timedelta(minutes=7), "retries": 1}
 job("hanging", schedule="@once", default_args=limit, max_active_runs=1)
@@ -30,6 +34,34 @@ with DAG("chain", schedule="0 */12 * * *", start_date=START, catchup=True):
     a = BashOperator(task_id="a", bash_command=":", wait_for_downstream=True)
     b = BashOperator(task_id="b", bash_command=":")
     a >> b >> BashOperator(task_id="c", bash_command=":")
+one_slot = {"max_active_tasks": 1, "default_args": {"retries": 1}}
+with DAG("retrying", schedule="@once", start_date=START, **one_slot):
+    BashOperator(task_id="a", bash_command=":", priority_weight=2)
+    BashOperator(task_id="b", bash_command=":")
+with DAG("impatient", schedule="@once", start_date=START):
+    first = BashOperator(task_id="first", bash_command=":")
+    sensor = FileSensor(
+        task_id="wait",
+        filepath="x",
+        mode="reschedule",
+        poke_interval=780,
+        timeout=1200,
+        soft_fail=True,
+    )
+    first >> sensor >> BashOperator(task_id="last", bash_command=":")
+with DAG("newest", schedule="@daily", start_date=START, catchup=False):
+    only = LatestOnlyOperator(task_id="only")
+    only >> BashOperator(task_id="last", bash_command=":")
+job("child", schedule=None, is_paused_upon_creation=False)
+with DAG("parent", schedule="@once", start_date=START):
+    TriggerDagRunOperator(
+        task_id="start",
+        trigger_dag_id="child",
+        logical_date="{{ logical_date }}",
+        reset_dag_run=True,
+        wait_for_completion=True,
+        poke_interval=420,
+    )
 daily = CronDataIntervalTimetable("@daily", timezone="UTC")
 with DAG("delayed", schedule=daily, start_date=START):
     TimeDeltaSensor(
@@ -55,13 +87,25 @@ def arguments(version, catchup, fails):
     airflow.deploy(DAGS % catchup)
     airflow.task_takes("hanging", "work", DAY)
     airflow.task_takes("chain", fails, MINUTE, state="failed")
+    airflow.task_takes("retrying", "a", MINUTE, state="failed")
+    airflow.runs_take("loop", 70 * MINUTE, state="failed")
     for dag_id in ("once", "misplaced", "hanging", "chain", "delayed"):
+        airflow.unpause(dag_id)
+    airflow.task_takes("impatient", "first", 9 * MINUTE)
+    airflow.task_takes("impatient", "wait", DAY)
+    airflow.runs_take("child", 3 * MINUTE, state="failed")
+    for dag_id in ("retrying", "loop", "impatient", "newest", "parent"):
         airflow.unpause(dag_id)
     wait(airflow, MINUTE)
     airflow.trigger("hanging")
+    airflow.trigger("newest", logical_date=MONDAY + 5 * HOUR)
+    airflow.trigger("eager", logical_date=airflow.now + HOUR)
+    airflow.trigger("eager", logical_date=MONDAY - DAY)
     if airflow.release.major == 3:
         airflow.deploy(UNDATED % catchup, broken=catchup)
-    wait(airflow, 2 * HOUR)
+    wait(airflow, HOUR / 2)
+    airflow.clear("parent", logical_date=MONDAY)
+    wait(airflow, 90 * MINUTE)
 
 
 @rule(arguments)
@@ -69,9 +113,14 @@ def once_runs_on_unpausing(story):
     """as soon as the DAG is unpaused, even with catchup off
 
     `schedule="@once"`
+
+    dated at its `start_date`
+
+    `@once` is spent
     """
     unpaused = story.did("unpause")[0].now
     yield story.runs.of("once").each("started_at") == [unpaused]
+    yield story.runs.of("once").each("logical_date") == [MONDAY]
 
 
 @rule(arguments)
@@ -88,10 +137,15 @@ def default_args_are_not_for_the_dag(story):
     ignores `schedule` and `catchup` there
 
     is ignored too
+
+    the installation's default applies
+
+    to `DAG(...)`
     """
     by_default = story.airflow.release.major == 2
     yield story.airflow.dag("misplaced").catchup == by_default
-    yield not story.steps[-1].made.of("misplaced")
+    for step in story.did("wait"):
+        yield not step.made.of("misplaced")
 
 
 @rule(arguments, on=3, about="catchup off")
@@ -120,6 +174,8 @@ def only_the_next_tasks_are_waited_for(story):
     """waits for the tasks *directly* downstream of it in the run before
 
     implies `depends_on_past`
+
+    halts the DAG too
     """
     second = story.runs.of("chain")[1]
     yield bool(second.task("a").tries) == (story.fails == "c")
@@ -136,6 +192,122 @@ def time_delta_counts_from_the_interval_end(story):
 
 @rule(arguments)
 def manual_run_counts_towards_the_limit(story):
-    """counts towards the limit too"""
-    (step,) = story.did("trigger")
+    """counts towards the limit too
+
+    until there is room
+
+    at its limit
+
+    holds one of the places
+
+    too many runs are active
+    """
+    step = story.did("trigger")[0]
     yield step.made.each("state") == ["queued"]
+    stuck, manual = story.runs.of("hanging")
+    yield manual.started_at == stuck.ended_at
+
+
+@rule(arguments)
+def continuous_starts_as_the_last_ends(story):
+    """`@continuous`
+
+    `schedule="@continuous"`
+
+    the time since the first one began
+
+    the next run starts at once
+    """
+    first, second = story.runs.of("loop")
+    yield first.state == "failed" and second.started_at == first.ended_at
+    yield second.data_interval == (first.started_at, second.started_at)
+
+
+@rule(arguments)
+def retry_gives_up_its_slot(story):
+    """holds no slot"""
+    (run,) = story.runs.of("retrying")
+    yield run.task("b").started_at == run.started_at + MINUTE
+    yield run.task("a").started_at > run.task("b").started_at
+
+
+@rule(arguments)
+def default_args_reach_the_tasks(story):
+    """are arguments for tasks
+
+    is for tasks
+
+    gives the setting to every task
+
+    applies to every task
+    """
+    for task in story.airflow.dag("retrying").tasks:
+        yield task.retries == 1
+
+
+@rule(arguments)
+def sensor_gives_up_at_a_poke(story):
+    """at its first poke after the timeout
+
+    counts from the first poke
+    """
+    (run,) = story.runs.of("impatient")
+    yield run.ended_at == run.task("first").ended_at + 2 * 13 * MINUTE
+
+
+@rule(arguments)
+def soft_fail_skips_the_rest(story):
+    """`soft_fail=True`
+
+    `soft_fail=True`, and the rest of the run is skipped
+    """
+    (run,) = story.runs.of("impatient")
+    yield (run.task("last").state, run.state) == ("skipped", "success")
+
+
+@rule(arguments)
+def latest_only_spares_manual_runs(story):
+    """skips nothing in a run that you trigger by hand, whatever its date"""
+    (run,) = story.runs.of("newest").where(run_type="manual")
+    yield run.task("last").state == "success"
+
+
+@rule(arguments)
+def future_trigger_waits(story):
+    """a run that waits
+
+    Its logical date is in the future
+    """
+    (run,) = story.did("trigger")[2].made
+    done = story.runs.of("eager")[0].task("work")
+    yield done.started_at == run.logical_date
+
+
+@rule(arguments)
+def early_trigger_does_no_work(story):
+    """a green run with no tasks
+
+    turns green without doing any work, or is refused
+
+    The run is green, and has no tasks
+    """
+    made = story.runs.of("eager")[1:]
+    yield len(made) + len(story.airflow.refused) == 1
+    for run in made:
+        yield run.state == "success" and not run.has_tasks
+
+
+@rule(arguments)
+def reset_clears_the_other_run(story):
+    """`reset_dag_run=True`, and it clears the audit's run instead"""
+    (run,) = story.runs.of("child")
+    yield run.started_at == story.did("clear")[0].now
+
+
+@rule(arguments)
+def operator_can_wait_for_the_other_run(story):
+    """`wait_for_completion=True` it also waits for that run, and fails if the
+    run does
+    """
+    (parent,), (child,) = story.runs.of("parent"), story.runs.of("child")
+    yield parent.state == "failed" and parent.ended_at >= child.ended_at

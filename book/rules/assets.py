@@ -1,5 +1,7 @@
 """Chapter 8."""
 
+from itertools import pairwise
+
 from dagclock import Airflow
 from dagclock.book.rules import rule, stories
 
@@ -11,11 +13,16 @@ DAGS = f"""
 import pendulum
 from airflow import DAG
 from airflow.operators.bash import BashOperator
+from airflow.timetables.trigger import CronTriggerTimetable
 
 try:
     from airflow.sdk import Asset
+    from airflow.timetables.assets import AssetOrTimeSchedule as OrTime
+    KEY = "assets"
 except ImportError:
     from airflow.datasets import Dataset as Asset
+    from airflow.timetables.datasets import DatasetOrTimeSchedule as OrTime
+    KEY = "datasets"
 
 A, B = Asset({URIS["A"]!r}), Asset({URIS["B"]!r})
 START = pendulum.datetime(2025, 1, 6)
@@ -27,6 +34,12 @@ with DAG("job", schedule=[A], start_date=START, max_active_runs=1):
 with DAG("both", schedule=A & B, start_date=START):
     BashOperator(task_id="work", bash_command="true")
 with DAG("listed", schedule=[A, B], start_date=START):
+    BashOperator(task_id="work", bash_command="true")
+with DAG("misspelt", schedule=[Asset("s3://shop/A")], start_date=START):
+    BashOperator(task_id="work", bash_command="true")
+EVENING = CronTriggerTimetable("0 18 * * *", timezone="UTC")
+OR_TIME = OrTime(timetable=EVENING, **{{KEY: [B]}})
+with DAG("or_time", schedule=OR_TIME, start_date=START):
     BashOperator(task_id="work", bash_command="true")
 with DAG("either", schedule=A | B, start_date=START):
     BashOperator(task_id="work", bash_command="true")
@@ -95,6 +108,18 @@ def success_updates_the_outlets(story):
     An asset
 
     does not watch the file
+
+    starts the consumer
+
+    starts nothing either
+
+    is an asset
+
+    failed, or was skipped
+
+    Both name the data
+
+    No run
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -112,8 +137,17 @@ def each_update_makes_a_run(story):
     a burst of runs, unless you turn on `batch_asset_events`
 
     are not thrown away
+
+    wait until there is room
+
+    has a queued event of its own
+
+    falls further and further behind
     """
     yield len(story.from_burst) == (2 if story.batching else story.burst)
+    for earlier, later in pairwise(story.from_burst):
+        yield earlier.run_after < later.run_after
+        yield later.started_at == earlier.ended_at
 
 
 @rule(updates, on="before 3.4")
@@ -123,6 +157,10 @@ def waiting_updates_merge(story):
     **merge**
 
     share one
+
+    add nothing to it
+
+    at most one queued event for each asset
     """
     yield (
         len(story.from_burst) == 2
@@ -134,6 +172,8 @@ def and_takes_updates_of_any_age(story):
     """An "and" takes whatever updates are waiting, however old
 
     has no idea which day it is for
+
+    still have a queued event from the day before
     """
     (second,) = (
         step
@@ -158,6 +198,8 @@ def update_in_a_pause_starts_no_run(story):
     An update during a pause starts no run
 
     unpause a consumer before its producer
+
+    waits for the next update
     """
     (pause,) = story.did("pause")
     yield len(story.runs.of("job")) == len(pause.runs.of("job"))
@@ -173,6 +215,8 @@ def asset_run_has_no_dates(story):
     some runs in Airflow 3 have none
 
     so are `logical_date` and the data interval
+
+    has none
     """
     for run in story.runs.of("job"):
         yield (run.logical_date, run.data_interval, run.ds) == (None,) * 3
@@ -223,6 +267,16 @@ def and_needs_each_asset(story):
     does not count again
 
     An "and" is incomplete
+
+    merges on every release
+
+    used up the queued event
+
+    leaves neither asset with a queued event
+
+    Only some of the DAG's assets have been updated since its last run
+
+    will use it up
     """
     last_a, b = story.did("asset_event")[-3:-1]
     for dag_id in ("both", "listed"):
@@ -236,3 +290,82 @@ def or_needs_one_asset(story):
     """Either has one"""
     for step in story.did("asset_event"):
         yield len(step.made.of("either")) == 1
+
+
+@rule(updates)
+def uris_are_matched_as_text(story):
+    """matches it as text, so producer and consumer must spell it alike
+
+    Capitals matter
+
+    is no error
+
+    makes a second asset, which nothing updates
+
+    The URI differs
+
+    identifies an asset
+    """
+    yield not story.airflow.import_errors
+    yield bool(story.runs.of("job")) and not story.runs.of("misspelt")
+
+
+@rule(updates)
+def or_time_runs_for_both(story):
+    """The asset has one, and also on each tick
+
+    is not a fallback
+
+    makes a run even though the orders have already made one
+
+    `AssetOrTimeSchedule`
+
+    Both make a run
+
+    runs when either the time or the data comes
+    """
+    update = story.did("asset_event")[-2].now
+    starts = story.runs.of("or_time").each("started_at")
+    yield starts == [MONDAY + 18 * HOUR, update]
+
+
+@rule(updates)
+def an_update_reaches_every_consumer(story):
+    """the time of the update
+
+    leaves each consumer
+
+    the other consumers of the orders run too
+
+    A plain asset
+
+    can be scheduled on those updates
+
+    whose schedule is one or more assets
+    """
+    first = story.did("asset_event")[0]
+    yield {"job", "either"} <= set(first.made.each("dag_id"))
+    yield set(first.made.each("run_after")) == {first.now}
+
+
+@rule(updates, on=2)
+def airflow_2_or_time_class(story):
+    """`DatasetOrTimeSchedule`"""
+    names = story.airflow.release.importable.names
+    yield "DatasetOrTimeSchedule" in names("airflow.timetables.datasets")
+
+
+@rule(updates, on=3)
+def airflow_3_moved_the_names(story):
+    """`DAG` belongs in `airflow.sdk`
+
+    still work
+
+    `airflow.sdk.Asset`
+
+    `AssetOrTimeSchedule`
+    """
+    names = story.airflow.release.importable.names
+    yield {"DAG", "Asset"} <= set(names("airflow.sdk"))
+    yield "AssetOrTimeSchedule" in names("airflow.timetables.assets")
+    yield not story.airflow.import_errors  # It uses an old operator path.

@@ -59,6 +59,16 @@ def clearing_keeps_the_dates(story):
     clearing a run keeps its dates
 
     Clear
+
+    asks for the same orders as before
+
+    earlier still
+
+    do them again
+
+    the tasks of an existing run done again
+
+    keeps its old `ds`
     """
     (step,) = story.did("clear")
     yield dates_of(step.runs) == dates_of(step.before)
@@ -80,6 +90,12 @@ def paused_trigger_stays_queued(story):
     exists but has not started
 
     has not been started
+
+    starts it
+
+    is paused
+
+    The DAG is paused
     """
     yield "job" in story.steps[0].paused
     (step,) = story.did("unpause")
@@ -143,8 +159,8 @@ def dated_trigger_gets_the_ended_interval(story):
 
 @rule(by_hand, on=3)
 def backfill_makes_the_missing_runs(story):
-    """In Airflow 3, a backfill makes the missing runs whose logical dates
-    are in its range
+    """In Airflow 3, a backfill makes the missing runs whose logical dates are
+    in its range
 
     makes only the runs that are missing
 
@@ -157,6 +173,14 @@ def backfill_makes_the_missing_runs(story):
     Nothing
 
     means the very start of that day
+
+    are instants and not whole days
+
+    falls outside
+
+    its range is of logical dates
+
+    makes the runs that the schedule would have made in it
     """
     (step,) = story.did("backfill")
     in_range = set(story.cron.ticks(story.first, story.last))
@@ -190,7 +214,41 @@ def trigger_makes_a_manual_run(story):
     The new run has other dates
 
     Trigger
+
+    when you trigger it
+
+    makes a new run
+
+    is made
+
+    by triggering the DAG
     """
     for step in story.did("trigger"):
         yield step.made.each("run_type") == ["manual"]
         yield dates_of(step.runs[:-1]) == dates_of(step.before)
+
+
+@rule(by_hand)
+def trigger_keeps_the_given_date(story):
+    """keeps the logical date that you gave it
+
+    so does its `ds`
+
+    the date that you gave the trigger
+    """
+    (run,) = story.did("trigger")[1].made
+    yield run.logical_date == story.date
+    yield run.ds == f"{story.date:%Y-%m-%d}"
+
+
+@rule(by_hand)
+def every_run_has_a_run_after(story):
+    """Every run has that
+
+    the moment of the trigger
+
+    Every run does have `dag_run.run_after`
+    """
+    yield all(story.runs.each("run_after"))
+    step = story.did("trigger")[0]
+    yield step.made.each("run_after") == [step.now]

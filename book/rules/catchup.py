@@ -24,6 +24,12 @@ def paused_dag_gets_no_runs(story):
     gets no scheduled runs
 
     starts paused
+
+    no new run was made
+
+    There is no run
+
+    It is paused
     """
     yield "job" in story.steps[0].paused
     for step in story.steps:
@@ -54,6 +60,10 @@ def catchup_makes_every_run(story):
     Turning catchup on
 
     `catchup=True`
+
+    this morning's run is the last of them
+
+    you get more runs
     """
     dag = story.airflow.dag("job")
     if dag.catchup and not story.end:
@@ -89,6 +99,10 @@ def no_catchup_makes_the_latest_run(story):
     leaves a gap after a pause
 
     the latest run that is *due*
+
+    skipped
+
+    or it may skip the intervals that have already closed
     """
     if not story.airflow.dag("job").catchup and not story.end:
         for step in story.did("unpause"):
@@ -148,6 +162,22 @@ def catchup_never_fills_a_hole(story):
     strictly after
 
     does not go back
+
+    only ahead of the runs that exist
+
+    keeps no list of ticks to cross off
+
+    what follows *that*
+
+    goes on from its latest run
+
+    none will
+
+    lie behind the latest run
+
+    turned catchup on
+
+    is how Airflow keeps its place
     """
     for step in story.steps:
         for run in step.made.where(run_type="scheduled"):
@@ -187,6 +217,24 @@ def unpausing_starts_what_is_due(story):
     usually starts a run at once
 
     makes up its latest missed run
+
+    there is nothing to make up
+
+    if no run has fallen due yet
+
+    as unpausing usually does
+
+    starts when you unpause
+
+    even with catchup off
+
+    unless it exists or lies before `start_date`
+
+    only puts off the extra run
+
+    It was unpaused
+
+    does not wait for the next tick when a run is already due
     """
     if not story.end:
         for step in story.did("unpause"):
@@ -198,9 +246,13 @@ def unpausing_starts_what_is_due(story):
 
 @rule(one_pause)
 def an_ended_dag_stays_on(story):
-    """is not paused afterwards"""
+    """is not paused afterwards
+
+    only has no next run
+    """
     if story.end and story.end < story.airflow.now:
         yield not story.airflow.is_paused("job")
+        yield all(run.logical_date <= story.end for run in story.runs)
 
 
 @rule(one_pause, on=3)
@@ -209,3 +261,30 @@ def airflow_3_makes_up_a_passed_tick(story):
     step = story.did("unpause")[0]
     if story.timetable == "plain" and not story.end:
         yield bool(step.made) == bool(story.cron.ticks(story.start, step.now))
+
+
+@rule(one_pause, about="interval timetable")
+def open_interval_is_kept(story):
+    """does not throw away the interval that is open when you unpause"""
+    now = story.did("unpause")[-1].now
+    if has_intervals(story) and not story.end:
+        for tick in story.cron.ticks(story.start, now)[-1:]:
+            yield tick in story.runs.each("data_interval_start")
+
+
+@rule(one_pause, about="catchup on")
+def a_pause_drops_nothing(story):
+    """will still get through them all, even after a pause"""
+    if story.airflow.dag("job").catchup and not story.end:
+        step = story.did("unpause")[-1]
+        yield step.runs.each("logical_date") == dates_due(story, step.now)
+
+
+@rule(mishaps)
+def a_late_run_keeps_its_dates(story):
+    """with its dates unchanged"""
+    for step in story.did("scheduler_up"):
+        for run in step.made.in_zone(story.zone):
+            yield run.started_at == step.now
+            yield run.run_after.hour in story.cron.hours
+            yield run.run_after.minute == story.cron.minute

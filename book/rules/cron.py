@@ -29,14 +29,16 @@ class Days:
 
 # Read off a calendar: Feb 1, 2025 was a Saturday.
 DAYS = [
-    Days("3,20 * *", "plain", (3, 20)),
+    Days("3,20 2,5 *", "plain", (3, 20)),
+    Days("L * *", "last", (28,)),
     Days("* FEB TUE", "plain", (4, 11, 18, 25)),
     Days("1-2 * MON", "both", (1, 2, 3, 10, 17, 24)),
     Days("14 * 3", "both", (5, 12, 14, 19, 26)),
     Days("* * MON#1", "nth", (3,)),
-    Days("* * L5", "nth", (28,)),
-    Days("*/7 * *", "step", (1, 8, 15, 22)),
     Days("*/12 * *", "step", (1, 13, 25)),
+    Days("*/7 * *", "step", (1, 8, 15, 22)),
+    Days("* * L5", "nth", (28,)),
+    Days("*/12 */2 *", "step", ()),
     Days("30 2 *", "impossible", ()),
     Days("31 4,6 *", "impossible", ()),
     Days("32 * *", "malformed", ()),
@@ -85,6 +87,10 @@ def cron_is_a_pattern(story):
     of the week
 
     does not know when it last ran
+
+    `*` fits anything
+
+    Places on the clock and calendar
     """
     if story.days.february:
         yield ticks_as_the_calendar_says(story)
@@ -107,6 +113,8 @@ def either_day_field_will_do(story):
     would add days
 
     is not ignored
+
+    when neither is `*`
     """
     if story.days.form == "both":
         yield ticks_as_the_calendar_says(story)
@@ -139,6 +147,14 @@ def step_starts_again(story):
     Can be uneven
 
     starts again each month
+
+    does not pick the multiples of its number
+
+    the same in every month
+
+    no step in the day of month is safe
+
+    is only a short way to write a list
     """
     if story.days.form == "step":
         yield ticks_as_the_calendar_says(story)
@@ -152,9 +168,12 @@ def malformed_cron_fails_to_import(story):
     fails loudly
 
     is such an error
+
+    No DAG appears
     """
     if story.days.form == "malformed":
         yield bool(story.airflow.import_errors)
+        yield not story.airflow.simulation.dags
 
 
 @rule(february)
@@ -162,20 +181,33 @@ def impossible_date_never_runs(story):
     """An impossible date is not: the DAG just never runs
 
     Airflow never rounds a missing day to a near one
+
+    The DAG appears, you can unpause it
+
+    skips the short months between
+
+    The cron's date never comes
     """
     if story.days.form == "impossible":
         yield not story.airflow.import_errors
+        yield not story.airflow.is_paused("job")
         yield not story.runs
 
 
 @rule(one_pause, about="interval timetable")
 def first_tick_starts_no_run(story):
-    """With an interval timetable, the first tick starts no run, so the
-    rarer the cron, the longer the wait
+    """With an interval timetable, the first tick starts no run, so the rarer
+    the cron, the longer the wait
 
     one tick *before* the first run
 
     passes with no run
+
+    The rarer the schedule, the longer
+
+    The rarer the schedule, the longer the wait
+
+    its first interval has not closed
     """
     if has_intervals(story) and story.runs:
         second = story.cron.ticks(story.start, story.airflow.now)[1]
@@ -191,6 +223,41 @@ def cron_returns_to_its_ticks(story):
     goes back to its usual ticks
 
     A cron
+
+    The file
+
+    has no anchor to lose
     """
     for run in story.steps[-1].made:
         yield bool(story.cron.ticks(run.started_at, run.started_at))
+
+
+@rule(february)
+def last_day_of_the_month(story):
+    """The last day
+
+    `L`
+
+    the last, however long the month
+
+    The last day of the month
+    """
+    if story.days.form == "last":
+        yield ticks_as_the_calendar_says(story)
+
+
+@rule(february)
+def fields_narrow_each_other(story):
+    """Every other field narrows a cron
+
+    does not pair the first day with the first month
+
+    Lists are allowed in both fields at once
+
+    on every listed day of every listed month
+
+    each field is matched by itself
+    """
+    if story.days.form == "plain":
+        yield not story.airflow.import_errors
+        yield ticks_as_the_calendar_says(story)

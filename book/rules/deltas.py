@@ -67,6 +67,16 @@ def timedelta_gives_even_gaps(story):
     is a timedelta
 
     `timedelta`
+
+    whatever the calendar does
+
+    Any length will do
+
+    says only how far apart they are
+
+    until another tick is missed
+
+    The gap between runs
     """
     for runs in (story.before, story.after):
         for earlier, later in pairwise(runs):
@@ -77,6 +87,10 @@ def timedelta_gives_even_gaps(story):
 def anchor_is_start_date(story):
     """The anchor is `start_date` if catchup is on, or for as long as no tick
     is missed
+
+    has been `start_date`
+
+    from which a timedelta's ticks are counted
     """
     runs = story.runs if story.catchup else story.before
     yield len(runs) > 1 and counts_from(START, runs, story.step)
@@ -94,6 +108,12 @@ def trigger_timetable_counts_from_its_return(story):
     the latest is the present
 
     dated at the end of the outage
+
+    counts from the run that it has just made
+
+    *any* instant is a tick
+
+    the next is counted from it
     """
     if not story.catchup and not has_intervals(story):
         yield len(story.after) > 1
@@ -108,6 +128,10 @@ def interval_timetable_falls_back_on_the_grid(story):
     is ignored
 
     falls back on a grid
+
+    moves to the grid
+
+    follows the grid
     """
     if not story.catchup and has_intervals(story):
         for run in story.after:
@@ -131,6 +155,12 @@ def catchup_keeps_the_anchor(story):
     ties the ticks to that date
 
     `catchup=True`
+
+    each one step after the last
+
+    however late they start
+
+    a run for every missed tick
     """
     if story.catchup:
         yield len(story.after) > 2
@@ -146,6 +176,10 @@ def timedelta_can_move(story):
     only until a tick is missed
 
     runs at different times
+
+    The file and the DAG's history
+
+    may not
     """
     if not story.catchup and (story.back - START) % story.step:
         for run in story.after:
@@ -163,9 +197,12 @@ def plain_timedelta_has_intervals(story):
     midnight on Jan 1, 1970
 
     would wait for the first interval to end
+
+    a period earlier
     """
     if not story.named:
         yield has_intervals(story)
+        yield story.before[0].started_at == START + story.step
         if not story.catchup:
             first = story.after[0]
             yield first.run_after <= story.back < first.run_after + story.step
@@ -174,7 +211,10 @@ def plain_timedelta_has_intervals(story):
 
 @rule(interrupted, on=3, about="trigger timetable")
 def plain_timedelta_has_triggers(story):
-    """trigger timetable"""
+    """trigger timetable
+
+    cover no time
+    """
     if not story.named:
         for run in story.runs:
             yield run.data_interval == (run.run_after, run.run_after)
@@ -182,7 +222,10 @@ def plain_timedelta_has_triggers(story):
 
 @rule(interrupted)
 def named_delta_has_intervals(story):
-    """works in both versions"""
+    """works in both versions
+
+    name its timetable
+    """
     if story.named:
         for run in story.runs:
             yield run.data_interval_end - run.logical_date == story.step

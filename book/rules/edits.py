@@ -57,8 +57,8 @@ def edits(version, new, timetable, catchup, hour):
 
 @rule(edits)
 def edit_applies_from_the_latest_run(story):
-    """A new schedule applies from the latest run, not from the moment of
-    the edit, so it can start a run at once
+    """A new schedule applies from the latest run, not from the moment of the
+    edit, so it can start a run at once
 
     gets no last turn
 
@@ -67,6 +67,16 @@ def edit_applies_from_the_latest_run(story):
     The new schedule applies from the latest run, not from the edit
 
     does not ask when the schedule changed
+
+    that is a missed run
+
+    does not know that the schedule is new
+
+    applies from the latest run
+
+    has a tick after the last run, and it has passed
+
+    its schedule was edited
     """
     if story.timetable == "trigger":
         edit = story.did("deploy")[2]
@@ -79,6 +89,8 @@ def edit_applies_from_the_latest_run(story):
 def intervals_do_not_meet(story):
     """With intervals, a move to another hour covers some time again, or
     leaves some out
+
+    there must be a gap or an overlap
     """
     if story.timetable == "interval":
         old = story.did("deploy")[2].before
@@ -109,6 +121,8 @@ def earlier_start_adds_no_runs(story):
     Moving `start_date` *earlier*
 
     lie behind the latest run
+
+    moved `start_date` back
     """
     edit = story.did("deploy")[1]
     yield bool(edit.before) and not edit.made
@@ -125,6 +139,8 @@ def new_id_is_a_new_dag(story):
     so does a renamed one
 
     only by its `dag_id`
+
+    repeats work
     """
     yield "renamed" in story.did("deploy")[-1].paused
     done = story.runs.of("job").each("logical_date")
@@ -178,7 +194,10 @@ def leaving_intervals_skips_a_date(story):
 
 @rule(there_and_back, on=3)
 def going_back_loses_an_interval(story):
-    """going back loses an interval"""
+    """going back loses an interval
+
+    steps over the date that is taken
+    """
     old = story.did("deploy")[2].before
     restored = story.runs[len(old)]
     yield restored.data_interval_start - old[-1].data_interval_end == DAY
@@ -221,7 +240,10 @@ def trigger_timetable_ignores_a_later_start(story):
 
 @rule(edits, about="trigger timetable")
 def trigger_timetable_needs_catchup_off(story):
-    """A trigger timetable needs `False`"""
+    """A trigger timetable needs `False`
+
+    or it ignores `start_date`
+    """
     if story.timetable == "trigger":
         first = story.did("unpause")[1].made[0]
         yield (first.logical_date < story.later) == story.catchup
@@ -252,8 +274,22 @@ def renamed_dag_starts_over(story):
 
 @rule(edits, about="interval timetable")
 def edit_steps_back_to_a_tick(story):
-    """steps *back*"""
+    """steps *back*
+
+    starts from there
+    """
     if story.timetable == "interval" and story.catchup:
         old = story.did("deploy")[2].before
         start = story.runs[len(old)].data_interval_start
         yield start == story.new.tick_before(old[-1].data_interval_end)
+
+
+@rule(edits)
+def history_stays_with_the_old_id(story):
+    """stays with the old id
+
+    splits the history
+    """
+    step = story.did("deploy")[-1]
+    yield not step.runs.of("renamed")
+    yield step.runs.of("job") == step.before

@@ -2,7 +2,7 @@
 
 from dagclock.book.rules import rule
 
-from .stories import no_schedule, one_pause
+from .stories import CRONS, DAY, has_intervals, no_schedule, one_pause
 
 
 def on_time(story):
@@ -17,6 +17,8 @@ def runs_fall_due_on_ticks(story):
     does not count from `start_date`
 
     both versions the same ticks
+
+    ignores that
     """
     for run in story.runs:
         yield bool(story.cron.ticks(run.run_after, run.run_after))
@@ -47,6 +49,12 @@ def ticks_begin_at_start_date(story):
     must begin after `start_date`
 
     the logical date of the first run that you want
+
+    that run's logical date
+
+    after the tick just gone
+
+    is in the future
     """
     ticks = story.cron.ticks(story.start, story.airflow.now)
     for run in story.runs:
@@ -82,6 +90,8 @@ def airflow_2_waits_for_the_interval(story):
     dated a period earlier
 
     closes at the next tick
+
+    is not a fixed delay
     """
     if story.timetable == "plain":
         for run in on_time(story):
@@ -98,6 +108,8 @@ def airflow_3_runs_on_the_tick(story):
     a day that has only just begun
 
     in Airflow 3
+
+    waits for no interval
     """
     if story.timetable == "plain":
         for run in on_time(story):
@@ -114,6 +126,8 @@ def no_schedule_no_runs(story):
     `schedule=None`
 
     means "only when triggered"
+
+    It has no schedule
     """
     yield not story.runs
 
@@ -127,8 +141,22 @@ def airflow_2_skips_the_first_tick(story):
     does not run on the first tick
 
     opens an interval
+
+    begins its first interval there
+
+    so no run has been missed
     """
     if story.timetable == "plain" and story.runs:
         first, second = story.cron.ticks(story.start, story.airflow.now)[:2]
         yield story.runs[0].logical_date >= first
         yield story.runs[0].started_at >= second
+
+
+@rule(one_pause)
+def start_date_plus_the_schedule(story):
+    """runs wait for intervals, `start_date` is on a tick"""
+    is_daily = story.cron in CRONS[:2]
+    if is_daily and story.runs and story.airflow.dag("job").catchup:
+        is_on_a_tick = bool(story.cron.ticks(story.start, story.start))
+        holds = story.runs[0].run_after == story.start + DAY
+        yield holds == (has_intervals(story) and is_on_a_tick)

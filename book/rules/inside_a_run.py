@@ -96,14 +96,19 @@ def all_done_hides_a_failure(story):
 
 @rule(two_tasks)
 def pause_holds_the_next_task(story):
-    """A pause lets running tasks finish, and holds the rest until you
-    unpause
+    """A pause lets running tasks finish, and holds the rest until you unpause
 
     the tasks that have not begun wait until you unpause
 
     does not stop
 
     so do its tasks that have not begun
+
+    carried on
+
+    The DAG is paused
+
+    does not start
     """
     if story.pause:
         (run,) = story.did("unpause")[-1].before
@@ -129,8 +134,7 @@ def retry_keeps_the_run_active(story):
 
 @rule(two_tasks, about="dagrun_timeout")
 def run_timeout_counts_the_wait(story):
-    """`dagrun_timeout` counts that wait, and can end the run before the
-    retry
+    """`dagrun_timeout` counts that wait, and can end the run before the retry
 
     counts from the start of the run
 
@@ -147,6 +151,10 @@ def run_timeout_counts_the_wait(story):
     A run that goes on too long, and fails it
 
     above a run's worst case
+
+    before the first retry is due
+
+    whatever `retries` says
     """
     (run,) = story.runs
     if story.timeout and story.retries and story.first_ends == "failed":
@@ -186,6 +194,16 @@ def one_failure_halts_the_task(story):
     wait until it has succeeded
 
     `depends_on_past`
+
+    `depends_on_past` waits for an earlier run
+
+    It is the task inside that waits
+
+    None of those can end
+
+    waits for a success that is not coming
+
+    waits for that one
     """
     for run in story.halted[1:]:
         yield (run.state, run.task("work").tries) == ("running", 0)
@@ -224,6 +242,12 @@ def latest_only_goes_by_the_clock(story):
     skips the tasks after it, in all runs but the latest
 
     looks at the clock, and asks whether the *next* run is due yet
+
+    the run is not the latest
+
+    does not look at the other runs
+
+    loses its mail
     """
     for run in story.runs.where(state="success"):
         is_late = run.task("only").ended_at > run.run_after + HOUR
@@ -239,6 +263,10 @@ def retries_add_up(story):
     `(retries + 1) * its time + retries * retry_delay`
 
     after its `retry_delay`
+
+    a delay between each and the next
+
+    Another try of a task that has failed
     """
     (run,) = story.runs
     if story.first_ends == "failed" and not story.timeout:
@@ -257,15 +285,82 @@ def upstream_decides_the_start(story):
     that they all succeed
 
     are not tried
+
+    Its trigger rule is not met
+
+    puts one task upstream of another
+
+    flows down to a leaf
     """
     (run,) = story.runs
     first, last = run.task("first"), run.task("last")
     if run.failed_by != "timeout" and story.last_rule != "one_failed":
         is_free = story.last_rule == "all_done" or first.state == "success"
         yield bool(last.tries) == is_free
+        if first.state == "failed" and not is_free:
+            yield last.state == "upstream_failed"
 
 
 @rule(two_tasks)
 def priority_adds_the_downstream(story):
     """its own weight plus those of all tasks downstream"""
     yield story.airflow.dag("job").graph.priorities == {"first": 2, "last": 1}
+
+
+@rule(two_tasks)
+def run_ends_with_its_last_task(story):
+    """ends with its last task
+
+    so the run has too
+    """
+    (run,) = story.runs
+    if run.failed_by != "timeout" and run.task("last").ended_at:
+        yield run.ended_at == run.task("last").ended_at
+
+
+@rule(two_tasks)
+def unpausing_lets_the_run_go_on(story):
+    """only puts work off"""
+    if story.pause and story.first_ends == "success":
+        step = story.did("unpause")[-1]
+        if story.last_rule != "one_failed":
+            yield step.before[0].state == "running"
+            yield step.runs[0].task("last").started_at == step.now
+
+
+@rule(two_tasks, about="dagrun_timeout")
+def run_timeout_fails_no_task(story):
+    """The run has failed, but none of its tasks has
+
+    No task has turned red
+
+    A failed run without a failed task
+    """
+    (run,) = story.runs
+    if story.timeout and story.retries and story.first_ends == "failed":
+        yield run.state == "failed"
+        yield not any(task.state in FAILURES for task in run.tasks)
+
+
+@rule(a_failed_past)
+def freed_runs_go_in_order(story):
+    """go through in order
+
+    is not run
+    """
+    ends = story.runs.each("ended_at")
+    yield ends == sorted(ends)
+    first = story.runs[0].task("work")
+    is_run_again = first.started_at > story.halted[0].ended_at
+    yield is_run_again == (story.remedy == "clear")
+
+
+@rule(a_failed_past)
+def cleared_run_needs_a_place(story):
+    """puts the old run back in the queue
+
+    hold all the places
+    """
+    for step in story.did("clear"):
+        is_full = story.hours >= story.limit
+        yield (step.runs[0].state == "queued") == is_full

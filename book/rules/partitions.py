@@ -41,8 +41,10 @@ def keyed_updates(version, hours):
         joined="sdk.PartitionedAssetTimetable(A & B)",
         mapped=f"sdk.PartitionedAssetTimetable(A, {by_day})",
         plain="A",
+        keyed="sdk.PartitionedAssetTimetable(B)",
     )
     airflow.deploy(source, unpause=True)
+    airflow.asset_event(URIS["B"])
     keys = [f"2025-01-06T{hour:02}:00:00" for hour in hours]
     for key in keys:
         wait(airflow, HOUR)
@@ -73,6 +75,12 @@ def consumer_joins_by_key(story):
     counts for its own key alone
 
     does not hold up the second
+
+    are not lost
+
+    keeps them under their key
+
+    do nothing for the old orders
     """
     keys = story.runs.of("joined").each("partition_key")
     yield set(keys) == set(story.from_a) & set(story.from_b)
@@ -95,6 +103,12 @@ def mapper_only_renames(story):
     only renames the key
 
     is not used up by its run
+
+    turns the key of an update into the key of the consumer's run
+
+    does not know that more hours are to come
+
+    makes another
     """
     keys = story.runs.of("mapped").each("partition_key")
     yield keys == [key[:10] for key in story.from_a]
@@ -123,6 +137,10 @@ def rollup_waits_for_every_key(story):
     must all have come
 
     will wait for the missing hour without end
+
+    when the day's last key comes
+
+    no run exists to fail or time out
     """
     expected = [story.airflow.now] if story.gap is None else []
     yield story.runs.each("created_at") == expected
@@ -150,9 +168,14 @@ def run_needs_time_and_data(story):
     any update will do
 
     there is no run
+
+    that run takes it
+
+    waits for another update
     """
     (run,) = story.runs
     yield run.run_type == "scheduled"
+    yield run.logical_date == MONDAY + (30 if story.comes > 30 else 6) * HOUR
     yield run.created_at == MONDAY + max(story.comes, 6) * HOUR
 
 
@@ -161,3 +184,20 @@ def offset_takes_an_earlier_key(story):
     """one tick earlier"""
     for run in story.runs.of("behind"):
         yield run.partition_key == f"{run.run_after - HOUR:%Y-%m-%dT%H:%M:%S}"
+
+
+@rule(keyed_updates, on="from 3.2")
+def keyless_update_is_ignored(story):
+    """ignores an update without a key"""
+    keyless, keyed, *_ = story.did("asset_event")
+    yield not keyless.made and bool(keyed.made.of("keyed"))
+
+
+@rule(keyed_updates, on="from 3.2")
+def key_is_the_tick(story):
+    """runs on its ticks, and writes each tick out
+
+    holds the time of day
+    """
+    for run in story.runs.of("source"):
+        yield run.partition_key == f"{run.run_after:%Y-%m-%dT%H}:00:00"

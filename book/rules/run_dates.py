@@ -16,6 +16,8 @@ def no_run_starts_before_it_is_due(story):
     When the run is due
 
     at which a run is due
+
+    when it is due
     """
     for run in story.runs:
         if run.started_at:
@@ -24,8 +26,8 @@ def no_run_starts_before_it_is_due(story):
 
 @rule(mishaps)
 def logical_date_starts_the_interval(story):
-    """A scheduled run's logical date is the start of that interval, and
-    `ds` is its day in UTC
+    """A scheduled run's logical date is the start of that interval, and `ds`
+    is its day in UTC
 
     The start of that interval
 
@@ -42,6 +44,12 @@ def logical_date_starts_the_interval(story):
     is a UTC date
 
     `ds` is a UTC date
+
+    where its label comes from
+
+    where the current interval began
+
+    would
     """
     for run in story.runs.where(run_type="scheduled").in_zone(story.zone):
         yield run.logical_date == run.data_interval_start
@@ -69,6 +77,12 @@ def interval_timetable_fires_at_the_end(story):
     runs to the next tick
 
     whatever lies between two ticks
+
+    has no fixed length
+
+    moves with the ticks
+
+    waits for the next tick to close it
     """
     if has_intervals(story):
         for run in story.runs:
@@ -96,6 +110,12 @@ def trigger_timetable_fires_on_the_tick(story):
     start on the tick and, by default, cover no time
 
     no interval to wait for
+
+    does not stretch over it
+
+    can be empty
+
+    with no `interval`
     """
     if not has_intervals(story):
         for run in story.runs:
@@ -143,6 +163,10 @@ def named_timetable_is_obeyed(story):
     mean the same on Airflow 2
 
     `schedule=`
+
+    only the *default* differs
+
+    now waits as Airflow 2 did
     """
     if story.timetable != "plain":
         yield has_intervals(story) == (story.timetable == "interval")
@@ -155,6 +179,10 @@ def logical_dates_are_unique(story):
     cannot have two with the same one
 
     cannot share a logical date
+
+    is taken
+
+    The logical date was taken
     """
     yield len(set(story.runs.each("logical_date"))) == len(story.runs)
 
@@ -189,6 +217,12 @@ def interval_run_is_dated_a_tick_back(story):
     the *latest* tick
 
     an interval timetable
+
+    is not when the run executes
+
+    the one for the day before
+
+    the latest label is yesterday's
     """
     if has_intervals(story):
         for run in story.runs:
@@ -208,6 +242,10 @@ def trigger_run_is_dated_on_its_tick(story):
     logical date is the tick itself
 
     the *next* tick
+
+    a day that has only just begun
+
+    moves only as far as the tick on which the run starts
     """
     if not has_intervals(story):
         for run in story.runs:

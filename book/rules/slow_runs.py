@@ -71,6 +71,14 @@ def runs_overlap_up_to_the_limit(story):
     take turns
 
     `max_active_runs=1`
+
+    whatever the earlier ones are doing
+
+    a stuck run holds up the whole DAG
+
+    then blocks every later one
+
+    is joined by the next
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
@@ -85,6 +93,8 @@ def catchup_skips_or_falls_behind(story):
     `catchup=True` falls behind
 
     every missed run, or only the latest
+
+    `catchup` decides what
     """
     for place, run in enumerate(story.runs):
         if story.catchup:
@@ -113,6 +123,10 @@ def repeated_failures_pause_the_dag(story):
     have this setting
 
     looks at the *latest* runs, and one that is still going breaks the row
+
+    has paused itself
+
+    after repeated failures
     """
     if story.gives_up and story.ends == "failed":
         runs, reached = story.runs, False
@@ -174,6 +188,8 @@ def no_catchup_skips_ticks(story):
     leaves no run behind
 
     leaves holes
+
+    the one in between is never made
     """
     if not story.catchup:
         for run in story.runs:
@@ -195,3 +211,39 @@ def catchup_falls_behind(story):
     if story.catchup:
         for place, run in enumerate(story.runs):
             yield run.run_after == MONDAY + place * HOUR
+
+
+@rule(slow_job)
+def a_run_is_left_to_end(story):
+    """does not replace the oldest
+
+    some run is still at work
+    """
+    if story.minutes > 60:
+        first = story.runs[0]
+        yield first.ended_at == first.started_at + story.minutes * MINUTE
+        yield first.state == story.ends
+
+
+@rule(slow_job)
+def an_outage_ends_with_a_late_run(story):
+    """still makes a run that is late
+
+    does not run either
+
+    only have been late
+
+    makes runs and starts them
+    """
+    for step in story.did("scheduler_up"):
+        yield step.before == story.until_outage
+        if not step.paused:
+            yield step.made[0].run_after < step.made[0].started_at == step.now
+
+
+@rule(slow_job)
+def a_dag_that_gave_up_stays_paused(story):
+    """stays paused"""
+    if "job" in story.did("wait")[0].paused:
+        yield story.airflow.is_paused("job")
+        yield len(story.runs) == len(story.until_outage)

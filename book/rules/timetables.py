@@ -27,7 +27,8 @@ def built_in(version, catchup, late, look_back):
         source = IMPORTS + dag_file(schedule, start, catchup=catchup)
         airflow.deploy(source, dag_id=dag_id, unpause=True)
 
-    dates = ", ".join(f"pendulum.parse('{at.isoformat()}')" for at in EVENTS)
+    listed = [MONDAY - HOUR, *EVENTS]  # The first is before `start_date`.
+    dates = ", ".join(f"pendulum.parse('{at.isoformat()}')" for at in listed)
     deploy("events", f"EventsTimetable([{dates}])")
     six = f"CronTriggerTimetable({SIX}, timezone='UTC'"
     deploy(
@@ -49,6 +50,22 @@ def events_run_on_the_list(story):
     makes up none that it missed
 
     `EventsTimetable`, with catchup on
+
+    has no run
+
+    a list runs out
+
+    until its list runs out
+
+    The list of events is over
+
+    `start_date`
+
+    `airflow.timetables.events`, which works on every release
+
+    is an instant
+
+    `EventsTimetable`
     """
     expected = [at for at in EVENTS if story.catchup or at > story.unpaused]
     yield story.runs.of("events").each("run_after") == expected
@@ -64,6 +81,8 @@ def interval_looks_back_from_the_tick(story):
     *ends* on the tick
 
     does not join its intervals up
+
+    whatever came before
     """
     for run in story.runs.of("window"):
         (tick,) = SIX.ticks(run.run_after, run.run_after)
@@ -72,10 +91,14 @@ def interval_looks_back_from_the_tick(story):
 
 @rule(built_in, on=3)
 def several_crons_are_one_schedule(story):
-    """In Airflow 3, `MultipleCronTriggerTimetable` merges several crons
-    into one schedule
+    """In Airflow 3, `MultipleCronTriggerTimetable` merges several crons into
+    one schedule
 
     in Airflow 3
+
+    `MultipleCronTriggerTimetable` takes a cron for each
+
+    are merged into one schedule
     """
     span = MONDAY, story.airflow.now
     ticks = sorted(SIX.ticks(*span) + TWICE.ticks(*span))
@@ -94,6 +117,8 @@ def run_immediately_false_runs_a_recent_tick(story):
     between ticks
 
     decides whether a new DAG runs for the tick that has just gone by
+
+    ignores the setting
     """
     is_recent = story.unpaused - SIX.tick_before(story.unpaused) <= DAY / 10
     at_once = story.runs.where(started_at=story.unpaused)
@@ -108,6 +133,8 @@ def missed_events_are_gone(story):
     can lose a run
 
     The event had passed
+
+    has catchup off
     """
     if not story.catchup:
         for run in story.runs.of("events"):
@@ -116,7 +143,10 @@ def missed_events_are_gone(story):
 
 @rule(built_in)
 def interval_moves_the_logical_date(story):
-    """the interval's start"""
+    """the interval's start
+
+    also moves the logical date
+    """
     for run in story.runs.of("window"):
         yield run.logical_date == run.run_after - story.look_back * HOUR
 

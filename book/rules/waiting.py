@@ -26,7 +26,9 @@ def shared_pool(version, mode, slots):
     airflow.task_takes("job", "work", 9 * MINUTE)
     airflow.unpause("job")
     wait(airflow, 6 * MINUTE)
-    return {"run": airflow.runs[0]}
+    run = airflow.runs[0]
+    wait(airflow, 21 * MINUTE)
+    return {"run": run}
 
 
 @rule(shared_pool)
@@ -51,6 +53,8 @@ def missing_pool_gives_no_slot(story):
     """A pool that does not exist gives it none, and no error
 
     nothing fails if the pool is missing
+
+    cannot make one
     """
     if not story.slots:
         yield {task.state for task in story.run.tasks} == {"scheduled"}
@@ -68,6 +72,8 @@ def only_poke_mode_holds_a_slot(story):
     `mode="reschedule"`, the sensor ends after each poke
 
     only then gives up the slot
+
+    holds a slot
     """
     if story.slots == 1:
         is_held = story.run.task("work").state == "scheduled"
@@ -143,6 +149,14 @@ def sensor_wants_one_date(story):
     The logical dates do not match
 
     `execution_delta`
+
+    there is no such run
+
+    The match must be exact
+
+    matches *yesterday's* run
+
+    The second names the first
     """
     there = story.runs.of("other").each("logical_date")
     for run in story.runs.of("job"):
@@ -162,6 +176,8 @@ def trigger_hands_over_a_date_only(story):
     can hand over a logical date but not a data interval
 
     keeps the logical date that you pass
+
+    gets the logical date that it was handed
     """
     if story.date == "logical_date":
         pairs = zip(story.runs.of("job"), story.runs.of("third"), strict=True)
@@ -176,3 +192,42 @@ def highest_priority_goes_first(story):
     if story.slots == 1 and story.mode == "poke":
         yield story.run.task("wait").state == "running"
         yield story.run.task("work").state == "scheduled"
+
+
+@rule(shared_pool)
+def a_running_task_holds_a_slot(story):
+    """holds one of them while it runs
+
+    take turns
+
+    takes a slot while it runs
+    """
+    if story.slots and story.mode == "poke":
+        states = [task.state for task in story.run.tasks]
+        yield states.count("running") == story.slots
+
+
+@rule(shared_pool)
+def sensor_sees_nothing_between_pokes(story):
+    """when it starts, and again after each `poke_interval`
+
+    does not know until its next poke
+
+    sees the file at its next poke
+
+    is started again for the next
+    """
+    if story.slots and story.mode != "deferrable":
+        # The file comes after the second poke.
+        sensor = story.runs[0].task("wait")
+        yield sensor.ended_at == story.run.started_at + 2 * 13 * MINUTE
+
+
+@rule(two_dags)
+def operator_starts_an_unscheduled_dag(story):
+    """needs no schedule
+
+    The first names the second
+    """
+    yield story.airflow.dag("third").timetable.name == "NullTimetable"
+    yield bool(story.runs.of("third"))

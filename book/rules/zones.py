@@ -108,6 +108,18 @@ def zone_of_a_cron(story):
     on `start_date`
 
     counts only for a plain cron or preset
+
+    a `start_date` without a zone
+
+    a plain cron takes its zone from there
+
+    moves every tick
+
+    `start_date`
+
+    the `timezone` of its timetable
+
+    the first of these that it finds
     """
     morning = {(6, story.minute)}
     yield clock_times(story, "named", story.change.zone) == morning
@@ -120,6 +132,8 @@ def dates_are_stored_in_utc(story):
     """A run's dates are stored in UTC
 
     keeps every date in UTC
+
+    stores that
     """
     for run in story.runs:
         for date in (run.logical_date, *run.data_interval):
@@ -151,6 +165,14 @@ def missing_time_moves_forward(story):
     moves forward with the clocks
 
     Turn catchup on
+
+    does not run as soon as the clocks have jumped
+
+    when it would have come had the clocks not changed
+
+    has moved forward
+
+    Daylight saving (DST) moved
     """
     if story.change.is_forward:
         moved = timedelta(minutes=story.minute)
@@ -162,6 +184,8 @@ def missing_time_loses_its_run(story):
     """with intervals and catchup off, its run is lost
 
     is skipped
+
+    with catchup off it moves on
     """
     if story.change.is_forward:
         yield not starts_near_the_change(story, "no_catchup")
@@ -185,6 +209,12 @@ def repeated_hour(story):
     runs in both passes
 
     makes it a list of fixed times
+
+    by the hour field
+
+    is a list of fixed times
+
+    treats `30 * * * *` differently
     """
     if not story.change.is_forward:
         second = timedelta(minutes=story.minute)
@@ -218,6 +248,14 @@ def timedelta_keeps_the_gap(story):
     keeps its gap
 
     ignores it
+
+    the clocks change
+
+    drifts on the wall clock
+
+    cannot keep its time on the clock
+
+    the run moves
     """
     yield len(clock_times(story, "delta", "UTC")) == 1
     yield len(clock_times(story, "delta", story.change.zone)) == 2
@@ -233,3 +271,31 @@ def every_hour_cron_follows_real_time(story):
     """
     for earlier, later in pairwise(story.runs.of("hourly")):
         yield later.started_at - earlier.started_at == HOUR
+
+
+@rule(clock_change)
+def clocks_go_forward_in_spring(story):
+    """the seasons swap
+
+    have gone forward
+
+    remove some local times in spring, and repeat some in autumn
+    """
+    at, zone = story.change.at, ZoneInfo(story.change.zone)
+    old, new = (one.astimezone(zone).utcoffset() for one in (at - HOUR, at))
+    is_southern = story.change.zone.startswith("Australia")
+    is_spring = (at.month > 6) == is_southern
+    yield new - old == (HOUR if is_spring else -HOUR)
+
+
+@rule(clock_change, about="cron")
+def local_cron_moves_in_utc(story):
+    """right for one season only
+
+    one is short each year and one is long
+    """
+    first, *_, last = story.runs.of("local")
+    ticks = [first.logical_date, *story.runs.of("local").each("run_after")]
+    gaps = {later - earlier for earlier, later in pairwise(ticks)}
+    yield (DAY - HOUR if story.change.is_forward else DAY + HOUR) in gaps
+    yield first.logical_date.hour != last.run_after.hour

@@ -21,6 +21,7 @@ from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.prose import blocks
 from dagclock.book.source import ROLE
 from dagclock.book.words import MARK, figures
+from dagclock.model.release import SECTIONS
 
 _FENCE = re.compile(r"^```(\S+)(.*\n(?:.*\n)*?)```$", re.MULTILINE)
 _PLAYED = ("{code-cell}", "{literalinclude}", "python")
@@ -33,6 +34,7 @@ _PATH = re.compile(r"\S*(?:/\S*|\.(?:cfg|generated|json|py|toml|txt|yaml)\b)")
 _VALUE = re.compile(r"(?:\w+=)?((?:timedelta|datetime)\(.*\d.*\))|(\w+=-?\d+)")
 _SWITCH = re.compile(r"(?!catchup\b)(\w+) ?= ?(?:True|False)")  # Catchup has checks of its own.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?")
+_INI_SECTION = re.compile(r"^\[(\w+)\]$([^\[]*)", re.MULTILINE)
 # The lab's test runs its commands on real Airflow, and compares the output.
 _LAB = re.compile(r"lab(-\d+)?")
 
@@ -128,11 +130,19 @@ def _command_problems(block: nodes.literal_block, code: _Code, is_lab: bool) -> 
                     yield f"the command has the date {date}, and no cell of its section does"
 
 
+def _misplaced_settings(ini: str) -> Iterator[str]:
+    for section, lines in _INI_SECTION.findall(ini):
+        for name in re.findall(r"^\w+", lines, re.MULTILINE):
+            if SECTIONS.get(name, section) != section:
+                yield f"`{name}` belongs under [{SECTIONS[name]}], not [{section}]"
+
+
 def _block_problems(block: nodes.literal_block, code: _Code, is_lab: bool) -> Iterator[str]:
     language, text = block.get("language"), block.astext()
     if language in ("bash", "console"):
         yield from _command_problems(block, code, is_lab)
     elif language in ("ini", "jinja"):
+        yield from _misplaced_settings(text)
         yield from _unknown_names(text, code)
         for line in text.splitlines():
             yield from _unplayed(line, code)
