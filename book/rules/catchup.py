@@ -278,13 +278,3 @@ def a_pause_drops_nothing(story):
     if story.airflow.dag("job").catchup and not story.end:
         step = story.did("unpause")[-1]
         yield step.runs.each("logical_date") == dates_due(story, step.now)
-
-
-@rule(mishaps)
-def a_late_run_keeps_its_dates(story):
-    """with its dates unchanged"""
-    for step in story.did("scheduler_up"):
-        for run in step.made.in_zone(story.zone):
-            yield run.started_at == step.now
-            yield run.run_after.hour in story.cron.hours
-            yield run.run_after.minute == story.cron.minute

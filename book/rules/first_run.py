@@ -2,7 +2,7 @@
 
 from dagclock.book.rules import rule
 
-from .stories import CRONS, DAY, has_intervals, no_schedule, one_pause
+from .stories import WEEK, has_intervals, no_schedule, one_pause
 
 
 def on_time(story):
@@ -155,8 +155,7 @@ def airflow_2_skips_the_first_tick(story):
 @rule(one_pause)
 def start_date_plus_the_schedule(story):
     """runs wait for intervals, `start_date` is on a tick"""
-    is_daily = story.cron in CRONS[:2]
-    if is_daily and story.runs and story.airflow.dag("job").catchup:
-        is_on_a_tick = bool(story.cron.ticks(story.start, story.start))
-        holds = story.runs[0].run_after == story.start + DAY
-        yield holds == (has_intervals(story) and is_on_a_tick)
+    first, second = story.cron.ticks(story.start, story.start + 2 * WEEK)[:2]
+    if story.runs and story.runs[0].logical_date == first:
+        holds = story.runs[0].run_after == story.start + (second - first)
+        yield holds == (has_intervals(story) and first == story.start)

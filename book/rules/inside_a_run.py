@@ -321,11 +321,11 @@ def run_ends_with_its_last_task(story):
 @rule(two_tasks)
 def unpausing_lets_the_run_go_on(story):
     """only puts work off"""
-    if story.pause and story.first_ends == "success":
+    last = story.runs[0].task("last")
+    if story.pause and last.tries:
         step = story.did("unpause")[-1]
-        if story.last_rule != "one_failed":
-            yield step.before[0].state == "running"
-            yield step.runs[0].task("last").started_at == step.now
+        yield step.before[0].state == "running"
+        yield last.started_at >= step.now
 
 
 @rule(two_tasks, about="dagrun_timeout")

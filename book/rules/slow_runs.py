@@ -234,10 +234,13 @@ def an_outage_ends_with_a_late_run(story):
     only have been late
 
     makes runs and starts them
+
+    with its dates unchanged
     """
     for step in story.did("scheduler_up"):
         yield step.before == story.until_outage
         if not step.paused:
+            yield step.made[0].run_after in HOURLY.ticks(MONDAY, step.now)
             yield step.made[0].run_after < step.made[0].started_at == step.now
 
 

@@ -52,6 +52,7 @@ BAD = {
     "It starts at `datetime(2025, 2, 1)`.": "does not play `datetime(2025, 2, 1)`",
     "It has `soft_fail=False`.": "does not play `soft_fail=False`",
     "```ini\ncatchup_default = True\n```": "`catchup_default` is no name",
+    "```ini\n[core]\ncatchup_by_default = True\n```": "belongs under [scheduler], not [core]",
     "```bash\nairflow dags trigger daily_sales --logical-date 2025-01-09\n```": "date 2025-01-09",
     "Turn catchup off." + cell("airflow.runs").replace("\n", "\n\n", 1).rstrip(): "cell below",
     "Type `airflow dags resume daily_sales`.": "Airflow has no `airflow dags resume",
