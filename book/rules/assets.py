@@ -200,6 +200,8 @@ def update_in_a_pause_starts_no_run(story):
     unpause a consumer before its producer
 
     waits for the next update
+
+    is still paused, or was at the time
     """
     (pause,) = story.did("pause")
     yield len(story.runs.of("job")) == len(pause.runs.of("job"))

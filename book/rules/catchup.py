@@ -30,6 +30,8 @@ def paused_dag_gets_no_runs(story):
     There is no run
 
     It is paused
+
+    It was paused
     """
     yield "job" in story.steps[0].paused
     for step in story.steps:
@@ -178,6 +180,8 @@ def catchup_never_fills_a_hole(story):
     turned catchup on
 
     is how Airflow keeps its place
+
+    The latest scheduled run
     """
     for step in story.steps:
         for run in step.made.where(run_type="scheduled"):

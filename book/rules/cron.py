@@ -115,6 +115,8 @@ def either_day_field_will_do(story):
     is not ignored
 
     when neither is `*`
+
+    has both day fields
     """
     if story.days.form == "both":
         yield ticks_as_the_calendar_says(story)
@@ -187,6 +189,8 @@ def impossible_date_never_runs(story):
     skips the short months between
 
     The cron's date never comes
+
+    is not "at the end of each month"
     """
     if story.days.form == "impossible":
         yield not story.airflow.import_errors

@@ -180,6 +180,8 @@ def timedelta_can_move(story):
     The file and the DAG's history
 
     may not
+
+    a timedelta has drifted
     """
     if not story.catchup and (story.back - START) % story.step:
         for run in story.after:

@@ -74,6 +74,8 @@ def leaves_decide_the_state(story):
     fails if a leaf is `failed` or `upstream_failed`
 
     does not ask whether *any* task failed
+
+    a second leaf that the failure can reach
     """
     (run,) = story.runs
     if run.failed_by != "timeout":
@@ -218,6 +220,8 @@ def marking_or_clearing_frees_it(story):
     Raise `max_active_runs` by one
 
     needs no free place
+
+    Mark as success
     """
     yield len(story.runs) == story.hours + 1
     for run in story.runs:
@@ -267,6 +271,8 @@ def retries_add_up(story):
     a delay between each and the next
 
     Another try of a task that has failed
+
+    if `retries` counted the first try too
     """
     (run,) = story.runs
     if story.first_ends == "failed" and not story.timeout:

@@ -81,6 +81,8 @@ def consumer_joins_by_key(story):
     keeps them under their key
 
     do nothing for the old orders
+
+    completes the pair
     """
     keys = story.runs.of("joined").each("partition_key")
     yield set(keys) == set(story.from_a) & set(story.from_b)

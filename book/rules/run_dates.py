@@ -83,6 +83,8 @@ def interval_timetable_fires_at_the_end(story):
     moves with the ticks
 
     waits for the next tick to close it
+
+    The interval has not closed
     """
     if has_intervals(story):
         for run in story.runs:
@@ -116,6 +118,8 @@ def trigger_timetable_fires_on_the_tick(story):
     can be empty
 
     with no `interval`
+
+    finds no rows
     """
     if not has_intervals(story):
         for run in story.runs:
@@ -223,6 +227,8 @@ def interval_run_is_dated_a_tick_back(story):
     the one for the day before
 
     the latest label is yesterday's
+
+    keeps its interval timetable
     """
     if has_intervals(story):
         for run in story.runs:

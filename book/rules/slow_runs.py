@@ -79,6 +79,8 @@ def runs_overlap_up_to_the_limit(story):
     then blocks every later one
 
     is joined by the next
+
+    old runs are still active
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
@@ -110,6 +112,8 @@ def failure_does_not_hold_back_the_next(story):
     goes on making them
 
     off by default
+
+    without `depends_on_past`
     """
     if story.ends == "failed" and story.minutes < 60 and not story.gives_up:
         yield story.until_outage.each("started_at") == story.ticks

@@ -231,3 +231,17 @@ def operator_starts_an_unscheduled_dag(story):
     """
     yield story.airflow.dag("third").timetable.name == "NullTimetable"
     yield bool(story.runs.of("third"))
+
+
+@rule(wide_runs)
+def where_the_limits_are_set(story):
+    """`max_active_tasks`
+
+    `default_pool`
+
+    The DAG
+    """
+    dag = story.airflow.dag("job")
+    yield dag.max_active_tasks == story.limit
+    yield {task.pool for task in dag.tasks} == {"default_pool"}
+    yield max(story.running) == story.limit
