@@ -225,7 +225,7 @@ def continuous_starts_as_the_last_ends(story):
 
 @rule(arguments)
 def retry_gives_up_its_slot(story):
-    """holds no slot"""
+    """makes room for other tasks"""
     (run,) = story.runs.of("retrying")
     yield run.task("b").started_at == run.started_at + MINUTE
     yield run.task("a").started_at > run.task("b").started_at
