@@ -333,6 +333,15 @@ def test_execution_timeout_of_a_deferred_sensor(version):
 
 
 @every_release
+def test_execution_timeout_of_a_deferred_external_task_sensor(version):
+    sensor = "task_id='t', external_dag_id='other', deferrable=True, poll_interval=420"
+    airflow = hourly(version, f"ExternalTaskSensor({sensor}, execution_timeout=10 * MINUTE)")
+    deploy(airflow, "step('a')", dag_id="other")
+    airflow.run_until(at("00:30"))
+    assert told(airflow.runs[0]) == ["t failed 00:10" if version < "3.2" else "t deferred"]
+
+
+@every_release
 def test_whether_a_task_is_retried_when_the_run_that_it_waits_for_fails(version):
     task = "task_id='t', trigger_dag_id='other', wait_for_completion=True, poke_interval=420"
     airflow = hourly(version, f"TriggerDagRunOperator({task}, retries=1)")

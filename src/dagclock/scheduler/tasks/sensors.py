@@ -13,6 +13,7 @@ from dagclock.model.task import (
     ExternalTask,
     RunDate,
     Sensor,
+    Task,
     TimeAfterInterval,
     TimeOfDay,
 )
@@ -59,7 +60,7 @@ class Sensing:
     def poke(self, ti: TaskRow, sensor: Sensor, current: Try, now: datetime) -> End | NotYet:
         """On a real clock a poke is always a moment late, so it wins a tie with any time."""
         state = self._states[ti.row.run.dag_id]
-        deadline = _deadline(sensor, ti.waiting_since or now, state)
+        deadline = _deadline(sensor, current.task, ti.waiting_since or now, state)
         is_over, has_deferred = deadline and now >= deadline, ti.state == "deferred"
         seen = self._look(ti, sensor, current, now)
         # A triggerer is stopped at its timeout, without a last look.
@@ -129,7 +130,7 @@ class Sensing:
         return End("success")
 
 
-def _deadline(sensor: Sensor, since: datetime, state: DagState) -> datetime | None:
+def _deadline(sensor: Sensor, task: Task, since: datetime, state: DagState) -> datetime | None:
     """Several of Airflow's own sensors forget their timeout when they defer."""
     if sensor.mode == "deferrable" and sensor.awaits:
         release = state.release
@@ -138,5 +139,9 @@ def _deadline(sensor: Sensor, since: datetime, state: DagState) -> datetime | No
             TimeAfterInterval: release.operators_come_from_provider,
         }
         if not passes_it_on.get(type(sensor.awaits)):
-            return None
+            # This one passes on its execution_timeout instead.
+            is_swapped = (
+                isinstance(sensor.awaits, ExternalTask) and release.operators_come_from_provider
+            )
+            return since + task.execution_timeout if is_swapped and task.execution_timeout else None
     return since + sensor.timeout
