@@ -64,7 +64,7 @@
   picker.title = "Your Airflow release";
   picker.setAttribute("aria-label", picker.title);
   picker.append(
-    new Option("Your Airflow…", ""),
+    new Option("Airflow…", ""),
     ...RELEASES.toReversed().map((release) => new Option(`Airflow ${release}`, release)),
   );
   picker.addEventListener("change", () => {
