@@ -1,5 +1,6 @@
 """The simulator against real Airflow, on what the book may not cover; and the replay itself."""
 
+import json
 from copy import deepcopy
 from dataclasses import replace
 
@@ -108,7 +109,7 @@ def test_every_value_at_every_stop_is_compared(replayed):
 
 def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
     right = replayed["plugin", 2][0]
-    wrong = deepcopy(right)
+    wrong = json.loads(json.dumps(right))  # Checkpoints share the runs that have not changed.
     wrong["checkpoints"][-1]["runs"][0]["state"] = "failed"
     report = Report(
         simulations=[
