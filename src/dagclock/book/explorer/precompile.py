@@ -112,8 +112,7 @@ def main() -> None:
         else:
             sources[path] = source
     files["sitecustomize.pyc"] = as_file("startup.py", Path(startup["__file__"]).read_bytes())
-    everything = compiled(dict(sorted(sources.items())), modules), startup["used"]
-    files["prepared.marshal"] = marshal.dumps(everything)
+    files["prepared.marshal"] = marshal.dumps(compiled(dict(sorted(sources.items())), modules))
     FILES.write_bytes(marshal.dumps(files, HOST_FORMAT))
 
 

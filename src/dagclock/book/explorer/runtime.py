@@ -109,7 +109,7 @@ def _compiled(pyodide: Path, sources: dict[str, bytes]) -> bytes:
     with TemporaryDirectory(dir=cached.parent) as work:
         exchanged, prepared = Path(work, "files.marshal"), Path(work, _PREPARED)
         exchanged.write_bytes(marshal.dumps(sources))
-        prepared.write_bytes(last.read_bytes() if last.exists() else marshal.dumps(({}, {})))
+        prepared.write_bytes(last.read_bytes() if last.exists() else marshal.dumps({}))
         command = ["node", str(_SCRIPT), str(pyodide), work]
         subprocess.run(command, check=True, capture_output=True, text=True, timeout=300)
         files = marshal.loads(exchanged.read_bytes())
