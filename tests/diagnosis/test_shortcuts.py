@@ -237,3 +237,9 @@ def test_routine_runs_are_those_that_the_scheduler_makes(story, major):
         simulation.advance(each, lambda runs=each.runs: len(runs) >= 40, routine)
     assert list(quick.runs) == list(plain.runs)
     assert (quick.now, quick.next_wake) == (plain.now, plain.next_wake)
+
+
+def test_why_at_a_clock_change_after_the_end_date():
+    start, end = date("2019-03-02", NEW_YORK), date("2019-03-05", NEW_YORK)
+    text = source('"0 * 1,15 * *"', start=start, more=f"end_date={end}")
+    assert "end-date-passed" in str(quick_answers(for_file(text, 2, instant("2019-03-10T07:00Z"))))

@@ -1,54 +1,46 @@
 """What can be done to an installation. `Simulation.apply` takes one at the present instant."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from dagclock.model.dag import Dag
 from dagclock.model.run import Run
 
 
-@dataclass(frozen=True)
-class Deploy:
+class Deploy(NamedTuple):
     """A DAG whose id is known is replaced, and keeps its runs and its pause switch."""
 
     dags: tuple[Dag, ...]
 
 
-@dataclass(frozen=True)
-class Adopt:
+class Adopt(NamedTuple):
     """Runs that a real Airflow made. Their tasks are not known, so one that is active stays so."""
 
     dag_id: str
     runs: tuple[Run, ...]
 
 
-@dataclass(frozen=True)
-class Pause:
+class Pause(NamedTuple):
     dag_id: str
 
 
-@dataclass(frozen=True)
-class Unpause:
+class Unpause(NamedTuple):
     dag_id: str
 
 
-@dataclass(frozen=True)
-class Drain:
+class Drain(NamedTuple):
     """Make no new run, let the active ones finish, and then pause."""
 
     dag_id: str
 
 
-@dataclass(frozen=True)
-class Trigger:
+class Trigger(NamedTuple):
     dag_id: str
     logical_date: datetime | None = None
     partition_key: str | None = None
 
 
-@dataclass(frozen=True)
-class Clear:
+class Clear(NamedTuple):
     """With a `task_id`, only that task and those downstream of it."""
 
     dag_id: str
@@ -56,59 +48,51 @@ class Clear:
     task_id: str | None = None
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     dag_id: str
     run: datetime | str
     task_id: str
     state: Literal["success", "failed"] = "success"
 
 
-@dataclass(frozen=True)
-class Backfill:
+class Backfill(NamedTuple):
     dag_id: str
     first: datetime
     last: datetime
 
 
-@dataclass(frozen=True)
-class AssetEvent:
+class AssetEvent(NamedTuple):
     """An update from outside, through the API."""
 
     uri: str
     partition_key: str | None = None
 
 
-@dataclass(frozen=True)
-class RunsTake:
+class RunsTake(NamedTuple):
     dag_id: str
     duration: timedelta
     state: Literal["success", "failed"] = "success"
 
 
-@dataclass(frozen=True)
-class TaskTakes:
+class TaskTakes(NamedTuple):
     dag_id: str
     task_id: str
     duration: timedelta
     state: Literal["success", "failed", "skipped"] = "success"
 
 
-@dataclass(frozen=True)
-class Pool:
+class Pool(NamedTuple):
     """The pool is made or resized. As in Airflow, -1 slots are no limit."""
 
     name: str
     slots: int
 
 
-@dataclass(frozen=True)
-class SchedulerDown:
+class SchedulerDown(NamedTuple):
     pass
 
 
-@dataclass(frozen=True)
-class SchedulerUp:
+class SchedulerUp(NamedTuple):
     pass
 
 

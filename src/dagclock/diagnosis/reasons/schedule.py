@@ -131,14 +131,24 @@ def _not_yet(decision: Decision, info: DagRunInfo, at: datetime) -> Cause:
 
 def _never(decision: Decision, at: datetime) -> Cause:
     dag, timetable = decision.dag, decision.dag.timetable
-    endless = dag.restriction._replace(latest=None)
-    if (end := dag.restriction.latest) and timetable.next_run(decision.last, endless, at):
+    if (end := dag.restriction.latest) and _would_go_on(decision, at):
         return cause("end-date-passed", end=end, zone=dag.timezone)
     if timetable.event_dates is not None:
         return cause("events-over")
     if decision.last and not timetable.periodic:
         return cause("once-spent")
     return cause("never-fires", timetable=timetable.name)
+
+
+def _would_go_on(decision: Decision, at: datetime) -> bool:
+    """If it had no end_date."""
+    dag = decision.dag
+    try:
+        return bool(
+            dag.timetable.next_run(decision.last, dag.restriction._replace(latest=None), at)
+        )
+    except TimetableError:  # A clock change upsets it for a while.
+        return True
 
 
 def _change_near(dag: Dag, at: datetime) -> datetime | None:
