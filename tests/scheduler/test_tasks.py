@@ -311,23 +311,23 @@ def test_a_deferred_sensor_ends_by_its_trigger(version, minutes, ending, soft_fa
     assert airflow.runs[0].task("s").state == state
 
 
+TRIGGER_AND_WAIT = "TriggerDagRunOperator(trigger_dag_id='other', wait_for_completion=True"
+
+
 @every_release
-@pytest.mark.parametrize("deferrable", [False, True])
-def test_execution_timeout_of_a_task_that_waits_for_a_triggered_run(version, deferrable):
-    waits = f"wait_for_completion=True, poke_interval=420, deferrable={deferrable}"
-    task = f"task_id='t', trigger_dag_id='other', {waits}, execution_timeout=10 * MINUTE"
-    airflow = hourly(version, f"TriggerDagRunOperator({task})")
+@pytest.mark.parametrize(
+    ("waiter", "slow"),
+    [
+        (TRIGGER_AND_WAIT, ("other", "a")),
+        (f"{TRIGGER_AND_WAIT}, deferrable=True", ("other", "a")),
+        ("FileSensor(filepath='x', deferrable=True", ("job", "t")),
+    ],
+)
+def test_execution_timeout_of_a_task_that_is_waiting(version, waiter, slow):
+    settings = "task_id='t', poke_interval=420, execution_timeout=10 * MINUTE"
+    airflow = hourly(version, f"{waiter}, {settings})")
     deploy(airflow, "step('a')", dag_id="other")
-    airflow.task_takes("other", "a", 20 * MINUTE)
-    airflow.run_until(at("00:30"))
-    assert told(airflow.runs[0]) == ["t failed 00:10" if version < "3" else "t success 00:21"]
-
-
-@every_release
-def test_execution_timeout_of_a_deferred_sensor(version):
-    sensor = "task_id='t', filepath='x', deferrable=True, poke_interval=420"
-    airflow = hourly(version, f"FileSensor({sensor}, execution_timeout=10 * MINUTE)")
-    airflow.task_takes("job", "t", 20 * MINUTE)
+    airflow.task_takes(*slow, 20 * MINUTE)
     airflow.run_until(at("00:30"))
     assert told(airflow.runs[0]) == ["t failed 00:10" if version < "3" else "t success 00:21"]
 

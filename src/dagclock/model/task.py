@@ -143,5 +143,10 @@ class Task:
     def __deepcopy__(self, memo: object) -> "Task":
         return self
 
+    @property
+    def is_plain(self) -> bool:
+        """Its operator neither waits for anything nor acts on other tasks or runs."""
+        return self.operator is None or isinstance(self.operator, Empty)
+
     def covers(self, logical_date: datetime) -> bool:
         return (self.start_date or logical_date) <= logical_date <= (self.end_date or logical_date)

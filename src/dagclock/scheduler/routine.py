@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import datetime
 
 from dagclock.errors import TimetableError
-from dagclock.model.task import Empty
 from dagclock.model.timetable import DagRunInfo, TimeRestriction
 from dagclock.scheduler.requests import timetabled_run
 from dagclock.scheduler.rows import NO_WORK, RunRow
@@ -47,8 +46,6 @@ def _has_just_run_smoothly(state: DagState, now: datetime) -> bool:
         return False
     has_all_tasks = last.graph is dag.graph and len(last.tasks) == len(dag.tasks)
     return has_all_tasks and all(
-        ti.state == "success"
-        and ti.task.operator in (None, Empty())
-        and ti.task.end_date == dag.restriction.latest
+        ti.state == "success" and ti.task.is_plain and ti.task.end_date == dag.restriction.latest
         for ti in last.tasks.values()
     )

@@ -9,7 +9,7 @@ from dagclock.model.assets import Asset
 from dagclock.model.instants import MOMENT, earliest
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunFailure
-from dagclock.model.task import Empty, Task
+from dagclock.model.task import Task
 from dagclock.scheduler import guards, requests
 from dagclock.scheduler.clock import Clock
 from dagclock.scheduler.decisions import Blocker, Decision, Hold, Note, Plan
@@ -104,12 +104,11 @@ class RunMaker:
         self.notice(state)
 
     def update(self, task: Task, producer: RunRow) -> None:
-        takes_no_time = producer.started_at == self._clock.now and task.operator in (None, Empty())
         for asset in task.outlets:
             now, run = self._clock.now, producer.run
             chain = guards.lengthened(producer, now, len(self.states))
             update = Update(now, asset, run, run.partition_key)
-            if takes_no_time:
+            if task.is_plain and producer.started_at == now:
                 self._unannounced.append((update, chain))
             else:
                 self.announce(update, chain)

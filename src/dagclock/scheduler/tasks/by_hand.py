@@ -15,18 +15,17 @@ from dagclock.scheduler.tasks.sensors import latest_poke
 
 def clear(runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str | None = None) -> None:
     """Have a task and all after it done again, or else every task. The run keeps its dates."""
-    tis = _from(runs, row, task_id) if task_id else list(row.tasks.values())
-    for ti in tis if task_id else ():
+    if not task_id:
+        _reset(runs, runner, row, list(row.tasks.values()))
+        return
+    tis = _from(runs, row, task_id)
+    for ti in tis:
         ti.triggered = None  # Airflow keeps what a task remembers only if the whole run is cleared.
     _reset(runs, runner, row, tis)
 
 
 def mark(
-    runs: RunMaker,
-    runner: TaskRunner,
-    row: RunRow,
-    task_id: str,
-    to: Literal["success", "failed"],
+    runs: RunMaker, runner: TaskRunner, row: RunRow, task_id: str, to: Literal["success", "failed"]
 ) -> None:
     """Set a task's state, and clear those after it that failed. It updates no asset."""
     ti, *after = _from(runs, row, task_id)
@@ -35,14 +34,14 @@ def mark(
     if ti.state != to:
         if ti.state == "up_for_retry" and runs.release.retry_has_its_own_record:
             ti.ended_at = None
-        ti.ended_at = ti.ended_at or _latest_poke(ti, runs.now)
+        ti.ended_at = ti.ended_at or _end_of_last_poke(ti, runs.now)
         runner.move(ti, to)
     elif runs.release.marking_again_is_refused:
         raise Refused(f"the task {task_id!r} is in the state {to} already")
     _reset(runs, runner, row, [other for other in after if other.state in FAILURES])
 
 
-def _latest_poke(ti: TaskRow, now: datetime) -> datetime | None:
+def _end_of_last_poke(ti: TaskRow, now: datetime) -> datetime | None:
     """Each poke of a rescheduled sensor leaves an end date, which marking keeps."""
     current, sensor = ti.current, ti.task.operator
     if ti.state != "up_for_reschedule" or not isinstance(sensor, Sensor):

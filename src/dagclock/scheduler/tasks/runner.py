@@ -142,13 +142,16 @@ class TaskRunner:
                 self._decide(ti, verdict, state)
             elif verdict in RULED_OUT:
                 self._doubtful.add(row)
-        if row in self.to_examine:
-            return
+        if row not in self.to_examine:
+            self._end_if_over(row, state)
+
+    def _end_if_over(self, row: RunRow, state: DagState) -> None:
         if row in self._doubtful and not state.paused and self._call_off(row) and row.unfinished:
             self._end(row, "deadlock")
-        elif row.under_way or row in self.to_examine:
             return
-        elif not row.unfinished:
+        if row.under_way or row in self.to_examine:  # Calling a task off asks for another pass.
+            return
+        if not row.unfinished:
             leaves = (row.tasks[key] for key in row.graph.leaves if key in row.tasks)
             self._end(row, "tasks" if any(ti.state in FAILURES for ti in leaves) else None)
         elif _is_deadlocked(row):

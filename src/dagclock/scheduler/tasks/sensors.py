@@ -62,16 +62,17 @@ class Sensing:
         state = self._states[ti.row.run.dag_id]
         deadline = _deadline(sensor, current.task, ti.waiting_since or now, state)
         is_over, has_deferred = deadline and now >= deadline, ti.state == "deferred"
+        if is_over and has_deferred:  # A triggerer is stopped without a last look.
+            how = state.release.deferred_timeout
+            is_soft = sensor.soft_fail and how != "ignores soft_fail"
+            return End("skipped" if is_soft else "failed", may_retry=how == "is retried")
         seen = self._look(ti, sensor, current, now)
-        # A triggerer is stopped at its timeout, without a last look.
-        if isinstance(seen, End) and not (is_over and has_deferred):
+        if isinstance(seen, End):
             is_softened = sensor.soft_fail and has_deferred and seen.state == "failed"
             return End("skipped") if is_softened else seen
         ti.waiting_since = ti.waiting_since or now
-        if is_over or isinstance(seen, End):
-            how = state.release.deferred_timeout if has_deferred else None
-            is_soft = sensor.soft_fail and how != "ignores soft_fail"
-            return End("skipped" if is_soft else "failed", may_retry=how == "is retried")
+        if is_over:
+            return End("skipped" if sensor.soft_fail else "failed", may_retry=False)
         is_deferred, until = sensor.mode == "deferrable", seen.until
         # A triggerer waits for a time to the second, and keeps the timeout apart from its polls.
         if until and not (is_deferred and sensor.awaits):
