@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: pdf bench serve replay fuzz book test links lint lock importable vocabulary
+.PHONY: pdf bench serve replay facts fuzz book test links lint lock importable vocabulary
 
 book: $(READY)  ## Build the checked book into _build/html
 	$(BIN)/dagclock build . --out _build/html
@@ -23,6 +23,9 @@ test: lint book  ## Run every check
 
 replay: $(READY)  ## Replay the book on real Airflow. Options: ONLY="05 story.json" AIRFLOW="3.1 3.4" or latest
 	$(BIN)/python -m tests.airflow.replay $(ONLY) $(if $(AIRFLOW),--airflow "$(AIRFLOW)")
+
+facts: $(READY)  ## Try the book's changed facts on real Airflow. Options: ONLY="a_file a_fact" AIRFLOW="3.1 3.4" or latest
+	$(BIN)/python -m tests.airflow.facts $(ONLY) $(if $(AIRFLOW),--airflow "$(AIRFLOW)")
 
 fuzz: $(READY)  ## Compare the simulator with real Airflow on random inputs. Options: AIRFLOW=3.1 FUZZ="--help"
 	$(BIN)/python -m tests.airflow.fuzz $(FUZZ) $(if $(AIRFLOW),--airflow "$(AIRFLOW)")

@@ -34,6 +34,10 @@ jobs:
           esac
           { echo "## $verdict"; echo; sed 's/^/    /' replay.txt; } | tee -a "$GITHUB_STEP_SUMMARY"
           exit $status
+      - name: List the facts to revisit
+        if: ${{ !cancelled() }}
+        shell: bash
+        run: make --silent facts AIRFLOW=latest 2>&1 | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
 
   links-and-rules:
     runs-on: ubuntu-latest

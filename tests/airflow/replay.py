@@ -82,7 +82,7 @@ def nearest_known(version: str) -> Release:
     return earlier[-1]
 
 
-def _choose(asked: str) -> tuple[list[Release], Release | None]:
+def choose(asked: str) -> tuple[list[Release], Release | None]:
     """The releases whose simulations to play, and any other version to play them on."""
     if asked == "latest":
         asked = environments.newest_version()
@@ -128,7 +128,7 @@ def main(what: tuple[str, ...], airflow: str) -> None:
     Only a replay of the whole book, on releases that we know, updates book/replayed.json.
     """
     try:
-        releases, on = _choose(airflow) if airflow else ([], None)
+        releases, on = choose(airflow) if airflow else ([], None)
         if on and (signs := canary.breakage(on)):
             click.echo(f"Our driver broke on Airflow {on.version}, so no sentence was checked:")
             click.echo("\n".join(f"    {line}" for line in signs))

@@ -22,7 +22,7 @@ from dagclock.book.signposts import signposts
 from dagclock.book.words import MARK
 from dagclock.model.release import RELEASES
 
-_HOW = "back it with a {rule}, a {claim} or a {cite}, or mark it as {advice}"
+_HOW = "back it with a {rule}, a {claim}, a {fact} or a {cite}, or mark it as {advice}"
 # "A run that was never made" tells of one case.
 _ABSOLUTE = re.compile(
     r"(?<!\bwas )(?<!\bwere )(?<!\bhad )(?<!\bhas )(?<!\bhave )(?<!\bnot )"

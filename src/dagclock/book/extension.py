@@ -35,11 +35,12 @@ from dagclock.book import (
     verdict,
     whereabouts,
 )
+from dagclock.book.rules import fact_role
 from dagclock.book.rules import role as rule_role
 
 _CHECKING = (verdict, cores, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging, signposts)
-_WORDS = (context, premises, rule_role, backing, code_spans, spoilers)
+_WORDS = (context, premises, rule_role, fact_role, backing, code_spans, spoilers)
 _SHOWING = (elements, crons, goals, ledger, notes, notebook, explorer)
 _SITE = (search, sidebar, whereabouts, assets)
 

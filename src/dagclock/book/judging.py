@@ -156,7 +156,7 @@ class MarkRules:
 
 
 def _holds_citation_or_command(mark: ReleaseMark) -> bool:
-    cited = any("cite" in words["classes"] for words in mark.node.findall(marked))
+    cited = any({"cite", "fact"} & set(words["classes"]) for words in mark.node.findall(marked))
     return cited or any(mark.node.findall(nodes.literal_block))
 
 

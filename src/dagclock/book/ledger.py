@@ -50,6 +50,7 @@ class Ledger:
             "Distinct simulations, counted for each release": len(simulations),
             "… that real Airflow has reproduced": len(simulations & self._replayed),
             "Rules, each tried by this build": len(self._report.trials),
+            "Facts, each tried on real Airflow": len({fact.name for fact in self._report.facts}),
             "Premises": statements["premise"],
             "Cited statements": statements["cite"],
             "Exceptions": statements["exception"],
@@ -92,6 +93,18 @@ class Ledger:
                 )
             )
         return [_table(("Rule", "Releases", "Stories", "Sample replayed on"), rows)]
+
+    def facts(self) -> list[nodes.Node]:
+        first_uses = {use.name: use for use in reversed(self._report.fact_uses)}
+        rows = [
+            (self._link(first_uses[fact.name]), as_words(fact.releases))
+            for fact in dict.fromkeys(self._report.facts)
+        ]
+        return [
+            folded(
+                counted(len(rows), "fact"), _table(("Fact", "Tried on"), rows), kind="ledger-page"
+            )
+        ]
 
     def advice(self) -> list[nodes.Node]:
         rows = [
@@ -163,7 +176,17 @@ class Ledger:
         return make_refnode(self._app.builder, self._here, entry.page, entry.anchor, words)
 
 
-_VIEWS = ("totals", "versions", "claims", "alone", "rules", "cited", "exceptions", "advice")
+_VIEWS = (
+    "totals",
+    "versions",
+    "claims",
+    "alone",
+    "rules",
+    "facts",
+    "cited",
+    "exceptions",
+    "advice",
+)
 
 
 def _table(

@@ -28,7 +28,7 @@ _OF_A_RUN = {
     "run_id": "id",
     "run_type": "type",
 }
-_SECTIONS = {"cite": "cited-statements", "exception": "exceptions"}
+_SECTIONS = {"fact": "facts", "cite": "cited-statements", "exception": "exceptions"}
 
 
 def subject_of(evidence: Evidence | None) -> str:
@@ -88,7 +88,7 @@ def _write_notes(app: Sphinx, doctree: nodes.document, page: str) -> None:
             unreplayed = {release_of[one] for one in claim.fingerprints if one not in replayed}
             node["note"] = _claim_note(claim, node["subject"], unreplayed)
             node["ledger"] = f"claims-{PurePosixPath(page).name}"
-        elif trial := trials.get(node.get("rule")):
+        elif not node["ledger"] and (trial := trials.get(node.get("rule"))):
             node["note"], node["ledger"] = _rule_note(trial, replayed), f"rule-{trial.name}"
 
 

@@ -92,7 +92,7 @@ class Plain:
         if role["name"] in ("premise", "advice"):
             return role["text"].strip()
         words, target = split_role(role["text"]) or (self._title(role["text"]), "")
-        if role["name"] == "cite" and (cited := citation(target)):
+        if role["name"] in ("cite", "fact") and (cited := citation(target.rpartition(" ")[2])):
             return f"[{words}]({cited[1]})"
         return f"`{words}`" if role["name"] == "claim-code" else words
 

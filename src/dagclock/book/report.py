@@ -73,7 +73,7 @@ class PageSimulation:
 
 @dataclass(frozen=True)
 class RuleUse:
-    """Words that point to a rule."""
+    """Words that point to a rule, or to a fact."""
 
     page: str
     line: int
@@ -99,6 +99,15 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Fact:
+    """What a probe of real Airflow backs."""
+
+    name: str
+    wordings: tuple[str, ...]
+    releases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Feature:
     page: str
     line: int
@@ -117,6 +126,8 @@ class Report:
     features: list[Feature] = field(default_factory=list)
     rule_uses: list[RuleUse] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
+    fact_uses: list[RuleUse] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
 
     def extend(self, other: "Report") -> None:
         for name, items in vars(other).items():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 ROLE = re.compile(
-    r"(?<!:::)\{(?P<name>claim|claim-code|cite|exception|on|premise|rule|advice)\}"
+    r"(?<!:::)\{(?P<name>claim|claim-code|cite|exception|on|premise|rule|fact|advice)\}"
     r"(?:(?P<ticks>`+)(?P<text>(?:(?!\n\s*\n).)+?)(?P=ticks))?",
     re.DOTALL | re.IGNORECASE,
 )

@@ -23,7 +23,7 @@ from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.marks import ReleaseMark, mark_of, releases_of
 from dagclock.book.page import INSPECT, OF_THE_RULES, current_page, page_reports
 from dagclock.book.release_words import as_words
-from dagclock.book.report import Failure, Report, RuleUse, Trial
+from dagclock.book.report import Fact, Failure, Report, RuleUse, Trial
 from dagclock.book.rules.runner import FOLDER, names_in, runner_for
 from dagclock.book.source import split_role
 from dagclock.model.release import RELEASES
@@ -36,14 +36,18 @@ class RuleRole(SphinxRole):
         page = current_page(self.env)
         line = page.source.take(self.name, self.text, self.lineno).line
         if not (halves := split_role(self.text)):
-            page.fail(line, f'the rule "{self.text}" needs its name: write `words <name>`')
+            page.fail(line, f'the {self.name} "{self.text}" needs its name: write `words <name>`')
             return [nodes.Text(self.text)], []
         words, name = halves
         target = f"rule-{self.env.new_serialno('rule') + 1}"
         node = marked("", "", *spans(words), classes=["claim", "rule"], note="")
         node.attributes |= {"rule": name, "words": words, "target": target}
         node.line = line
+        self.complete(node)
         return [anchor(self.inliner.document, target), node], []
+
+    def complete(self, node: marked) -> None:
+        pass
 
 
 def _spoken_of(
@@ -64,18 +68,21 @@ def _spoken_of(
     )
 
 
-def _note_uses(app: Sphinx, doctree: nodes.document) -> None:
-    page = current_page(app.env)
-    for node in (one for one in doctree.findall(marked) if "rule" in one):
+def uses_in(env: BuildEnvironment, written: list[marked], kind: str) -> Iterator[RuleUse]:
+    page = current_page(env)
+    for node in written:
         line, words = node.line or 0, node["words"]
-        setting = setting_of(node, kept_evidence(app.env))
+        setting = setting_of(node, kept_evidence(env))
         if turn := denial(setting):
-            page.fail(line, f'the rule "{words}" is turned round by "{turn}"')
+            page.fail(line, f'the {kind} "{words}" is turned round by "{turn}"')
         releases = _spoken_of(words, setting, releases_of(page, node), mark_of(page, node))
         opposites = frozenset(ruled_out(words, setting))
-        page.report.rule_uses.append(
-            RuleUse(page.name, line, node["target"], words, node["rule"], releases, opposites)
-        )
+        yield RuleUse(page.name, line, node["target"], words, node["rule"], releases, opposites)
+
+
+def _note_uses(app: Sphinx, doctree: nodes.document) -> None:
+    written = [one for one in doctree.findall(marked) if one["classes"] == ["claim", "rule"]]
+    current_page(app.env).report.rule_uses += uses_in(app.env, written, "rule")
 
 
 @cache
@@ -86,24 +93,29 @@ def plain(words: str) -> str:
     return " ".join(part for part in parts if part not in ("a", "an", "the"))
 
 
+def misfits(use: RuleUse, backer: Trial | Fact, kind: str) -> Iterator[str]:
+    """How the words say more than, or other than, what their rule or fact is written for."""
+    if plain(use.words) not in map(plain, backer.wordings):
+        yield (
+            f'the {kind} {use.name} does not say "{use.words}". If its code shows that, '
+            "add the words to its docstring, as a paragraph"
+        )
+    if not use.releases:
+        yield f'the versions named around "{use.words}" are not among those of its mark'
+    if untried := use.releases - set(backer.releases):
+        yield (
+            f'"{use.words}" reads as true of Airflow {as_words(untried)}, but {use.name} is for '
+            f"{as_words(backer.releases)}: name the version, or mark the releases"
+        )
+
+
 def _objections(use: RuleUse, trial: Trial | None) -> Iterator[str]:
     if trial is None:
         yield f"there is no rule named {use.name} in {FOLDER}/"
         return
-    if plain(use.words) not in map(plain, trial.wordings):
-        yield (
-            f'the rule {use.name} does not say "{use.words}". If its code shows that, '
-            "add the words to its docstring, as a paragraph"
-        )
+    yield from misfits(use, trial, "rule")
     for case in use.ruled_out.intersection(trial.about):
         yield f'{use.name} is about "{case}", but "{use.words}" stands under the opposite'
-    if not use.releases:
-        yield f'the versions named around "{use.words}" are not among those of its mark'
-    if untried := use.releases - set(trial.releases):
-        yield (
-            f'"{use.words}" reads as true of Airflow {as_words(untried)}, but {use.name} is for '
-            f"{as_words(trial.releases)}: name the version, or mark the releases"
-        )
 
 
 class _Rules:

@@ -124,9 +124,18 @@ class Rule:
 
     @property
     def wordings(self) -> tuple[str, ...]:
-        """The paragraphs of its docstring."""
-        paragraphs = re.split(r"\n\s*\n", inspect.getdoc(self.holds) or "")
-        return tuple(" ".join(paragraph.split()) for paragraph in paragraphs)
+        return paragraphs(inspect.getdoc(self.holds) or "")
+
+
+def paragraphs(docstring: str) -> tuple[str, ...]:
+    return tuple(" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", docstring))
+
+
+def releases_for(on: int | str | None) -> tuple[str, ...]:
+    """`on` is a line, such as 3, or releases as a mark names them: "from 3.2". None is all."""
+    if isinstance(on, str):
+        return tuple(in_order(read_releases(on)))
+    return tuple(name for name, release in RELEASES.items() if on in (None, release.major))
 
 
 def rule(
@@ -134,20 +143,16 @@ def rule(
 ) -> Callable[[Property], Rule]:
     """Marks a generator of what must be true of a story. If it yields nothing, it does not apply.
 
-    `on` is a line, such as 3, or releases as a mark names them: "from 3.2". By default, all.
     `about` names the cases that it is limited to: "catchup off, trigger timetable".
     """
     cases = tuple(about.split(", ")) if about else ()
     if not set(cases) <= set(CASES):
         raise DagclockError(f"a rule can be about {', '.join(CASES)}; not {about!r}")
-    if isinstance(on, str):
-        releases = in_order(read_releases(on))
-    else:
-        releases = [name for name, release in RELEASES.items() if on in (None, release.major)]
+    releases = releases_for(on)
 
     def mark(holds: Property) -> Rule:
         if not (kinds and releases and inspect.isgeneratorfunction(holds)):
             raise DagclockError(f"{holds.__name__} needs stories, releases and a `yield`")
-        return Rule(holds, kinds, tuple(releases), cases)
+        return Rule(holds, kinds, releases, cases)
 
     return mark
