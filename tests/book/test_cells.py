@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,12 @@ def test_a_nested_cell_fails(book):
 def test_a_page_that_cannot_be_split_into_cells_fails(book):
     book.chapter(TRUE + "\n```{code-cell}\n:tags: [\n1\n```\n")
     book.assert_fails(("code-cell", "cannot split the page"))
+
+
+def test_a_cell_that_imports_sys_leaves_the_terminal_alone(book):
+    streams = sys.stdout, sys.stderr
+    book.chapter(cell("import sys")).assert_fails()
+    assert (sys.stdout, sys.stderr) == streams
 
 
 def test_chapters_share_nothing(book):

@@ -42,6 +42,25 @@ def test_what_fails_on_an_older_release_fails_and_says_how_to_mark_it(book):
     )
 
 
+def test_a_rerun_passes_over_only_what_cannot_differ_in_it(book, tmp_path):
+    log = tmp_path / "log"
+    note = f"def note(what):\n    with open({str(log)!r}, 'a') as file:\n        file.write(what)\n"
+    book.chapter(
+        cell(f"{note}\nnote('a')\nfirst")  # Airflow 2 alone.
+        + cell("note('b')")  # No Airflow.
+        + cell("found = [open('index.md').read()]\nalias = found\nimport math")
+        + cell("def later():\n    return helper()")
+        + cell("def helper():\n    global count\n    count = math.floor(len(once.runs))")
+        + ONCE
+        + cell("note('c')\nalias.append(once.runs)\nlater()")
+        + "It gets {claim}`one run <len(found[1])>`.\n\n"
+        + "That is {claim}`one run <count + len(found) - 2>`.\n"
+    )
+    book.assert_fails(("It gets", "on Airflow 3.0, false"), ("That is", "on Airflow 3.0, false"))
+    ran = log.read_text()
+    assert ran.count("b") == 1 and ran.count("c") >= 5 and ran.count("a") >= 2
+
+
 def test_a_claim_knows_its_releases_and_each_simulation_is_there_for_each(book):
     pinned = cell('old = Airflow(version="3.1", now="2025-01-01")\nold.scheduler_down()')
     report = book.chapter(

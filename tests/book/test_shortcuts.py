@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 
-from dagclock.book import sidebar, walking
-from tests.book.books import DAG
+from dagclock.book import application, sidebar, walking
+from tests.book.books import DAG, TRUE
 
 PARTS = """\
 format: jb-book
@@ -36,6 +37,28 @@ def test_the_sidebar_is_the_themes(book, monkeypatch, contents):
     monkeypatch.setattr(sidebar, "_with_own_entry", lambda plain, file: asked.append(file))
     assert built() == ours
     assert "d.html" in asked
+
+
+def test_the_page_is_the_same_when_no_work_is_spared(book, monkeypatch):
+    marks = [
+        '"a"',
+        "it's",
+        "*a*'s",
+        "a -- b",
+        "a --- b",
+        "so...",
+        "so. . .",
+        r"\"a",
+        "`'a'`",
+        "plain",
+    ]
+    book.chapter(TRUE + "".join(f"\n{mark}\n\n- {mark}\n" for mark in marks))
+    assert not book.build().failures
+    ours = book.html()
+    assert "\u201ca\u201d" in ours
+    monkeypatch.setattr(application, "work_spared", nullcontext)
+    assert not book.build().failures
+    assert book.html() == ours
 
 
 @pytest.mark.parametrize("condition", [None, nodes.Text, nodes.Body, lambda node: len(node) == 1])

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from dagclock.cli import workers  # noqa: F401 - it says how a zone is pickled
+from dagclock import forks  # noqa: F401 - it says how a zone is pickled
 from dagclock.cli.batches import on_every_core
 from dagclock.dagfile import read_source
 from dagclock.model.instants import instant

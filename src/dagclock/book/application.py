@@ -19,8 +19,8 @@ from dagclock.book.imports import kernels_deferred
 from dagclock.book.page import book_report
 from dagclock.book.project import require_book
 from dagclock.book.report import Report
+from dagclock.book.spared import work_spared
 from dagclock.book.verdict import BookFailed
-from dagclock.book.walking import quick_walks
 from dagclock.book.whereabouts import repository
 from dagclock.errors import DagclockError
 
@@ -44,7 +44,7 @@ def opened_book(
     _forget_earlier_builds()
     repository()  # Sphinx would bury its objection to a bad address.
     try:
-        with writing_to(work), patch_docutils(None), docutils_namespace(), quick_walks():
+        with writing_to(work), patch_docutils(None), docutils_namespace(), work_spared():
             yield Sphinx(
                 srcdir=source,
                 confdir=None,

@@ -33,7 +33,7 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _MAP_OFFSET = 2
 
 
-@dataclass
+@dataclass(repr=False)  # Sphinx works out the `repr` of all that an event is given.
 class ShownCell:
     """What `CELL_EVENT` hands to its listeners, right after a cell that the page shows."""
 

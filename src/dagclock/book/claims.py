@@ -60,7 +60,8 @@ class Outcome:
 def compare(page: Page, text: str, line: int) -> Outcome:
     """Check `words <expression>` against the chapter as it now stands. Reports nothing."""
     before = page.session.recorder.stops
-    outcome = compare_in(page.session, text, line, with_evidence=True)
+    with page.session.surroundings():
+        outcome = compare_in(page.session, text, line, with_evidence=True)
     # It is judged only on the lines that it rests on. If it played anything, all must play along.
     lines = frozenset(RELEASES[name].major for name in outcome.releases)
     only_on = lines if lines and page.session.recorder.stops == before else None

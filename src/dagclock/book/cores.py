@@ -5,11 +5,11 @@ too much in cost for that, so here each process takes the next page as soon as i
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from logging import LogRecord
-from multiprocessing import current_process, get_context
+from multiprocessing import current_process
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
-from dagclock.book.forks import Fork, ForkFailed
+from dagclock.forks import Fork, ForkFailed, taking_turns
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -41,28 +41,25 @@ def _share(
     unpack: Callable[[T], None],
 ) -> None:
     """Each other process ends by packing what its pages have left, and this one unpacks it."""
-    taken = get_context("fork").Value("i", 0)
 
-    def work_through() -> Iterator[str]:
-        while True:
-            with taken.get_lock():
-                place, taken.value = taken.value, taken.value + 1
-            if place >= len(pages):
-                return
+    def work_through() -> list[str]:
+        done = []
+        for place in places:
             work(pages[place])
-            yield pages[place]
+            done.append(pages[place])
+        return done
 
     def work_elsewhere() -> tuple[T, list[LogRecord]]:
         collector = logging.LogCollector()
         with collector.collect():
-            packed = pack(list(work_through()))
+            packed = pack(work_through())
         logging.convert_serializable(collector.logs)
         return packed, collector.logs
 
-    with ExitStack() as exits:
+    with taking_turns(len(pages)) as places, ExitStack() as exits:
         count = processes_for(pages) - 1
         others = [exits.enter_context(closing(Fork(work_elsewhere))) for _ in range(count)]
-        list(work_through())
+        work_through()
         for other in others:
             try:
                 packed, warnings = other.result()

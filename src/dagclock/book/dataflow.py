@@ -1,6 +1,7 @@
 """Follows values through a chapter's names, to tell what each claim rests on."""
 
 import ast
+import builtins
 import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -27,6 +28,8 @@ _MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault"}
 # With these a cell can only spell out a constant, unless it reads a file.
 _CONSTANT_MAKERS = {*sys.stdlib_module_names, "pendulum", "dateutil"}
 _FILE_READERS = {"open", "read_text", "read_bytes", "run_path"}
+_GIVEN = {*vars(builtins), "display"}
+_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef)
 _SCOPES = (ast.Lambda, ast.FunctionDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -93,6 +96,25 @@ class Dataflow:
         """Whether it reads something that the chapter worked out, and did not merely spell."""
         names = _free_names(expression) - self._imported
         return any(self._of_name(name).computed for name in names)
+
+    def variables(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> frozenset[str]:
+        """Those that it reads or sets, itself or through a function. Imports are not variables."""
+        names = _free_names(code) - seen
+        functions = {name for name in names if isinstance(self._bodies.get(name), ast.FunctionDef)}
+        inner = (self.variables(self._bodies[name], seen | functions) for name in functions)
+        given = self._imported | (_GIVEN - self._origins.keys())
+        return _variables_set(code).union(names - functions - given, *inner)
+
+    def is_shared(self, statement: ast.stmt) -> bool:
+        """Whether any later cell may need it, though no variable ties them: an import, say."""
+        if isinstance(statement, ast.FunctionDef):
+            return not any(map(self.variables, [statement.args, *statement.decorator_list]))
+        return not (self.variables(statement) or self._bodies.keys() & _free_names(statement))
+
+    def reaches_beyond_variables(self, statement: ast.stmt) -> bool:
+        """Whether it imports or defines something on the way, or changes what is imported."""
+        defines = any(isinstance(binder, _DEFINITIONS) for _, binder in _bindings(statement))
+        return defines or not self._imported.isdisjoint(_changed(statement))
 
     def record(self, statement: ast.stmt, made: list[int]) -> None:
         """Note a statement that ran, and the simulations that it made."""
@@ -187,6 +209,13 @@ def _names_read(node: ast.AST) -> set[str]:
             elif isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
                 names.discard(inner.id)
     return names
+
+
+@_remembered
+def _variables_set(code: ast.AST) -> frozenset[str]:
+    bound = {name for name, binder in _binders(code) if not isinstance(binder, _DEFINITIONS)}
+    declared = (node.names for node in ast.walk(code) if isinstance(node, ast.Global))
+    return frozenset(bound.union(*declared))
 
 
 @_remembered

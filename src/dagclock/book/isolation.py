@@ -5,9 +5,12 @@ import faulthandler
 import os
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
+from typing import TypeVar
 
+T = TypeVar("T")
 _GRACE = 3
 _STDERR = 2
 
@@ -17,25 +20,37 @@ class TookTooLong(BaseException):
 
 
 class TimeLimit:
-    """Each `with` block gets this long. It has the process's alarm until `close`."""
+    """It has the process's alarm until `close`."""
 
     def __init__(self, seconds: float, *, may_hang: bool = True) -> None:
         self._seconds, self._may_hang = seconds, may_hang
+        self._may_stop = False
         self._previous = signal.signal(signal.SIGALRM, self._stop)
 
     def _stop(self, *_: object) -> None:
-        limit = f"{self._seconds:g} s (`execute.timeout` in _config.yml)"
-        raise TookTooLong(f"it was stopped after {limit}")
+        if self._may_stop:
+            limit = f"{self._seconds:g} s (`execute.timeout` in _config.yml)"
+            raise TookTooLong(f"it was stopped after {limit}")
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """What is `run` in the block gets the time between them."""
         signal.setitimer(signal.ITIMER_REAL, self._seconds, 0.1)  # Repeats, in case it is caught.
         if self._seconds and self._may_hang:
             # Code that never returns to Python cannot be stopped. This prints its line and exits.
             faulthandler.dump_traceback_later(self._seconds + _GRACE, exit=True, file=_STDERR)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+            signal.setitimer(signal.ITIMER_REAL, 0)
 
-    def __exit__(self, *_: object) -> None:
-        faulthandler.cancel_dump_traceback_later()
-        signal.setitimer(signal.ITIMER_REAL, 0)
+    def run(self, code: Callable[..., T], *given: object) -> T:
+        self._may_stop = True
+        try:
+            return code(*given)
+        finally:
+            self._may_stop = False
 
     def close(self) -> None:
         signal.signal(signal.SIGALRM, self._previous)
@@ -47,6 +62,7 @@ class ProcessState:
     def __init__(self) -> None:
         self._environment = dict(os.environ)
         self._path = list(sys.path)
+        self._streams = {"stdout": sys.stdout, "stderr": sys.stderr}
         self._attributes: dict[ModuleType | type, dict[str, object]] = {}
         self.watch([builtins])
 
@@ -54,6 +70,8 @@ class ProcessState:
         for value in imported:
             if isinstance(value, ModuleType | type) and value not in self._attributes:
                 self._attributes[value] = dict(vars(value))
+                if value is sys:  # A cell sees streams of its own, which must not be put back.
+                    self._attributes[sys] |= self._streams
 
     def restore(self) -> None:
         sys.path[:] = self._path

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from docutils import nodes
+from markupsafe import Markup, escape
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
-from sphinx.util.nodes import make_refnode
 
 from dagclock.book.elements import built_text, folded, spans
 from dagclock.book.page import book_report, current_page
@@ -23,9 +23,11 @@ from dagclock.timetables.cron_versions import NEWEST_CHECKED
 RECORD = "replayed.json"
 REPLAYED, NOT_REPLAYED = "replayed on real Airflow", "simulated, not yet replayed"
 _OTHER_BASES = {Basis.PREMISE: "read from what was put in", Basis.SIMULATOR: "the simulator alone"}
+_CODE = Markup('<code class="docutils literal notranslate">{}</code>')
+_LINK = Markup('<a class="reference {}" href="{}">{}</a>')
 _LIBRARIES = ("croniter", "pendulum", "tzdata")
 
-Cell = str | nodes.Node
+Cell = str  # Text, unless it is `Markup`.
 
 
 class Ledger:
@@ -33,6 +35,7 @@ class Ledger:
 
     def __init__(self, app: Sphinx, here: str, record: dict[str, Any]) -> None:
         self._app, self._here = app, here
+        self._addresses: dict[str, str] = {}
         self._report = book_report(app.env)
         self._replays: dict[str, dict[str, Any]] = record.get("releases", {})
         self._replayed = {
@@ -82,7 +85,7 @@ class Ledger:
         rows: list[Sequence[Cell]] = []
         for trial in self._report.trials:
             first = next(use for use in self._report.rule_uses if use.name == trial.name)
-            words = nodes.inline("", "", self._link(first), ids=[f"rule-{trial.name}"])
+            words = Markup('<span id="rule-{}">{}</span>').format(trial.name, self._link(first))
             replayed = {one.release for one in trial.sample if one.fingerprint in self._replayed}
             rows.append(
                 (
@@ -116,8 +119,8 @@ class Ledger:
         return [folded(title, _table(("Page", "Words"), rows), kind="ledger-page")]
 
     def cited(self) -> list[nodes.Node]:
-        def address(url: str) -> nodes.reference:
-            return nodes.reference("", url.removeprefix("https://"), refuri=url)
+        def address(url: str) -> Markup:
+            return _LINK.format("external", url, url.removeprefix("https://"))
 
         return self._statements("cite", "Source", address)
 
@@ -138,12 +141,12 @@ class Ledger:
         return "replayed on some of its releases" if brief else f"replayed on {as_words(done)} only"
 
     def _by_page(self, claims: Iterable[Claim], view: str) -> list[nodes.Node]:
-        def ids(page: str) -> list[str]:
-            return [f"{view}-{PurePosixPath(page).name}"]
+        def name(page: str) -> str:
+            return f"{view}-{PurePosixPath(page).name}"
 
         pages: dict[str, list[Sequence[Cell]]] = defaultdict(list)
         for claim in claims:
-            code = nodes.literal("", claim.expression)
+            code = _CODE.format(claim.expression)
             releases, standing = (
                 as_words(claim.releases) if claim.releases else "any",
                 self._standing(claim),
@@ -152,7 +155,7 @@ class Ledger:
         return [
             folded(
                 f"{self._title(page)} ({counted(len(rows), 'claim')})",
-                _table(("Words", "Expression", "Value", "Releases", "Rests on"), rows, ids(page)),
+                _table(("Words", "Expression", "Value", "Releases", "Rests on"), rows, name(page)),
                 kind="ledger-page",
             )
             for page, rows in pages.items()
@@ -171,9 +174,14 @@ class Ledger:
     def _title(self, page: str) -> str:
         return self._app.env.titles[page].astext()
 
-    def _link(self, entry: Claim | Statement | RuleUse) -> nodes.reference:
-        words = spans(entry.words)
-        return make_refnode(self._app.builder, self._here, entry.page, entry.anchor, words)
+    def _link(self, entry: Claim | Statement | RuleUse) -> Markup:
+        if entry.page not in self._addresses:
+            self._addresses[entry.page] = self._app.builder.get_relative_uri(self._here, entry.page)
+        words = Markup().join(
+            _CODE.format(part.astext()) if isinstance(part, nodes.literal) else part.astext()
+            for part in spans(entry.words)
+        )
+        return _LINK.format("internal", f"{self._addresses[entry.page]}#{entry.anchor}", words)
 
 
 _VIEWS = (
@@ -189,16 +197,17 @@ _VIEWS = (
 )
 
 
-def _table(
-    headings: Sequence[str], rows: Iterable[Sequence[Cell]], ids: Sequence[str] = ()
-) -> nodes.table:
-    def row(cells: Sequence[Cell]) -> nodes.row:
-        content = (nodes.Text(cell) if isinstance(cell, str) else cell for cell in cells)
-        return nodes.row("", *(nodes.entry("", nodes.paragraph("", "", one)) for one in content))
-
-    group = nodes.tgroup("", *(nodes.colspec(colwidth=1) for _ in headings), cols=len(headings))
-    group += [nodes.thead("", row(headings)), nodes.tbody("", *map(row, rows))]
-    return nodes.table("", group, classes=["colwidths-auto"], ids=list(ids))
+def _table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], name: str = "") -> nodes.raw:
+    """As the theme would write it. Thousands of cells would be slow to write as nodes."""
+    head = "".join(f'<th class="head"><p>{escape(heading)}</p></th>' for heading in headings)
+    cells = ("".join(f"<td><p>{escape(cell)}</p></td>" for cell in row) for row in rows)
+    body = "".join(f"<tr>{row}</tr>\n" for row in cells)
+    named = f' id="{escape(name)}"' if name else ""
+    html = (
+        f'<div class="pst-scrollable-table-container"><table class="table"{named}>'
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+    return nodes.raw("", html, format="html")
 
 
 class LedgerView(SphinxDirective):
@@ -223,8 +232,10 @@ class LedgerView(SphinxDirective):
 def _fill(app: Sphinx, doctree: nodes.document, here: str) -> None:
     if app.builder.name == "dummy":
         return
-    for place in [node for node in doctree.findall(built_text) if "view" in node]:
-        place += getattr(Ledger(app, here, place["record"]), place["view"])()
+    if places := [node for node in doctree.findall(built_text) if "view" in node]:
+        ledger = Ledger(app, here, places[0]["record"])
+        for place in places:
+            place += getattr(ledger, place["view"])()
 
 
 def setup(app: Sphinx) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from operator import methodcaller
 
 from docutils import nodes
 from nbformat import NotebookNode
@@ -64,7 +65,8 @@ def check_elsewhere(
     usual = None if _UNSEEN.intersection(tags) else _gist(run.outputs)
     should_raise = "raises-exception" in tags
     reruns = page.rerun(
-        partial(_rerun, source=source, line=line, should_raise=should_raise, usual=usual)
+        partial(_rerun, source=source, line=line, should_raise=should_raise, usual=usual),
+        otherwise=methodcaller("run", source, line, only=run.shared),
     )
     # A failure of the first run is reported on the spot.
     first = CellRerun(Result(spoilt=True) if run.failure else _result(run))

@@ -17,6 +17,7 @@ from dagclock.book.report import PageSimulation, Report
 from dagclock.book.reruns import FIRST_RUN, Reruns, RerunStep, Worker
 from dagclock.book.session import Session
 from dagclock.book.source import PageText
+from dagclock.forks import ForkFailed
 
 if TYPE_CHECKING:
     from dagclock.book.marks import ReleaseMark
@@ -65,23 +66,28 @@ class Page:
         logger.warning("%s", message, location=(self.name, line), extra=extra)
 
     def rerun(
-        self, job: Callable[[Session], T], only_on: frozenset[int] | None = None
+        self,
+        job: Callable[[Session], T],
+        only_on: frozenset[int] | None = None,
+        otherwise: Callable[[Session], object] | None = None,
     ) -> dict[str, T]:
-        """Have each rerun do this next. `end_runs` fills in the results, by the rerun's name."""
-        lines = frozenset(self.session.recorder.lines)
-        self._reruns.send(RerunStep(self.path, self._seconds, job, lines, only_on))
+        """Have the reruns do what the first run just has. `end_runs` fills in their results."""
+        footprint = self.session.take_footprint()
+        self._reruns.send(RerunStep(self.path, self._seconds, job, footprint, only_on, otherwise))
         results: dict[str, T] = {}
         self._awaited.append(results)
         return results
 
     def end_runs(self) -> None:
         """Wait for the reruns, and gather the simulations of every run."""
-        elsewhere = self.rerun(methodcaller("finished", self.name))
         first = self.session.finished(self.name)
-        answers = self._reruns.end_page()
-        if answers is None:
-            self.fail(None, "the process that checks the older releases has died")
-        for run, results in (answers or {}).items():
+        elsewhere = self.rerun(methodcaller("finished", self.name))
+        try:
+            answers = self._reruns.end_page()
+        except ForkFailed as fate:
+            answers = {}
+            self.fail(None, f"the process that checks the older releases {fate}")
+        for run, results in answers.items():
             for awaited, result in zip(self._awaited, results, strict=True):
                 if result is not None:
                     awaited[run] = result

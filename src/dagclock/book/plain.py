@@ -16,6 +16,7 @@ from dagclock.book.statements import citation
 from dagclock.book.whereabouts import how_to_install
 
 _BLOCKS = MarkdownIt().use(colon_fence_plugin).disable("inline")
+_FENCE = re.compile("```|:::|~~~")
 _ROLE = re.compile(r"\{(?P<name>[\w:-]+)\}(?P<ticks>`+)(?P<text>.+?)(?P=ticks)", re.DOTALL)
 _INNER_LINK = re.compile(r"\[([^\[\]]*)\]\((?![a-z]+:)([^()\s]*)\)")
 _TARGET_OR_COMMENT = re.compile(r"^(?:\([\w-]+\)=|%.*)$\n?", re.MULTILINE)
@@ -31,7 +32,7 @@ class Plain:
 
     def markdown(self, text: str) -> str:
         lines, pieces, done = text.split("\n"), [], 0
-        for token in _BLOCKS.parse(text):
+        for token in _BLOCKS.parse(text) if _FENCE.search(text) else ():
             if token.type not in ("fence", "colon_fence") or not token.map:
                 continue
             start, end = token.map

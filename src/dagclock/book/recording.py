@@ -50,7 +50,14 @@ class Recording:
     @property
     def fingerprint(self) -> str:
         """Changes with the scenario, with any result, and with the Airflow release."""
-        text = json.dumps([self.airflow.release.version, self.as_json()], sort_keys=True)
+        news: list[dict[str, Any]] = []
+        before: list[dict[str, Any]] = []
+        for checkpoint in self.checkpoints:  # To write out each run at each would take long.
+            runs = checkpoint["runs"]
+            changed = [(n, run) for n, run in enumerate(runs) if [run] != before[n : n + 1]]
+            news.append(checkpoint | {"runs": changed})
+            before = runs
+        text = json.dumps([self.airflow.release.version, self.as_json() | {"checkpoints": news}])
         return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
@@ -62,7 +69,7 @@ class Recorder:
 
     def __init__(self, lineup: dict[int, Release] = NEWEST) -> None:
         self.recordings: list[Recording] = []
-        self.lines: set[int] = set()  # Those asked for as a whole, by `version=2` or `version=3`.
+        self.lines: list[int] = []  # Each that is asked for as a whole, as by `version=2`.
         self.stops = 0  # How often any of them has been made, acted on or run.
         self._lineup = lineup
         self.places: dict[Airflow, int] = {}  # In `recordings`.
@@ -70,7 +77,7 @@ class Recorder:
     def release_for(self, version: int | str) -> Release:
         release = release_named(version, self._lineup)
         if str(version).strip() == str(release.major):
-            self.lines.add(release.major)
+            self.lines.append(release.major)
         return release
 
     def stopped(self, airflow: Airflow) -> None:

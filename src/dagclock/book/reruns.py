@@ -5,8 +5,6 @@ are a small part of a build, so running them again costs little more than replay
 would, and it also covers what a scenario's runs do not show, such as a reason or a default.
 """
 
-import os
-import traceback
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -15,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from dagclock.book.session import Session
+from dagclock.book.ties import Footprint, lines_tied_to
+from dagclock.forks import Fork, ForkFailed
 from dagclock.model.release import NEWEST, RELEASES, Release
 
 FIRST_RUN = ""  # In place of a rerun's name: the run on the newest releases, which the page shows.
@@ -40,19 +40,43 @@ class RerunStep:
     page: Path
     seconds: float
     job: Callable[[Session], Any]
-    lines: frozenset[int]  # Those that the page has asked for so far. The others need no rerun.
+    footprint: Footprint
     only_on: frozenset[int] | None = None  # The reruns of other lines pass over it.
+    otherwise: Callable[[Session], object] | None = None  # For those that it has no tie to.
 
-    def take(self, run: str, session: Session) -> Any:
-        is_needed = self.only_on is None or RELEASES[run].major in self.only_on
-        return self.job(session) if is_needed else None
 
-    @property
-    def runs(self) -> list[str]:
-        return [run for run in older_releases() if RELEASES[run].major in self.lines]
+class _Sessions:
+    """The reruns of one page. Each has a result for every step so far: None if it passed."""
 
-    def session_for(self, run: str) -> Session:
-        return Session(self.page, self.seconds, rerun_on=lineup(run))
+    def __init__(self) -> None:
+        self.results: dict[str, list[Any]] = {}
+        self._sessions: dict[str, Session] = {}
+        self._exits = ExitStack()
+        self._ties: list[frozenset[int]] = []
+
+    def catch_up(self, steps: list[RerunStep]) -> None:
+        ties = lines_tied_to(step.footprint for step in steps)
+        if ties[: len(self._ties)] != self._ties:  # A new step has tied in one that is over.
+            self.close()
+            self.results, self._sessions = {}, {}
+        self._ties = ties
+        for run in older_releases():
+            if any(RELEASES[run].major in lines for lines in ties):
+                self._catch_up_on(run, steps)
+
+    def _catch_up_on(self, run: str, steps: list[RerunStep]) -> None:
+        if run not in self._sessions:
+            session = Session(steps[0].page, steps[0].seconds, rerun_on=lineup(run))
+            self._sessions[run], self.results[run] = self._exits.enter_context(closing(session)), []
+        session, results, line = self._sessions[run], self.results[run], RELEASES[run].major
+        for step, lines in list(zip(steps, self._ties, strict=True))[len(results) :]:
+            if line not in lines and step.otherwise:
+                step.otherwise(session)
+            is_due = line in lines and (step.only_on is None or line in step.only_on)
+            results.append(step.job(session) if is_due else None)
+
+    def close(self) -> None:
+        self._exits.close()
 
 
 class Reruns:
@@ -64,14 +88,12 @@ class Reruns:
     def send(self, step: RerunStep) -> None:
         self._steps.append(step)
 
-    def end_page(self) -> dict[str, list[Any]] | None:
-        """By rerun, the result of each step. None if the process that ran them has died."""
+    def end_page(self) -> dict[str, list[Any]]:
+        """By rerun, the result of each step. Raises `ForkFailed` if their process is gone."""
         steps, self._steps = self._steps, []
-        results = {}
-        for run in steps[-1].runs:
-            with closing(steps[-1].session_for(run)) as session:
-                results[run] = [step.take(run, session) for step in steps]
-        return results
+        with closing(_Sessions()) as reruns:
+            reruns.catch_up(steps)
+        return reruns.results
 
     def stop(self) -> None:
         pass
@@ -82,49 +104,41 @@ class Worker(Reruns):
 
     def __init__(self) -> None:
         self._pipe, theirs = Pipe()
-        # Not a `multiprocessing.Process`, which a build under `serve` may not start.
-        self._pid = os.fork()
-        if not self._pid:
-            try:
-                self._pipe.close()
-                _serve(theirs)
-            except (EOFError, ConnectionError):  # The build is over.
-                pass
-            except Exception:
-                traceback.print_exc()
-            finally:
-                os._exit(0)
+
+        def serve() -> None:
+            self._pipe.close()
+            with suppress(EOFError, ConnectionError):  # The build is over.
+                while True:
+                    theirs.send(_follow_page(theirs))
+
+        self._fork = Fork(serve)
         theirs.close()
 
     def send(self, step: RerunStep) -> None:
         with suppress(ConnectionError):  # `end_page` tells of it.
             self._pipe.send(step)
 
-    def end_page(self) -> dict[str, list[Any]] | None:
+    def end_page(self) -> dict[str, list[Any]]:
         try:
             self._pipe.send(None)
             results: dict[str, list[Any]] = self._pipe.recv()
         except (EOFError, ConnectionError):
-            return None
+            self._fork.result()
+            raise ForkFailed("has ended") from None
         return results
 
     def stop(self) -> None:
         self._pipe.close()
-        os.waitpid(self._pid, 0)
+        self._fork.close()
 
 
-def _serve(pipe: Connection) -> None:
-    while True:
-        steps: list[RerunStep] = []
-        sessions: dict[str, Session] = {}
-        results: dict[str, list[Any]] = {}
-        with ExitStack() as exits:
-            while step := pipe.recv():
-                steps.append(step)
-                for run in step.runs:
-                    if run not in sessions:
-                        session = step.session_for(run)
-                        sessions[run], results[run] = exits.enter_context(closing(session)), []
-                    due = steps[len(results[run]) :]
-                    results[run] += [one.take(run, sessions[run]) for one in due]
-            pipe.send(results)
+def _follow_page(pipe: Connection) -> dict[str, list[Any]]:
+    """None ends a page."""
+    steps: list[RerunStep] = []
+    with closing(_Sessions()) as reruns:
+        while step := pipe.recv():
+            steps.append(step)
+            if not pipe.poll():
+                reruns.catch_up(steps)
+        reruns.catch_up(steps)
+    return reruns.results

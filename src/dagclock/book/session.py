@@ -5,7 +5,15 @@ import io
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    chdir,
+    contextmanager,
+    nullcontext,
+    redirect_stderr,
+    redirect_stdout,
+)
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -15,6 +23,7 @@ from typing import Any, TypeVar
 
 from IPython.core.formatters import DisplayFormatter
 from IPython.display import display
+from IPython.lib.pretty import pretty
 from nbformat import NotebookNode
 
 from dagclock.airflow import Airflow
@@ -22,6 +31,7 @@ from dagclock.book.dataflow import Dataflow, Provenance, with_simulations
 from dagclock.book.isolation import ProcessState, TimeLimit, TookTooLong
 from dagclock.book.recording import Recorder, Recording, recording
 from dagclock.book.report import PageSimulation
+from dagclock.book.ties import Footprint
 from dagclock.model.release import NEWEST, Release
 
 T = TypeVar("T")
@@ -48,15 +58,16 @@ class CellRun:
     failure: CodeFailed | None = None
     raised: bool = False  # As it was meant to.
     spoilt: bool = False  # Some of it was left out, since it rests on a cell that failed.
+    shared: list[int] = field(default_factory=list)  # Statements that any later cell may need.
 
 
 class _Stream(io.TextIOBase):
-    def __init__(self, name: str, outputs: list[NotebookNode]) -> None:
-        self._name, self._outputs = name, outputs
+    def __init__(self, name: str, keep: Callable[[NotebookNode], None]) -> None:
+        self._name, self._keep = name, keep
 
     def write(self, text: str) -> int:
         if text:
-            self._outputs.append(_output("stream", name=self._name, text=text))
+            self._keep(_output("stream", name=self._name, text=text))
         return len(text)
 
 
@@ -69,10 +80,10 @@ def _formatter() -> Any:
     return DisplayFormatter()
 
 
-def _formatted(value: object, *, only_text: bool = False) -> dict[str, Any]:
+def _formatted(value: object) -> dict[str, Any]:
     # Without a shell, IPython prints the error of a `_repr_*_` method and carries on.
     with redirect_stderr(io.StringIO()) as errors:
-        data, metadata = _formatter().format(value, include=["text/plain"] if only_text else None)
+        data, metadata = _formatter().format(value)
     if "Traceback" in errors.getvalue():
         raise RuntimeError(f"cannot show it: {errors.getvalue().splitlines()[-1]}")
     return {"data": data, "metadata": metadata}
@@ -119,6 +130,7 @@ class Session:
         self._names |= {test.__name__: _of_something(test) for test in (all, any)}
         self._outputs: list[NotebookNode] = []
         self._undressed: list[tuple[NotebookNode, object]] = []
+        self._is_surrounded = False
         self._flow = Dataflow()
         self._snapshot = ProcessState()
         self._exits = ExitStack()
@@ -129,10 +141,20 @@ class Session:
         self.recorder = Recorder(rerun_on or NEWEST)
         self.simulations = self.recorder.recordings
         self.lines: list[int] = []  # Where each simulation was made.
+        self._variables: set[str] = set()  # Touched since the last footprint.
+        self._lines_taken = 0
+
+    def take_footprint(self) -> Footprint:
+        """Of all that has been run since the last one was taken."""
+        lines = frozenset(self.recorder.lines[self._lines_taken :])
+        variables, self._variables = frozenset(self._variables), set()
+        self._lines_taken = len(self.recorder.lines)
+        return Footprint(variables, lines)
 
     def finished(self, page: str) -> list[PageSimulation]:
         """Its simulations, at the chapter's end. What it did to the process is undone."""
         self._snapshot.restore()
+        self._lines_taken = 0  # Every rerun has its own to hand over.
         return [
             PageSimulation(page, line, made.fingerprint, made.as_json())
             for made, line in zip(self.simulations, self.lines, strict=True)
@@ -141,8 +163,10 @@ class Session:
     def close(self) -> None:
         self._exits.close()
 
-    def run(self, source: str, line: int, *, should_raise: bool = False) -> CellRun:
-        """Run a cell whose code starts at this line of the chapter."""
+    def run(
+        self, source: str, line: int, *, should_raise: bool = False, only: list[int] | None = None
+    ) -> CellRun:
+        """Run a cell whose code starts at this line of the chapter, or `only` some statements."""
         run = CellRun()
         self._outputs, self._undressed = run.outputs, []
         try:
@@ -150,8 +174,9 @@ class Session:
         except SyntaxError as error:
             run.failure = CodeFailed(f"SyntaxError: {error.msg}", line + (error.lineno or 1) - 1)
             return run
-        with self._surroundings():
-            self._run_statements(run, cell.body, not _SILENCED.search(source), should_raise)
+        statements = cell.body if only is None else [cell.body[index] for index in only]
+        with self.surroundings():
+            self._run_statements(run, statements, not _SILENCED.search(source), should_raise)
         if should_raise and not (run.failure or run.raised):
             run.failure = CodeFailed("it is tagged raises-exception, and raised nothing", line)
         return run
@@ -160,7 +185,9 @@ class Session:
         self, run: CellRun, statements: list[ast.stmt], shows_last: bool, should_raise: bool
     ) -> None:
         touched: set[int] = set()
-        for statement in statements:
+        for index, statement in enumerate(statements):
+            if not self._is_rerun:
+                self._note_ties(run, index, statement)
             origin = self._flow.origin(statement)
             if run.failure or origin.spoilt:
                 run.spoilt = True
@@ -181,6 +208,14 @@ class Session:
                 touched.update(origin.simulations, made)
         run.simulations = [self.simulations[index] for index in sorted(touched)]
 
+    def _note_ties(self, run: CellRun, index: int, statement: ast.stmt) -> None:
+        if self._flow.is_shared(statement):
+            run.shared.append(index)
+            return
+        self._variables |= self._flow.variables(statement)
+        if self._flow.reaches_beyond_variables(statement):
+            self.recorder.lines += NEWEST
+
     def evaluate(self, expression: str, line: int) -> tuple[object, Provenance]:
         """An expression's value now. Raises `CodeFailed`, also if it could only be a constant."""
         try:
@@ -188,10 +223,12 @@ class Session:
         except SyntaxError as error:
             raise CodeFailed(f"SyntaxError: {error.msg}") from None
         origin = self._flow.origin(tree)
+        if not self._is_rerun:
+            self._variables |= self._flow.variables(tree)
         if origin.spoilt:
             raise Spoilt
         self._outputs = []
-        with self._surroundings():
+        with self.surroundings():
             value, made = self._attempt(line, self._value_of, tree.body, "<claim>")
         if not self._flow.names_a_variable(tree):
             raise CodeFailed(
@@ -227,35 +264,46 @@ class Session:
             self._show("display_data", value)
 
     def _show(self, kind: str, value: object, **fields: object) -> None:
-        output = _output(kind, **fields, **_formatted(value, only_text=self._is_rerun))
+        forms = {"data": {"text/plain": pretty(value)}} if self._is_rerun else _formatted(value)
+        output = _output(kind, **fields, **forms)
         self._outputs.append(output)
         self._undressed.append((output, value))
 
     def dress(self, run: CellRun, line: int) -> None:
         """Give the outputs of the cell that has just run all their forms, such as HTML."""
         try:
-            with self._surroundings():
+            with self.surroundings():
                 for output, value in self._undressed:
                     output.update(self._attempt(line, _formatted, value)[0])
         except CodeFailed as failure:
             run.failure = failure
 
+    def surroundings(self) -> AbstractContextManager[object]:
+        """Those of a chapter's code. Setting them up once for many steps saves time."""
+        return nullcontext() if self._is_surrounded else self._surrounded()
+
     @contextmanager
-    def _surroundings(self) -> Iterator[None]:
-        """Those of a chapter's code."""
+    def _surrounded(self) -> Iterator[None]:
         with (
             chdir(self._folder),
-            redirect_stdout(_Stream("stdout", self._outputs)),
-            redirect_stderr(_Stream("stderr", self._outputs)),
+            redirect_stdout(_Stream("stdout", self._write)),
+            redirect_stderr(_Stream("stderr", self._write)),
             recording(self.recorder),
+            self._limit.counting(),
         ):
-            yield
+            self._is_surrounded = True
+            try:
+                yield
+            finally:
+                self._is_surrounded = False
+
+    def _write(self, output: NotebookNode) -> None:
+        self._outputs.append(output)
 
     def _attempt(self, line: int, code: Callable[..., T], *given: object) -> tuple[T, list[int]]:
         """What some of a chapter's code returns, and the simulations that it has made."""
         try:
-            with self._limit:
-                value = code(*given)
+            value = self._limit.run(code, *given)
         except (Exception, SystemExit, TookTooLong) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno or line for frame in frames if frame.filename == self._file]

@@ -4,7 +4,6 @@ That of docutils starts a generator for every node. This visits the same nodes i
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from docutils.nodes import Node
@@ -31,12 +30,3 @@ def _walk(root: Node, kind: type) -> Iterator[Node]:
                 break
         else:
             levels.pop()
-
-
-@contextmanager
-def quick_walks() -> Iterator[None]:
-    Node.findall = findall  # type: ignore[assignment, method-assign]
-    try:
-        yield
-    finally:
-        Node.findall = _theirs  # type: ignore[assignment, method-assign]

@@ -3,9 +3,9 @@
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from typing import BinaryIO, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -13,7 +13,6 @@ R = TypeVar("R")
 MANY = 50
 # Fewer than this are done before a process could be started for them.
 LEAST_FOR_A_CORE = 12
-MOST_BATCHES = 256  # So that one byte names a batch.
 
 
 def with_progress(items: Iterable[T], total: int, doing: str, cores: int = 1) -> Iterable[T]:
@@ -37,32 +36,17 @@ def on_every_core(
     cores = min(os.cpu_count() or 1, len(items) // least)
     if cores < 2 or not hasattr(os, "fork"):
         return list(with_progress(map(job, items), len(items), doing))
-    from dagclock.cli.workers import Worker
+    from dagclock.forks import Fork, ForkFailed, taking_turns
 
     gc.freeze()  # Or a collection in a worker would copy every page of memory.
-    with _batches(min(len(items), MOST_BATCHES)) as batches:
-
-        def share() -> Iterator[tuple[int, R]]:
-            while batch := batches.read(1):
-                for index in range(batch[0], len(items), MOST_BATCHES):
-                    yield index, job(items[index])
-
-        workers: list[Worker[tuple[int, R]]] = []
-        with suppress(OSError):  # No more processes are allowed.
-            workers += (Worker(share) for _ in range(cores - 1))
-        try:
-            results = dict(with_progress(share(), len(items), doing, cores))
-            for worker in workers:
-                results.update(worker.results())
-        finally:
-            for worker in workers:
-                worker.stop()
+    with taking_turns(len(items)) as places, ExitStack() as exits:
+        share = ((place, job(items[place])) for place in places)
+        workers: list[Fork[dict[int, R]]] = []
+        with suppress(OSError):  # No more processes are allowed, or there is no room for answers.
+            for _ in range(cores - 1):
+                workers.append(exits.enter_context(closing(Fork(lambda: dict(share)))))
+        results = dict(with_progress(share, len(items), doing, cores))
+        for worker in workers:
+            with suppress(ForkFailed):
+                results.update(worker.result())
     return [results[n] if n in results else job(item) for n, item in enumerate(items)]
-
-
-def _batches(count: int) -> BinaryIO:
-    """A pipe from which each process takes the number of its next batch."""
-    reading, writing = os.pipe()
-    with os.fdopen(writing, "wb") as pipe:
-        pipe.write(bytes(range(count)))
-    return os.fdopen(reading, "rb", buffering=0)

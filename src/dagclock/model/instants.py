@@ -156,8 +156,8 @@ def spell(value: datetime, tz: tzinfo = UTC) -> str:
     'Wed 2025-01-01 09:00 CET'
     """
     local = to_utc(value).astimezone(tz)
-    seconds = f":{local:%S}" if local.second else ""
-    return f"{WEEKDAYS[local.weekday()]} {local:%Y-%m-%d %H:%M}{seconds} {local.tzname()}"
+    clock = local.time().isoformat("seconds" if local.second else "minutes")
+    return f"{WEEKDAYS[local.weekday()]} {local.date()} {clock} {local.tzname()}"
 
 
 def offset_changes(tz: tzinfo, start: datetime, end: datetime) -> list[datetime]:

@@ -75,6 +75,7 @@ def sentences(text: str) -> list[slice]:
     return [slice(*ends) for ends in pairwise([0, *stops, len(text)])]
 
 
+@lru_cache(1024)
 def asserted(text: str, find: Finder[T]) -> list[Said[T]]:
     """What the text names, other than for comparison."""
     return [said for said in find(text) if not _COMPARED.search(text[: said.start][-40:])]

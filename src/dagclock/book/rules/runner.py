@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import dagclock
-from dagclock.book.forks import Fork, ForkFailed
 from dagclock.book.isolation import TimeLimit, TookTooLong
 from dagclock.book.report import Failure, Trial
 from dagclock.book.source import ROLE, split_role
 from dagclock.errors import DagclockError
+from dagclock.forks import Fork, ForkFailed
 
 FOLDER = Path("book/rules")
 EFFORT_VARIABLE = "DAGCLOCK_STORIES"
@@ -57,10 +57,14 @@ class Runner:
             # Only this process pays for importing Hypothesis.
             from dagclock.book.rules.trials import Trials, failure_of, load_rules
 
+            def try_them() -> Results:
+                rules = [rule for name, rule in load_rules(folder).items() if name in names]
+                return Trials(folder, self._effort).run(rules)
+
+            limit = TimeLimit(_SECONDS * self._effort)
             try:
-                with TimeLimit(_SECONDS * self._effort):
-                    rules = [rule for name, rule in load_rules(folder).items() if name in names]
-                    return Trials(folder, self._effort).run(rules)
+                with limit.counting():
+                    return limit.run(try_them)
             except (Exception, TookTooLong) as error:
                 return failure_of(error, folder)
 

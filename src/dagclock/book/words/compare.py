@@ -20,6 +20,7 @@ _NOTHING = re.compile(
     r"none|nothing|never|null|undefined|empty|not set|(?:no|without(?: an?)?)(?: [a-z_]+){0,2}",
     re.IGNORECASE,
 )
+_LONGEST = 300
 _BETWEEN_ITEMS = re.compile(r",? (?:and then|and|then|or) |[,;] ")
 _BETWEEN_ENDS = re.compile(r" (?:to|until) | ?[\N{EN DASH}\N{RIGHTWARDS ARROW}] ?")
 
@@ -171,7 +172,8 @@ def show(value: object) -> str:
             return f"[{_abridged([show(item) for item in value])}]"
         case set() | frozenset():
             return f"{{{_abridged(sorted(show(item) for item in value))}}}"
-    return shorten(repr(value), 300)
+    text = " ".join(repr(value).split())
+    return text if len(text) <= _LONGEST else shorten(text, _LONGEST)
 
 
 def _abridged(items: list[str], most: int = 12) -> str:

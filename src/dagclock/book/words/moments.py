@@ -128,9 +128,14 @@ def moment_matches(words: str, value: date | time) -> bool:
     )
 
 
+@lru_cache(256)  # Each rerun asks again.
+def _has_a_clock_time(words: str) -> bool:
+    return bool(re.search(CLOCK, words, re.IGNORECASE))
+
+
 def clock_zones(words: str, value: object) -> list[list[str]]:
     """If the words give a clock time: for each instant in the value, the names of its zone."""
-    if not re.search(CLOCK, words, re.IGNORECASE):
+    if not _has_a_clock_time(words):
         return []
     return [names for moment in instants_in(value) if (names := zone_spellings(moment))]
 

@@ -11,7 +11,7 @@ _ONE = rf"(?:{_MINOR}|[23](?:\.x)?)(?!\w|[.,:]\d)"
 _UNIT_FOLLOWS = r"(?![- ](?:second|minute|hour|day|week|month|year|time)s?\b)"
 _NAME = re.compile(
     r"\b(?:(?P<bound>before|until|up to|from|since|after) )?"
-    rf"(?:(?:Airflow|version|release)s? |v(?=[23])|(?<![\w.#/-])(?<!Python )(?={_MINOR})"
+    rf"(?:(?:Airflow|version|release)s? |(?<!/)v(?=[23])|(?<![\w.#/-])(?<!Python )(?={_MINOR})"
     r"|(?:(?<=\bin )|(?<=\bon ))(?=[23](?:[,.;:)]\B|$| (?:it|the|an?|and|but|there|say)\b)))"
     rf"(?P<names>{_ONE}(?:(?:,| and| or| to) (?:Airflow )?{_ONE})*){_UNIT_FOLLOWS}"
     r"(?P<tail>\+| (?:or|and) (?:later|newer|earlier|older)\b| onwards?\b)?"
@@ -40,6 +40,8 @@ def version_names(text: str) -> Iterator[VersionName]:
 
     >>> [sorted(n.releases) or sorted(n.lines) for n in version_names("Airflow 2; before 3.2")]
     [[2], ['3.0', '3.1']]
+    >>> list(version_names("/api/v2/assets"))
+    []
     """
     for found in _NAME.finditer(text):
         if found["all"]:

@@ -1,15 +1,25 @@
 """Work that a copy of this process does meanwhile."""
 
+import copyreg
 import os
 import pickle
 import signal
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import Generic, TypeVar
 
+import pendulum
+
+from dagclock.model.instants import zone
+
 T = TypeVar("T")
+_MOST_BATCHES = 256  # So that one byte names a batch.
 _RAISED = 70  # The exit status that says that the answer is an error's message.
+
+# A zone is compared by identity, and one that was read from a file cannot be pickled.
+copyreg.pickle(pendulum.Timezone, lambda tz: (zone, (tz.name,)))
 
 
 class ForkFailed(Exception):
@@ -24,6 +34,7 @@ class Fork(Generic[T]):
 
     def __init__(self, work: Callable[[], T]) -> None:
         self._answer = TemporaryFile()  # noqa: SIM115 - `close` closes it.
+        self._status = 0
         self._pid = os.fork()
         if self._pid:
             return
@@ -42,13 +53,14 @@ class Fork(Generic[T]):
 
     def result(self) -> T:
         """Waits. Raises `ForkFailed`, with what has become of the process."""
-        pid, self._pid = self._pid, 0
-        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        if pid := self._pid:
+            self._pid = 0
+            self._status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         self._answer.seek(0)
         answer = self._answer.read()
-        if status == _RAISED:
+        if self._status == _RAISED:
             raise ForkFailed(f"has failed: {answer.decode().strip()}")
-        if status or not answer:
+        if self._status or not answer:
             raise ForkFailed("has died")
         result: T = pickle.loads(answer)
         return result
@@ -59,3 +71,14 @@ class Fork(Generic[T]):
             os.waitpid(self._pid, 0)
             self._pid = 0
         self._answer.close()
+
+
+@contextmanager
+def taking_turns(count: int) -> Iterator[Iterator[int]]:
+    """Numbers below `count`. Of the processes forked in the block, only one gets each."""
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(bytes(range(min(count, _MOST_BATCHES))))
+    with os.fdopen(reading, "rb", buffering=0) as pipe:
+        batches = iter(lambda: pipe.read(1), b"")
+        yield (number for batch in batches for number in range(batch[0], count, _MOST_BATCHES))
