@@ -66,6 +66,8 @@ def catchup_makes_every_run(story):
     this morning's run is the last of them
 
     you get more runs
+
+    only when the DAG has fewer active ones than `max_active_runs`
     """
     dag = story.airflow.dag("job")
     if dag.catchup and not story.end:
@@ -105,6 +107,8 @@ def no_catchup_makes_the_latest_run(story):
     skipped
 
     or it may skip the intervals that have already closed
+
+    on the spot
     """
     if not story.airflow.dag("job").catchup and not story.end:
         for step in story.did("unpause"):
@@ -261,10 +265,14 @@ def an_ended_dag_stays_on(story):
 
 @rule(one_pause, on=3)
 def airflow_3_makes_up_a_passed_tick(story):
-    """would start one now"""
+    """would start one now
+
+    would start one now, for the tick that has passed
+    """
     step = story.did("unpause")[0]
     if story.timetable == "plain" and not story.end:
-        yield bool(step.made) == bool(story.cron.ticks(story.start, step.now))
+        passed = story.cron.ticks(story.start, step.now)
+        yield step.made.each("logical_date")[-1:] == passed[-1:]
 
 
 @rule(one_pause, about="interval timetable")
@@ -282,3 +290,17 @@ def a_pause_drops_nothing(story):
     if story.airflow.dag("job").catchup and not story.end:
         step = story.did("unpause")[-1]
         yield step.runs.each("logical_date") == dates_due(story, step.now)
+
+
+@rule(one_pause)
+def catchup_decides_on_missed_ticks(story):
+    """What Airflow does about them
+
+    today's stock under every old date
+    """
+    step = story.did("unpause")[0]
+    missed = dates_due(story, step.now)
+    if len(missed) > 1 and not story.end:
+        wanted = missed if story.airflow.dag("job").catchup else missed[-1:]
+        yield step.made.each("logical_date") == wanted
+        yield set(step.made.each("started_at")) == {step.now}

@@ -2,7 +2,7 @@
 
 from dagclock.book.rules import rule
 
-from .stories import WEEK, has_intervals, no_schedule, one_pause
+from .stories import WEEK, has_intervals, mishaps, no_schedule, one_pause
 
 
 def on_time(story):
@@ -19,9 +19,18 @@ def runs_fall_due_on_ticks(story):
     both versions the same ticks
 
     ignores that
+
+    how often to make a run
+
+    marks instants on the calendar
+
+    an instant that a schedule marks
     """
     for run in story.runs:
         yield bool(story.cron.ticks(run.run_after, run.run_after))
+    for step in story.did("wait"):
+        if due := step.made.each("run_after"):
+            yield due == story.cron.ticks(due[0], due[-1])
 
 
 @rule(one_pause)
@@ -154,8 +163,21 @@ def airflow_2_skips_the_first_tick(story):
 
 @rule(one_pause)
 def start_date_plus_the_schedule(story):
-    """runs wait for intervals, `start_date` is on a tick"""
+    """runs wait for intervals, `start_date` is on a tick, and no run is
+    skipped
+    """
     first, second = story.cron.ticks(story.start, story.start + 2 * WEEK)[:2]
     if story.runs and story.runs[0].logical_date == first:
         holds = story.runs[0].run_after == story.start + (second - first)
         yield holds == (has_intervals(story) and first == story.start)
+    elif story.runs and has_intervals(story):
+        yield story.runs[0].run_after > story.start + (second - first)
+
+
+@rule(mishaps)
+def runs_are_shown_in_utc(story):
+    """are in UTC unless they say otherwise"""
+    for run in story.runs:
+        yield not run.run_after.utcoffset()
+    for run in story.runs.in_zone("Australia/Sydney"):
+        yield bool(run.run_after.utcoffset())

@@ -4,7 +4,8 @@ from datetime import UTC
 
 from dagclock.book.rules import rule
 
-from .stories import backlog, has_intervals, mishaps, one_pause
+from .by_hand import by_hand
+from .stories import DAY, backlog, has_intervals, mishaps, one_pause
 
 
 @rule(mishaps, backlog)
@@ -18,6 +19,8 @@ def no_run_starts_before_it_is_due(story):
     at which a run is due
 
     when it is due
+
+    `run_after`, the tick at which a run is due
     """
     for run in story.runs:
         if run.started_at:
@@ -85,6 +88,8 @@ def interval_timetable_fires_at_the_end(story):
     waits for the next tick to close it
 
     The interval has not closed
+
+    Process the day
     """
     if has_intervals(story):
         for run in story.runs:
@@ -120,6 +125,8 @@ def trigger_timetable_fires_on_the_tick(story):
     with no `interval`
 
     finds no rows
+
+    Do this now
     """
     if not has_intervals(story):
         for run in story.runs:
@@ -171,6 +178,10 @@ def named_timetable_is_obeyed(story):
     only the *default* differs
 
     now waits as Airflow 2 did
+
+    two to choose from
+
+    naming the timetable
     """
     if story.timetable != "plain":
         yield has_intervals(story) == (story.timetable == "interval")
@@ -203,9 +214,12 @@ def id_holds_run_after(story):
     """from `run_after`
 
     the end of the interval
+
+    from `run_after`, which shows once a run has an interval
     """
     for run in story.runs:
         yield run.run_id == f"scheduled__{run.run_after.isoformat()}"
+        yield (run.run_after != run.logical_date) == has_intervals(story)
 
 
 @rule(one_pause, about="interval timetable")
@@ -257,3 +271,36 @@ def trigger_run_is_dated_on_its_tick(story):
         for run in story.runs:
             ticks = story.cron.ticks(run.run_after, run.run_after)
             yield ticks == [run.logical_date]
+
+
+@rule(one_pause)
+def a_daily_tick_waits_a_day(story):
+    """tick every day"""
+    if has_intervals(story) and len(story.cron.weekdays) == 7:
+        for run in story.runs:
+            yield run.run_after - run.logical_date <= DAY
+
+
+@rule(mishaps)
+def the_local_day_is_that_of_the_tick(story):
+    """convert the logical date to your zone"""
+    for run in story.runs.in_zone(story.zone):
+        on_the_wall = run.logical_date.replace(tzinfo=UTC)
+        yield bool(story.cron.ticks(on_the_wall, on_the_wall))
+
+
+@rule(by_hand)
+def a_late_start_leaves_the_date_behind(story):
+    """After a delay or a rerun it is earlier still"""
+    (unpause,), (clear,) = story.did("unpause"), story.did("clear")
+    for delayed in unpause.made:
+        rerun = clear.runs.where(run_id=delayed.run_id)[0]
+        yield rerun.logical_date == delayed.logical_date <= delayed.run_after
+        yield delayed.run_after < delayed.started_at < rerun.started_at
+
+
+@rule(one_pause, by_hand)
+def a_trigger_timetable_is_no_trigger(story):
+    """has nothing to do with triggering a DAG by hand"""
+    by_request = story.runs.where(run_type="manual")
+    yield len(by_request) == len(story.did("trigger"))
