@@ -69,6 +69,12 @@ def clearing_keeps_the_dates(story):
     the tasks of an existing run done again
 
     keeps its old `ds`
+
+    To rerun a run that exists
+
+    exists, so clear it
+
+    If the run exists, clear it
     """
     (step,) = story.did("clear")
     yield dates_of(step.runs) == dates_of(step.before)
@@ -106,12 +112,16 @@ def paused_trigger_stays_queued(story):
 
 @rule(by_hand)
 def unpausing_starts_both(story):
-    """Unpausing starts that run, and the latest scheduled one too, even
-    with `catchup=False`
+    """Unpausing starts that run, and the latest scheduled one too, even with
+    `catchup=False`
 
     the latest missed
 
     does not move the schedule on
+
+    outside the schedule
+
+    the schedule is on too
     """
     (step,) = story.did("unpause")
     latest = story.cron.tick_before(step.now)
@@ -140,8 +150,8 @@ def undated_trigger_is_dated_now(story):
 
 @rule(by_hand, about="interval timetable")
 def dated_trigger_gets_the_ended_interval(story):
-    """With a date and an interval timetable, the UI and the REST API give
-    the latest interval that had ended by then
+    """With a date and an interval timetable, the UI and the REST API give the
+    latest interval that had ended by then
 
     the latest interval that had *ended* by its logical date
 
@@ -150,6 +160,10 @@ def dated_trigger_gets_the_ended_interval(story):
     follow the same rule
 
     is not the start of the interval
+
+    has to choose one
+
+    For a manual run, the logical date is not the start of the interval
     """
     if has_intervals(story):
         (run,) = story.did("trigger")[1].made
@@ -193,10 +207,14 @@ def dated_trigger_covers_no_time(story):
     """is empty
 
     a trigger timetable gives
+
+    is empty, like any other run's
     """
     if not has_intervals(story):
         (run,) = story.did("trigger")[1].made
         yield run.data_interval_start == run.data_interval_end
+        for other in story.runs.where(run_type="scheduled"):
+            yield other.data_interval_start == other.data_interval_end
 
 
 @rule(by_hand, on=3)
@@ -222,9 +240,16 @@ def trigger_makes_a_manual_run(story):
     is made
 
     by triggering the DAG
+
+    An extra run, now
+
+    ask for a run now
+
+    Trigger only for an extra run
     """
     for step in story.did("trigger"):
         yield step.made.each("run_type") == ["manual"]
+        yield step.made.each("created_at") == [step.now]
         yield dates_of(step.runs[:-1]) == dates_of(step.before)
 
 

@@ -91,6 +91,10 @@ def cron_is_a_pattern(story):
     `*` fits anything
 
     Places on the clock and calendar
+
+    a pattern that Airflow matches against the clock and the calendar
+
+    says where its ticks are
     """
     if story.days.february:
         yield ticks_as_the_calendar_says(story)
@@ -117,6 +121,8 @@ def either_day_field_will_do(story):
     when neither is `*`
 
     has both day fields
+
+    The two day fields are the exception: when neither is `*`
     """
     if story.days.form == "both":
         yield ticks_as_the_calendar_says(story)
@@ -133,6 +139,8 @@ def nth_and_last_weekday(story):
     The first
 
     The last
+
+    leave the day of month as `*`
     """
     if story.days.form == "nth":
         yield ticks_as_the_calendar_says(story)
@@ -157,6 +165,8 @@ def step_starts_again(story):
     no step in the day of month is safe
 
     is only a short way to write a list
+
+    a cron's step could not do it
     """
     if story.days.form == "step":
         yield ticks_as_the_calendar_says(story)
@@ -191,6 +201,8 @@ def impossible_date_never_runs(story):
     The cron's date never comes
 
     is not "at the end of each month"
+
+    well formed and impossible
     """
     if story.days.form == "impossible":
         yield not story.airflow.import_errors
@@ -231,6 +243,14 @@ def cron_returns_to_its_ticks(story):
     The file
 
     has no anchor to lose
+
+    as a cron would
+
+    If the time of day matters, use a cron
+
+    Somebody expects the run at a set time
+
+    Write a cron
     """
     for run in story.steps[-1].made:
         yield bool(story.cron.ticks(run.started_at, run.started_at))
@@ -261,6 +281,8 @@ def fields_narrow_each_other(story):
     on every listed day of every listed month
 
     each field is matched by itself
+
+    Keep one of them as `*`
     """
     if story.days.form == "plain":
         yield not story.airflow.import_errors

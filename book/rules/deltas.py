@@ -77,6 +77,10 @@ def timedelta_gives_even_gaps(story):
     until another tick is missed
 
     The gap between runs
+
+    a length of time instead: Python's `timedelta`
+
+    Only the gap matters
     """
     for runs in (story.before, story.after):
         for earlier, later in pairwise(runs):
@@ -132,6 +136,12 @@ def interval_timetable_falls_back_on_the_grid(story):
     moves to the grid
 
     follows the grid
+
+    1970
+
+    the hour that you wrote in `start_date` is ignored
+
+    an interval timetable falls back on a grid
     """
     if not story.catchup and has_intervals(story):
         for run in story.after:
@@ -182,6 +192,12 @@ def timedelta_can_move(story):
     may not
 
     a timedelta has drifted
+
+    A pause over a tick does the same
+
+    a timedelta DAG seems to drift
+
+    can run at different times
     """
     if not story.catchup and (story.back - START) % story.step:
         for run in story.after:
@@ -201,6 +217,8 @@ def plain_timedelta_has_intervals(story):
     would wait for the first interval to end
 
     a period earlier
+
+    midnight on Jan 1, 1970, where Unix clocks begin
     """
     if not story.named:
         yield has_intervals(story)
@@ -227,6 +245,8 @@ def named_delta_has_intervals(story):
     """works in both versions
 
     name its timetable
+
+    For intervals, name `DeltaDataIntervalTimetable` as the schedule
     """
     if story.named:
         for run in story.runs:
