@@ -83,6 +83,10 @@ def interval_looks_back_from_the_tick(story):
     does not join its intervals up
 
     whatever came before
+
+    `interval` for a rolling window
+
+    unless you give it an `interval`
     """
     for run in story.runs.of("window"):
         (tick,) = SIX.ticks(run.run_after, run.run_after)
@@ -116,9 +120,10 @@ def run_immediately_false_runs_a_recent_tick(story):
     `False` means "only if the tick is recent": within a tenth of the time
     between ticks
 
-    decides whether a new DAG runs for the tick that has just gone by
+    Without one, `run_immediately` decides whether a new DAG runs for the tick
+    that has just gone by
 
-    ignores the setting
+    Give the DAG a past `start_date`, and Airflow 3 ignores the setting
     """
     is_recent = story.unpaused - SIX.tick_before(story.unpaused) <= DAY / 10
     at_once = story.runs.where(started_at=story.unpaused)
@@ -128,7 +133,9 @@ def run_immediately_false_runs_a_recent_tick(story):
 
 @rule(built_in, about="catchup off")
 def missed_events_are_gone(story):
-    """looks only at events that are yet to come
+    """`EventsTimetable` looks only at events that are yet to come
+
+    With catchup off, a missed event is gone
 
     can lose a run
 
@@ -144,6 +151,8 @@ def missed_events_are_gone(story):
 @rule(built_in)
 def interval_moves_the_logical_date(story):
     """the interval's start
+
+    `interval` also moves the logical date
 
     also moves the logical date
     """

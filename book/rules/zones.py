@@ -107,9 +107,12 @@ def zone_of_a_cron(story):
 
     on `start_date`
 
-    counts only for a plain cron or preset
+    A named timetable ignores it
 
-    a `start_date` without a zone
+    The last applies to a `start_date` without a zone, such as a plain
+    `datetime(2025, 1, 1)`
+
+    A timetable that you name takes a zone too
 
     a plain cron takes its zone from there
 
@@ -144,6 +147,8 @@ def dates_are_stored_in_utc(story):
 def cron_keeps_time_and_timedelta_keeps_gap(story):
     """When the clocks change, a local cron keeps the local time, and a
     timedelta keeps the gap
+
+    a cron keeps the time, a timedelta keeps the gap
     """
     for runs in (story.runs.of("local"), story.runs.of("delta")):
         yield runs[0].logical_date < story.change.at < runs[-1].run_after
@@ -202,15 +207,11 @@ def repeated_hour(story):
 
     lets the first pass go by, and runs in the second
 
-    is not doubled
+    a job at a fixed time is not doubled
 
     in the second pass
 
     runs in both passes
-
-    makes it a list of fixed times
-
-    by the hour field
 
     is a list of fixed times
 
@@ -292,6 +293,8 @@ def clocks_go_forward_in_spring(story):
 def local_cron_moves_in_utc(story):
     """right for one season only
 
+    In a zone with DST, one is short each year and one is long
+
     one is short each year and one is long
     """
     first, *_, last = story.runs.of("local")
@@ -299,3 +302,22 @@ def local_cron_moves_in_utc(story):
     gaps = {later - earlier for earlier, later in pairwise(ticks)}
     yield (DAY - HOUR if story.change.is_forward else DAY + HOUR) in gaps
     yield first.logical_date.hour != last.run_after.hour
+
+
+@rule(clock_change)
+def interval_ends_on_the_local_tick(story):
+    """`data_interval_end`"""
+    for run in story.runs.of("local").in_zone(story.change.zone):
+        end = run.data_interval_end
+        yield (end.hour, end.minute) == (6, story.minute)
+        yield end == run.run_after
+
+
+@rule(clock_change)
+def zones_change_on_different_dates(story):
+    """New York, Sydney and UTC move against each other on different dates"""
+    for name in ("America/New_York", "Australia/Sydney", "UTC"):
+        around = (story.change.at - DAY, story.change.at + DAY)
+        old, new = (at.astimezone(ZoneInfo(name)) for at in around)
+        has_moved = old.utcoffset() != new.utcoffset()
+        yield has_moved == (name == story.change.zone)
