@@ -120,6 +120,20 @@ def success_updates_the_outlets(story):
     Both name the data
 
     No run
+
+    The task that writes the file lists it in `outlets`
+
+    When it is done, Airflow records an **update** of the asset
+
+    A good file from a failed task counts for nothing
+
+    Triggering `orders_import` would do the same
+
+    "After that job" is an asset
+
+    If the import fails, the asset's DAG makes no run
+
+    When other data is ready
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -143,6 +157,9 @@ def each_update_makes_a_run(story):
     has a queued event of its own
 
     falls further and further behind
+
+    If updates keep coming faster than the runs end, the consumer falls
+    further and further behind
     """
     yield len(story.from_burst) == (2 if story.batching else story.burst)
     for earlier, later in pairwise(story.from_burst):
@@ -161,6 +178,10 @@ def waiting_updates_merge(story):
     add nothing to it
 
     at most one queued event for each asset
+
+    that is what happens
+
+    those that come while the consumer is busy share one
     """
     yield (
         len(story.from_burst) == 2
@@ -174,6 +195,12 @@ def and_takes_updates_of_any_age(story):
     has no idea which day it is for
 
     still have a queued event from the day before
+
+    does not say "do this for *that* date"
+
+    it paired one day's data with another's
+
+    did not say which day it was for
     """
     (second,) = (
         step
@@ -202,6 +229,12 @@ def update_in_a_pause_starts_no_run(story):
     waits for the next update
 
     is still paused, or was at the time
+
+    a paused DAG gets no queued event
+
+    An update during a pause gets none
+
+    an asset would make no run for the updates in the pause
     """
     (pause,) = story.did("pause")
     yield len(story.runs.of("job")) == len(pause.runs.of("job"))
@@ -279,6 +312,12 @@ def and_needs_each_asset(story):
     Only some of the DAG's assets have been updated since its last run
 
     will use it up
+
+    `ORDERS & PRICES`
+
+    A list, `[ORDERS, PRICES]`, means "and"
+
+    An "and" merges on every release
     """
     last_a, b = story.did("asset_event")[-3:-1]
     for dag_id in ("both", "listed"):
@@ -289,7 +328,10 @@ def and_needs_each_asset(story):
 
 @rule(updates)
 def or_needs_one_asset(story):
-    """Either has one"""
+    """Either has one
+
+    `ORDERS | PRICES`
+    """
     for step in story.did("asset_event"):
         yield len(step.made.of("either")) == 1
 
@@ -325,6 +367,12 @@ def or_time_runs_for_both(story):
     Both make a run
 
     runs when either the time or the data comes
+
+    Where something must go out regardless, the or-time timetable
+
+    On new data, and at a set time too
+
+    `AssetOrTimeSchedule` runs when either the time or the data comes
     """
     update = story.did("asset_event")[-2].now
     starts = story.runs.of("or_time").each("started_at")
@@ -344,10 +392,25 @@ def an_update_reaches_every_consumer(story):
     can be scheduled on those updates
 
     whose schedule is one or more assets
+
+    has the asset as its schedule, and no clock at all
+
+    `asset_event`
+
+    `dag_run.run_after`, which here is the time of the update
+
+    An update leaves each consumer a **queued event**
+
+    a call to the API
+
+    update the asset through the REST API
+
+    When there is anything new
     """
     first = story.did("asset_event")[0]
     yield {"job", "either"} <= set(first.made.each("dag_id"))
     yield set(first.made.each("run_after")) == {first.now}
+    yield not story.runs.of("job").where(run_type="scheduled")
 
 
 @rule(updates, on=2)

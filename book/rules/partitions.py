@@ -59,6 +59,12 @@ def partitioned_run_has_a_key(story):
     updates carry that key
 
     carries it
+
+    each update can carry
+
+    A run has one, each update that the run makes carries it
+
+    Its runs have no logical date
     """
     for run in story.runs:
         yield bool(run.partition_key) and run.logical_date is None
@@ -83,6 +89,12 @@ def consumer_joins_by_key(story):
     do nothing for the old orders
 
     completes the pair
+
+    partitions
+
+    use partitions
+
+    `PartitionedAssetTimetable`
     """
     keys = story.runs.of("joined").each("partition_key")
     yield set(keys) == set(story.from_a) & set(story.from_b)
@@ -143,6 +155,8 @@ def rollup_waits_for_every_key(story):
     when the day's last key comes
 
     no run exists to fail or time out
+
+    A `RollupMapper` adds a **window**: the keys that must all have come
     """
     expected = [story.airflow.now] if story.gap is None else []
     yield story.runs.each("created_at") == expected
@@ -174,6 +188,12 @@ def run_needs_time_and_data(story):
     that run takes it
 
     waits for another update
+
+    `AssetAndTimeSchedule`
+
+    `AssetAndTimeSchedule` needs both
+
+    Without the data there is no run, and nothing holds a slot
     """
     (run,) = story.runs
     yield run.run_type == "scheduled"
@@ -183,14 +203,23 @@ def run_needs_time_and_data(story):
 
 @rule(keyed_updates, on="from 3.2")
 def offset_takes_an_earlier_key(story):
-    """one tick earlier"""
+    """one tick earlier
+
+    `run_offset=-1` says that: take the key from one tick earlier
+
+    If each run collects the hour that has just *ended*, give the producer
+    `run_offset=-1`
+    """
     for run in story.runs.of("behind"):
         yield run.partition_key == f"{run.run_after - HOUR:%Y-%m-%dT%H:%M:%S}"
 
 
 @rule(keyed_updates, on="from 3.2")
 def keyless_update_is_ignored(story):
-    """ignores an update without a key"""
+    """ignores an update without a key
+
+    a partitioned consumer ignores an update without a key
+    """
     keyless, keyed, *_ = story.did("asset_event")
     yield not keyless.made and bool(keyed.made.of("keyed"))
 
@@ -200,6 +229,10 @@ def key_is_the_tick(story):
     """runs on its ticks, and writes each tick out
 
     holds the time of day
+
+    a piece of text
+
+    `CronPartitionTimetable` runs on its ticks, and writes each tick out
     """
     for run in story.runs.of("source"):
         yield run.partition_key == f"{run.run_after:%Y-%m-%dT%H}:00:00"
