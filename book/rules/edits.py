@@ -14,6 +14,7 @@ from .stories import (
     schedule_of,
     wait,
 )
+from .waiting import two_dags
 
 OLD = Cron("0 6 * * *", (6,))
 
@@ -77,6 +78,8 @@ def edit_applies_from_the_latest_run(story):
     has a tick after the last run, and it has passed
 
     its schedule was edited
+
+    is not needed
     """
     if story.timetable == "trigger":
         edit = story.did("deploy")[2]
@@ -91,6 +94,9 @@ def intervals_do_not_meet(story):
     leaves some out
 
     there must be a gap or an overlap
+
+    Unless the last old interval ends on a tick of the new schedule, there
+    must be a gap or an overlap
     """
     if story.timetable == "interval":
         old = story.did("deploy")[2].before
@@ -197,6 +203,8 @@ def going_back_loses_an_interval(story):
     """going back loses an interval
 
     steps over the date that is taken
+
+    before its scheduler first starts
     """
     old = story.did("deploy")[2].before
     restored = story.runs[len(old)]
@@ -277,11 +285,16 @@ def edit_steps_back_to_a_tick(story):
     """steps *back*
 
     starts from there
+
+    makes the extra run too
     """
     if story.timetable == "interval" and story.catchup:
         old = story.did("deploy")[2].before
         start = story.runs[len(old)].data_interval_start
         yield start == story.new.tick_before(old[-1].data_interval_end)
+        edit = story.did("deploy")[2]
+        since = story.new.ticks(old[-1].run_after, edit.now)
+        yield edit.made.each("run_after") == since
 
 
 @rule(edits)
@@ -293,3 +306,10 @@ def history_stays_with_the_old_id(story):
     step = story.did("deploy")[-1]
     yield not step.runs.of("renamed")
     yield step.runs.of("job") == step.before
+
+
+@rule(two_dags, on=3)
+def triggered_interval_is_of_the_present(story):
+    """its interval comes from the present"""
+    for run in story.runs.of("third"):
+        yield run.logical_date < run.data_interval_end == run.created_at

@@ -81,6 +81,12 @@ def runs_overlap_up_to_the_limit(story):
     is joined by the next
 
     old runs are still active
+
+    Give the DAG `max_active_runs=1`, and its runs take turns
+
+    Runs that share nothing
+
+    with a limit of one, a stuck run holds up the whole DAG
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
@@ -131,6 +137,8 @@ def repeated_failures_pause_the_dag(story):
     has paused itself
 
     after repeated failures
+
+    together with a limit of one
     """
     if story.gives_up and story.ends == "failed":
         runs, reached = story.runs, False
@@ -145,14 +153,16 @@ def repeated_failures_pause_the_dag(story):
 
 @rule(a_failed_past)
 def failed_past_stops_the_schedule(story):
-    """With `depends_on_past`, the runs after a failure wait, and the
-    schedule stops once they fill `max_active_runs`
+    """With `depends_on_past`, the runs after a failure wait, and the schedule
+    stops once they fill `max_active_runs`
 
     makes runs until `max_active_runs` are active
 
     Once they fill `max_active_runs`, the schedule has stopped
 
     does not stop Airflow from making the next run
+
+    depends on its past
     """
     waiting = story.halted.where(state="running")
     yield len(waiting) == len(story.halted) - 1
@@ -163,6 +173,9 @@ def failed_past_stops_the_schedule(story):
 def schedule_sets_only_when_due(story):
     """A schedule says when a run is due, not when it ends
 
+    sets only the first
+
+    when it is **due**, when it **starts** and when it **ends**. A schedule
     sets only the first
     """
     for run in story.until_outage:
@@ -194,6 +207,10 @@ def no_catchup_skips_ticks(story):
     leaves holes
 
     the one in between is never made
+
+    leaves no run behind, queued or failed
+
+    Jobs that read the present
     """
     if not story.catchup:
         for run in story.runs:
@@ -211,6 +228,8 @@ def catchup_falls_behind(story):
     `catchup=True` that brings back the days
 
     are due but have not been made
+
+    Jobs that must cover every interval
     """
     if story.catchup:
         for place, run in enumerate(story.runs):
