@@ -3,8 +3,12 @@
 from dagclock import Airflow
 from dagclock.book.rules import rule, stories
 
-from .inside_a_run import MINUTE
-from .stories import DAY, HOUR, MONDAY, wait
+from .assets import updates
+from .edits import there_and_back
+from .inside_a_run import MINUTE, a_failed_past, two_tasks
+from .partitions import keyed_updates
+from .stories import DAY, HOUR, MONDAY, has_intervals, mishaps, wait
+from .waiting import shared_pool
 
 DAGS = """
 from datetime import timedelta
@@ -138,6 +142,8 @@ def default_args_are_not_for_the_dag(story):
 
     is ignored too
 
+    `catchup` is ignored too
+
     the installation's default applies
 
     to `DAG(...)`
@@ -201,6 +207,8 @@ def manual_run_counts_towards_the_limit(story):
     holds one of the places
 
     too many runs are active
+
+    stuck in queued
     """
     step = story.did("trigger")[0]
     yield step.made.each("state") == ["queued"]
@@ -236,6 +244,8 @@ def default_args_reach_the_tasks(story):
     """are arguments for tasks
 
     is for tasks
+
+    `default_args` is for tasks
 
     gives the setting to every task
 
@@ -277,8 +287,11 @@ def future_trigger_waits(story):
     """a run that waits
 
     Its logical date is in the future
+
+    stays queued, or is running but idle
     """
     (run,) = story.did("trigger")[2].made
+    yield run.state in ("queued", "running")
     done = story.runs.of("eager")[0].task("work")
     yield done.started_at == run.logical_date
 
@@ -290,6 +303,8 @@ def early_trigger_does_no_work(story):
     turns green without doing any work, or is refused
 
     The run is green, and has no tasks
+
+    dated before then
     """
     made = story.runs.of("eager")[1:]
     yield len(made) + len(story.airflow.refused) == 1
@@ -311,3 +326,83 @@ def operator_can_wait_for_the_other_run(story):
     """
     (parent,), (child,) = story.runs.of("parent"), story.runs.of("child")
     yield parent.state == "failed" and parent.ended_at >= child.ended_at
+
+
+@rule(arguments)
+def unscheduled_dag_runs_by_hand(story):
+    """runs when you trigger it, but not on schedule"""
+    runs = story.runs.of("eager")
+    yield set(runs.each("run_type")) == {"manual"}
+    yield runs[0].task("work").state == "success"
+
+
+@rule(arguments)
+def task_limit_keeps_a_task_scheduled(story):
+    """another limit is reached"""
+    for step in story.did("unpause"):
+        for run in step.made.of("retrying"):
+            yield [t.state for t in run.tasks] == ["running", "scheduled"]
+
+
+@rule(two_tasks, a_failed_past)
+def task_held_back_has_no_state(story):
+    """has no state"""
+    for step in story.steps:
+        for run in step.runs.where(state="running"):
+            for task in run.tasks:
+                if not task.tries:
+                    yield task.state is None
+
+
+@rule(shared_pool)
+def states_of_a_waiting_sensor(story):
+    """stays `running`, `up_for_reschedule` or `deferred`
+
+    Its file has not come
+    """
+    states = {
+        "poke": "running",
+        "reschedule": "up_for_reschedule",
+        "deferrable": "deferred",
+    }
+    if story.slots:
+        yield story.run.task("wait").state == states[story.mode]
+        yield story.runs[0].task("wait").state == "success"
+
+
+@rule(updates)
+def updates_merge_or_wait(story):
+    """fewer runs than updates
+
+    Updates merged, or are still waiting their turn
+    """
+    last = story.did("asset_event")[story.burst - 1]
+    yield len(last.runs.of("job")) - len(story.from_task) < story.burst
+    is_merged = len(story.from_burst) < story.burst
+    yield is_merged or story.from_burst[-1].started_at > last.now
+
+
+@rule(there_and_back)
+def leaving_intervals_changes_ds(story):
+    """changes `ds`"""
+    old = story.did("deploy")[1].before
+    for run, back in (old[-1], DAY), (story.runs[len(old)], 0 * DAY):
+        yield run.ds == f"{run.run_after - back:%Y-%m-%d}"
+
+
+@rule(mishaps)
+def versions_differ_by_default(story):
+    """The defaults differ, and so do the runs"""
+    if story.timetable == "plain":
+        is_old = story.airflow.release.major == 2
+        yield has_intervals(story) == is_old
+        for run in story.runs.where(run_type="scheduled"):
+            yield (run.logical_date < run.run_after) == is_old
+
+
+@rule(keyed_updates, on="from 3.2")
+def keyed_and_plain_do_not_meet(story):
+    """only one of them is"""
+    keyless, keyed, *_ = story.did("asset_event")
+    yield not keyless.made.of("keyed") and bool(keyed.made.of("keyed"))
+    yield bool(story.from_a) and not story.runs.of("plain")
