@@ -157,6 +157,8 @@ def run_timeout_counts_the_wait(story):
     before the first retry is due
 
     whatever `retries` says
+
+    Above the worst case of its tasks and their retries
     """
     (run,) = story.runs
     if story.timeout and story.retries and story.first_ends == "failed":
@@ -206,6 +208,10 @@ def one_failure_halts_the_task(story):
     waits for a success that is not coming
 
     waits for that one
+
+    no task at work and no further alert
+
+    any failure halts the DAG
     """
     for run in story.halted[1:]:
         yield (run.state, run.task("work").tries) == ("running", 0)
@@ -222,6 +228,8 @@ def marking_or_clearing_frees_it(story):
     needs no free place
 
     Mark as success
+
+    mark it as a success
     """
     yield len(story.runs) == story.hours + 1
     for run in story.runs:
@@ -252,6 +260,10 @@ def latest_only_goes_by_the_clock(story):
     does not look at the other runs
 
     loses its mail
+
+    `LatestOnlyOperator` skips the tasks after it, in all runs but the latest
+
+    slow enough loses its mail
     """
     for run in story.runs.where(state="success"):
         is_late = run.task("only").ended_at > run.run_after + HOUR
@@ -273,6 +285,8 @@ def retries_add_up(story):
     Another try of a task that has failed
 
     if `retries` counted the first try too
+
+    Take their time away, and share what is left between the delays
     """
     (run,) = story.runs
     if story.first_ends == "failed" and not story.timeout:
@@ -297,6 +311,10 @@ def upstream_decides_the_start(story):
     puts one task upstream of another
 
     flows down to a leaf
+
+    starts when the tasks **upstream** of it have succeeded
+
+    `>>` puts one task upstream of another
     """
     (run,) = story.runs
     first, last = run.task("first"), run.task("last")
@@ -305,6 +323,14 @@ def upstream_decides_the_start(story):
         yield bool(last.tries) == is_free
         if first.state == "failed" and not is_free:
             yield last.state == "upstream_failed"
+
+
+@rule(two_tasks)
+def the_story_decides_how_a_task_ends(story):
+    """runs no task's code"""
+    if story.first_ends == "failed" and not story.timeout:
+        # Its command is `true`, which would succeed.
+        yield story.runs[0].task("first").state == "failed"
 
 
 @rule(two_tasks)
@@ -318,6 +344,8 @@ def run_ends_with_its_last_task(story):
     """ends with its last task
 
     so the run has too
+
+    Every task has ended, so the run has too
     """
     (run,) = story.runs
     if run.failed_by != "timeout" and run.task("last").ended_at:
@@ -353,6 +381,8 @@ def freed_runs_go_in_order(story):
     """go through in order
 
     is not run
+
+    it runs again
     """
     ends = story.runs.each("ended_at")
     yield ends == sorted(ends)

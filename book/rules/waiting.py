@@ -74,6 +74,12 @@ def only_poke_mode_holds_a_slot(story):
     only then gives up the slot
 
     holds a slot
+
+    Short waits
+
+    Long waits, with rare pokes
+
+    Many long waits
     """
     if story.slots == 1:
         is_held = story.run.task("work").state == "scheduled"
@@ -108,6 +114,8 @@ def max_active_tasks_for_each_run(story):
     for each run
 
     limits each run, instead of the whole DAG
+
+    takes that protection away
     """
     yield set(story.running) == {story.limit}
 
@@ -157,6 +165,12 @@ def sensor_wants_one_date(story):
     matches *yesterday's* run
 
     The second names the first
+
+    a whole period too long matches *yesterday's* run
+
+    breaks when either schedule changes
+
+    Join these for the same day
     """
     there = story.runs.of("other").each("logical_date")
     for run in story.runs.of("job"):
@@ -178,6 +192,10 @@ def trigger_hands_over_a_date_only(story):
     keeps the logical date that you pass
 
     gets the logical date that it was handed
+
+    use the logical date
+
+    Do this for each of mine
     """
     if story.date == "logical_date":
         pairs = zip(story.runs.of("job"), story.runs.of("third"), strict=True)
@@ -216,6 +234,8 @@ def sensor_sees_nothing_between_pokes(story):
     sees the file at its next poke
 
     is started again for the next
+
+    how long the file takes to come
     """
     if story.slots and story.mode != "deferrable":
         # The file comes after the second poke.
@@ -240,6 +260,8 @@ def where_the_limits_are_set(story):
     `default_pool`
 
     The DAG
+
+    `max_active_tasks` is reached
     """
     dag = story.airflow.dag("job")
     yield dag.max_active_tasks == story.limit
