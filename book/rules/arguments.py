@@ -114,13 +114,14 @@ def arguments(version, catchup, fails):
 
 @rule(arguments)
 def once_runs_on_unpausing(story):
-    """as soon as the DAG is unpaused, even with catchup off
-
-    `schedule="@once"`
+    """`schedule="@once"`
 
     dated at its `start_date`
 
     `@once` is spent
+
+    If that has passed, the run starts as soon as the DAG is unpaused, even
+    with catchup off
     """
     unpaused = story.did("unpause")[0].now
     yield story.runs.of("once").each("started_at") == [unpaused]
@@ -139,8 +140,6 @@ def default_args_are_not_for_the_dag(story):
     """ignores it there
 
     ignores `schedule` and `catchup` there
-
-    is ignored too
 
     `catchup` is ignored too
 
@@ -169,6 +168,8 @@ def execution_timeout_limits_each_try(story):
     The try fails, and may be retried
 
     how long each try of a task may
+
+    A little above the task's usual time
     """
     work = story.runs.of("hanging")[0].task("work")
     yield (work.state, work.tries) == ("failed", 2)
@@ -177,11 +178,12 @@ def execution_timeout_limits_each_try(story):
 
 @rule(arguments)
 def only_the_next_tasks_are_waited_for(story):
-    """waits for the tasks *directly* downstream of it in the run before
-
-    implies `depends_on_past`
+    """implies `depends_on_past`
 
     halts the DAG too
+
+    `wait_for_downstream`, a task also waits for the tasks *directly*
+    downstream of it in the run before
     """
     second = story.runs.of("chain")[1]
     yield bool(second.task("a").tries) == (story.fails == "c")
@@ -190,7 +192,10 @@ def only_the_next_tasks_are_waited_for(story):
 
 @rule(arguments)
 def time_delta_counts_from_the_interval_end(story):
-    """`TimeDeltaSensor`, which counts from the end of its data interval"""
+    """`TimeDeltaSensor`, which counts from the end of its data interval
+
+    a time
+    """
     (run,) = story.runs.of("delayed")
     waited = run.task("wait").ended_at - run.data_interval_end
     yield 450 * MINUTE <= waited < 480 * MINUTE  # Up to its next poke.
@@ -209,6 +214,8 @@ def manual_run_counts_towards_the_limit(story):
     too many runs are active
 
     stuck in queued
+
+    holds its place among `max_active_runs`
     """
     step = story.did("trigger")[0]
     yield step.made.each("state") == ["queued"]
@@ -225,6 +232,10 @@ def continuous_starts_as_the_last_ends(story):
     the time since the first one began
 
     the next run starts at once
+
+    There are no ticks
+
+    Again as soon as it ends
     """
     first, second = story.runs.of("loop")
     yield first.state == "failed" and second.started_at == first.ended_at
@@ -233,7 +244,7 @@ def continuous_starts_as_the_last_ends(story):
 
 @rule(arguments)
 def retry_gives_up_its_slot(story):
-    """makes room for other tasks"""
+    """waits for its retry makes room for other tasks"""
     (run,) = story.runs.of("retrying")
     yield run.task("b").started_at == run.started_at + MINUTE
     yield run.task("a").started_at > run.task("b").started_at
@@ -243,13 +254,11 @@ def retry_gives_up_its_slot(story):
 def default_args_reach_the_tasks(story):
     """are arguments for tasks
 
-    is for tasks
-
     `default_args` is for tasks
 
-    gives the setting to every task
-
     applies to every task
+
+    `default_args` gives the setting to every task
     """
     for task in story.airflow.dag("retrying").tasks:
         yield task.retries == 1
@@ -260,6 +269,8 @@ def sensor_gives_up_at_a_poke(story):
     """at its first poke after the timeout
 
     counts from the first poke
+
+    a late start moves it
     """
     (run,) = story.runs.of("impatient")
     yield run.ended_at == run.task("first").ended_at + 2 * 13 * MINUTE
@@ -267,10 +278,7 @@ def sensor_gives_up_at_a_poke(story):
 
 @rule(arguments)
 def soft_fail_skips_the_rest(story):
-    """`soft_fail=True`
-
-    `soft_fail=True`, and the rest of the run is skipped
-    """
+    """`soft_fail=True`"""
     (run,) = story.runs.of("impatient")
     yield (run.task("last").state, run.state) == ("skipped", "success")
 
@@ -284,11 +292,11 @@ def latest_only_spares_manual_runs(story):
 
 @rule(arguments)
 def future_trigger_waits(story):
-    """a run that waits
-
-    Its logical date is in the future
+    """Its logical date is in the future
 
     stays queued, or is running but idle
+
+    A future one gives a run that waits
     """
     (run,) = story.did("trigger")[2].made
     yield run.state in ("queued", "running")
@@ -298,13 +306,13 @@ def future_trigger_waits(story):
 
 @rule(arguments)
 def early_trigger_does_no_work(story):
-    """a green run with no tasks
-
-    turns green without doing any work, or is refused
+    """turns green without doing any work, or is refused
 
     The run is green, and has no tasks
 
     dated before then
+
+    An early date gives a green run with no tasks
     """
     made = story.runs.of("eager")[1:]
     yield len(made) + len(story.airflow.refused) == 1

@@ -85,15 +85,9 @@ def success_updates_the_outlets(story):
 
     Airflow never looks at the data
 
-    `outlets`
-
     only if it succeeds
 
-    counts for nothing
-
     a task's success
-
-    makes no run
 
     Only a success updates the asset
 
@@ -112,8 +106,6 @@ def success_updates_the_outlets(story):
     starts the consumer
 
     starts nothing either
-
-    is an asset
 
     failed, or was skipped
 
@@ -134,6 +126,8 @@ def success_updates_the_outlets(story):
     If the import fails, the asset's DAG makes no run
 
     When other data is ready
+
+    Keep this fresh
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -156,8 +150,6 @@ def each_update_makes_a_run(story):
 
     has a queued event of its own
 
-    falls further and further behind
-
     If updates keep coming faster than the runs end, the consumer falls
     further and further behind
     """
@@ -172,8 +164,6 @@ def waiting_updates_merge(story):
     """updates that pile up merge
 
     **merge**
-
-    share one
 
     add nothing to it
 
@@ -201,6 +191,8 @@ def and_takes_updates_of_any_age(story):
     it paired one day's data with another's
 
     did not say which day it was for
+
+    No
     """
     (second,) = (
         step
@@ -214,13 +206,7 @@ def and_takes_updates_of_any_age(story):
 def update_in_a_pause_starts_no_run(story):
     """An update during a pause starts no run, and nor does unpausing
 
-    gets no queued event
-
-    gets none
-
     those in a pause start no run
-
-    would make no run for the updates in the pause
 
     An update during a pause starts no run
 
@@ -228,13 +214,13 @@ def update_in_a_pause_starts_no_run(story):
 
     waits for the next update
 
-    is still paused, or was at the time
-
     a paused DAG gets no queued event
 
     An update during a pause gets none
 
     an asset would make no run for the updates in the pause
+
+    The consumer is still paused, or was at the time
     """
     (pause,) = story.did("pause")
     yield len(story.runs.of("job")) == len(pause.runs.of("job"))
@@ -295,15 +281,11 @@ def dataset_run_is_dated_at_the_update(story):
 def and_needs_each_asset(story):
     """Each has a queued event
 
-    means "and"
-
     uses up all the queued events of both assets
 
     does not count again
 
     An "and" is incomplete
-
-    merges on every release
 
     used up the queued event
 
@@ -349,6 +331,8 @@ def uris_are_matched_as_text(story):
     The URI differs
 
     identifies an asset
+
+    two assets with nearly the same name
     """
     yield not story.airflow.import_errors
     yield bool(story.runs.of("job")) and not story.runs.of("misspelt")
@@ -366,8 +350,6 @@ def or_time_runs_for_both(story):
 
     Both make a run
 
-    runs when either the time or the data comes
-
     Where something must go out regardless, the or-time timetable
 
     On new data, and at a set time too
@@ -381,11 +363,7 @@ def or_time_runs_for_both(story):
 
 @rule(updates)
 def an_update_reaches_every_consumer(story):
-    """the time of the update
-
-    leaves each consumer
-
-    the other consumers of the orders run too
+    """the other consumers of the orders run too
 
     A plain asset
 
@@ -423,8 +401,6 @@ def airflow_2_or_time_class(story):
 @rule(updates, on=3)
 def airflow_3_moved_the_names(story):
     """`DAG` belongs in `airflow.sdk`
-
-    still work
 
     `airflow.sdk.Asset`
 

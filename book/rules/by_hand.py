@@ -62,8 +62,6 @@ def clearing_keeps_the_dates(story):
 
     asks for the same orders as before
 
-    earlier still
-
     do them again
 
     the tasks of an existing run done again
@@ -75,6 +73,12 @@ def clearing_keeps_the_dates(story):
     exists, so clear it
 
     If the run exists, clear it
+
+    runs again
+
+    Either can be rerun
+
+    clear it
     """
     (step,) = story.did("clear")
     yield dates_of(step.runs) == dates_of(step.before)
@@ -95,13 +99,13 @@ def paused_trigger_stays_queued(story):
 
     exists but has not started
 
-    has not been started
-
     starts it
 
     is paused
 
     The DAG is paused
+
+    A queued **run** has not been started
     """
     yield "job" in story.steps[0].paused
     (step,) = story.did("unpause")
@@ -159,8 +163,6 @@ def dated_trigger_gets_the_ended_interval(story):
 
     follow the same rule
 
-    is not the start of the interval
-
     has to choose one
 
     For a manual run, the logical date is not the start of the interval
@@ -184,8 +186,6 @@ def backfill_makes_the_missing_runs(story):
 
     works even before `start_date`
 
-    Nothing
-
     means the very start of that day
 
     are instants and not whole days
@@ -204,9 +204,7 @@ def backfill_makes_the_missing_runs(story):
 
 @rule(by_hand, about="trigger timetable")
 def dated_trigger_covers_no_time(story):
-    """is empty
-
-    a trigger timetable gives
+    """a trigger timetable gives
 
     is empty, like any other run's
     """

@@ -32,6 +32,8 @@ def paused_dag_gets_no_runs(story):
     It is paused
 
     It was paused
+
+    A new DAG is not triggering
     """
     yield "job" in story.steps[0].paused
     for step in story.steps:
@@ -47,27 +49,25 @@ def catchup_makes_every_run(story):
 
     counts from `start_date`, not from the day that you deployed
 
-    fewer active ones than `max_active_runs`
-
     oldest first
 
     applies to every pause
 
     with catchup on
 
-    starts every missed one
-
     if catchup had been on
 
     Turning catchup on
-
-    `catchup=True`
 
     this morning's run is the last of them
 
     you get more runs
 
     only when the DAG has fewer active ones than `max_active_runs`
+
+    catchup too
+
+    with catchup on it starts every missed one
     """
     dag = story.airflow.dag("job")
     if dag.catchup and not story.end:
@@ -98,8 +98,6 @@ def no_catchup_makes_the_latest_run(story):
 
     If off, not before the latest run that is due
 
-    only the latest comes
-
     leaves a gap after a pause
 
     the latest run that is *due*
@@ -109,6 +107,10 @@ def no_catchup_makes_the_latest_run(story):
     or it may skip the intervals that have already closed
 
     on the spot
+
+    a pause
+
+    With catchup off, only the latest comes
     """
     if not story.airflow.dag("job").catchup and not story.end:
         for step in story.did("unpause"):
@@ -165,8 +167,6 @@ def catchup_never_fills_a_hole(story):
 
     Catchup never fills it
 
-    strictly after
-
     does not go back
 
     only ahead of the runs that exist
@@ -184,8 +184,6 @@ def catchup_never_fills_a_hole(story):
     turned catchup on
 
     is how Airflow keeps its place
-
-    The latest scheduled run
     """
     for step in story.steps:
         for run in step.made.where(run_type="scheduled"):
@@ -195,18 +193,17 @@ def catchup_never_fills_a_hole(story):
 
 @rule(one_pause)
 def end_date_bounds_the_logical_date(story):
-    """`end_date` bounds the logical date, so the last run can start after
-    it
+    """`end_date` bounds the logical date, so the last run can start after it
 
     the latest *logical date* allowed
-
-    `end_date`
 
     Not after it
 
     after which a schedule gives no more logical dates
 
     `end_date` has passed
+
+    has ended
     """
     if story.end:
         dates = story.runs.each("logical_date")
@@ -223,8 +220,6 @@ def unpausing_starts_what_is_due(story):
     nothing starts if the pause missed no tick
 
     usually starts a run at once
-
-    makes up its latest missed run
 
     there is nothing to make up
 
@@ -243,6 +238,8 @@ def unpausing_starts_what_is_due(story):
     It was unpaused
 
     does not wait for the next tick when a run is already due
+
+    Unpausing a cron DAG makes up its latest missed run
     """
     if not story.end:
         for step in story.did("unpause"):
@@ -257,6 +254,8 @@ def an_ended_dag_stays_on(story):
     """is not paused afterwards
 
     only has no next run
+
+    is on, and has no next run
     """
     if story.end and story.end < story.airflow.now:
         yield not story.airflow.is_paused("job")
@@ -265,10 +264,7 @@ def an_ended_dag_stays_on(story):
 
 @rule(one_pause, on=3)
 def airflow_3_makes_up_a_passed_tick(story):
-    """would start one now
-
-    would start one now, for the tick that has passed
-    """
+    """would start one now, for the tick that has passed"""
     step = story.did("unpause")[0]
     if story.timetable == "plain" and not story.end:
         passed = story.cron.ticks(story.start, step.now)

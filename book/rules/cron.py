@@ -114,11 +114,7 @@ def either_day_field_will_do(story):
 
     That date **or** that weekday
 
-    would add days
-
     is not ignored
-
-    when neither is `*`
 
     has both day fields
 
@@ -203,6 +199,8 @@ def impossible_date_never_runs(story):
     is not "at the end of each month"
 
     well formed and impossible
+
+    has never run, and asks for a day that the month lacks
     """
     if story.days.form == "impossible":
         yield not story.airflow.import_errors
@@ -217,13 +215,13 @@ def first_tick_starts_no_run(story):
 
     one tick *before* the first run
 
-    passes with no run
-
     The rarer the schedule, the longer
 
     The rarer the schedule, the longer the wait
 
     its first interval has not closed
+
+    The first tick passes with no run
     """
     if has_intervals(story) and story.runs:
         second = story.cron.ticks(story.start, story.airflow.now)[1]
@@ -251,6 +249,8 @@ def cron_returns_to_its_ticks(story):
     Somebody expects the run at a set time
 
     Write a cron
+
+    At times that one cron describes
     """
     for run in story.steps[-1].made:
         yield bool(story.cron.ticks(run.started_at, run.started_at))
@@ -262,9 +262,11 @@ def last_day_of_the_month(story):
 
     `L`
 
-    the last, however long the month
-
     The last day of the month
+
+    L
+
+    day-of-month field, `L` means the last, however long the month
     """
     if story.days.form == "last":
         yield ticks_as_the_calendar_says(story)

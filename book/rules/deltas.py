@@ -64,8 +64,6 @@ def timedelta_gives_even_gaps(story):
 
     fixes the gap between runs
 
-    is a timedelta
-
     `timedelta`
 
     whatever the calendar does
@@ -81,6 +79,10 @@ def timedelta_gives_even_gaps(story):
     a length of time instead: Python's `timedelta`
 
     Only the gap matters
+
+    A fixed gap is a timedelta
+
+    At a fixed gap
     """
     for runs in (story.before, story.after):
         for earlier, later in pairwise(runs):
@@ -129,15 +131,9 @@ def interval_timetable_falls_back_on_the_grid(story):
     """After a long pause or outage, an interval timetable falls back on a
     grid that starts in 1970
 
-    is ignored
-
-    falls back on a grid
-
     moves to the grid
 
     follows the grid
-
-    1970
 
     the hour that you wrote in `start_date` is ignored
 
@@ -160,8 +156,6 @@ def catchup_keeps_the_anchor(story):
 
     keep their anchor and leave no gap
 
-    that is `start_date`
-
     ties the ticks to that date
 
     `catchup=True`
@@ -171,6 +165,8 @@ def catchup_keeps_the_anchor(story):
     however late they start
 
     a run for every missed tick
+
+    catchup is on, so that is `start_date`
     """
     if story.catchup:
         yield len(story.after) > 2
@@ -179,13 +175,9 @@ def catchup_keeps_the_anchor(story):
 
 @rule(interrupted, about="catchup off, timedelta")
 def timedelta_can_move(story):
-    """does the same
-
-    It can move for good
+    """It can move for good
 
     only until a tick is missed
-
-    runs at different times
 
     The file and the DAG's history
 
@@ -211,8 +203,6 @@ def plain_timedelta_has_intervals(story):
     an interval timetable
 
     the latest interval that has closed
-
-    midnight on Jan 1, 1970
 
     would wait for the first interval to end
 

@@ -93,8 +93,6 @@ def intervals_do_not_meet(story):
     """With intervals, a move to another hour covers some time again, or
     leaves some out
 
-    there must be a gap or an overlap
-
     Unless the last old interval ends on a tick of the new schedule, there
     must be a gap or an overlap
     """
@@ -114,6 +112,8 @@ def later_start_skips_runs(story):
     turn catchup off
 
     `catchup=False`
+
+    can lose runs
     """
     first = story.did("unpause")[1].made[0]
     is_ignored = story.timetable == "trigger" and story.catchup
@@ -161,13 +161,13 @@ def plain_cron_covers_no_time(story):
 
     They are equal
 
-    would cover no time in Airflow 3
-
     selects nothing
 
     a whole tick later
 
     by default in Airflow 3 it does not
+
+    A plain cron would cover no time in Airflow 3
     """
     if story.timetable == "plain":
         yield not has_intervals(story)
@@ -193,6 +193,8 @@ def leaving_intervals_skips_a_date(story):
     """In Airflow 3, going from intervals to triggers skips a logical date
 
     goes on from the *end* of the last interval
+
+    went from intervals to triggers
     """
     old = story.did("deploy")[1].before
     yield story.runs[len(old)].logical_date - old[-1].logical_date == 2 * DAY

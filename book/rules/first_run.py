@@ -18,8 +18,6 @@ def runs_fall_due_on_ticks(story):
 
     both versions the same ticks
 
-    ignores that
-
     how often to make a run
 
     marks instants on the calendar
@@ -43,8 +41,6 @@ def ticks_begin_at_start_date(story):
 
     the first tick that is not before it
 
-    `start_date`
-
     Not before it
 
     No scheduled run comes before `start_date`
@@ -57,13 +53,13 @@ def ticks_begin_at_start_date(story):
 
     must begin after `start_date`
 
-    the logical date of the first run that you want
-
     that run's logical date
 
     after the tick just gone
 
-    is in the future
+    `start_date` is in the future
+
+    `start_date` to the logical date of the first run that you want
     """
     ticks = story.cron.ticks(story.start, story.airflow.now)
     for run in story.runs:
@@ -96,11 +92,11 @@ def airflow_2_waits_for_the_interval(story):
 
     waits for intervals
 
-    dated a period earlier
-
     closes at the next tick
 
     is not a fixed delay
+
+    an interval timetable, dated a period earlier
     """
     if story.timetable == "plain":
         for run in on_time(story):
@@ -134,9 +130,11 @@ def no_schedule_no_runs(story):
 
     `schedule=None`
 
-    means "only when triggered"
-
     It has no schedule
+
+    `schedule=None` means "only when triggered"
+
+    Only when somebody asks
     """
     yield not story.runs
 
@@ -154,6 +152,8 @@ def airflow_2_skips_the_first_tick(story):
     begins its first interval there
 
     so no run has been missed
+
+    the first one does not come
     """
     if story.timetable == "plain" and story.runs:
         first, second = story.cron.ticks(story.start, story.airflow.now)[:2]

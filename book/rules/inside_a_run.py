@@ -159,6 +159,8 @@ def run_timeout_counts_the_wait(story):
     whatever `retries` says
 
     Above the worst case of its tasks and their retries
+
+    retries included
     """
     (run,) = story.runs
     if story.timeout and story.retries and story.first_ends == "failed":
@@ -189,13 +191,9 @@ def a_failed_past(version, limit, hours, remedy):
 def one_failure_halts_the_task(story):
     """With `depends_on_past`, one failure halts that task in all later runs
 
-    are all `running`
-
     They wait, because of `depends_on_past`
 
     does not fail
-
-    wait until it has succeeded
 
     `depends_on_past`
 
@@ -212,6 +210,8 @@ def one_failure_halts_the_task(story):
     no task at work and no further alert
 
     any failure halts the DAG
+
+    A run failed, and the later ones are all `running`
     """
     for run in story.halted[1:]:
         yield (run.state, run.task("work").tries) == ("running", 0)
@@ -226,8 +226,6 @@ def marking_or_clearing_frees_it(story):
     Raise `max_active_runs` by one
 
     needs no free place
-
-    Mark as success
 
     mark it as a success
     """
@@ -251,19 +249,17 @@ def latest_only(version, late, takes):
 def latest_only_goes_by_the_clock(story):
     """`LatestOnlyOperator` skips what follows it once the next run is due
 
-    skips the tasks after it, in all runs but the latest
-
     looks at the clock, and asks whether the *next* run is due yet
 
     the run is not the latest
 
     does not look at the other runs
 
-    loses its mail
-
     `LatestOnlyOperator` skips the tasks after it, in all runs but the latest
 
     slow enough loses its mail
+
+    `skipped`
     """
     for run in story.runs.where(state="success"):
         is_late = run.task("only").ended_at > run.run_after + HOUR
@@ -298,9 +294,8 @@ def retries_add_up(story):
 
 @rule(two_tasks)
 def upstream_decides_the_start(story):
-    """have succeeded
-
-    `all_done`: start when the upstream tasks have ended, however they ended
+    """`all_done`: start when the upstream tasks have ended, however they
+    ended
 
     that they all succeed
 
@@ -308,13 +303,15 @@ def upstream_decides_the_start(story):
 
     Its trigger rule is not met
 
-    puts one task upstream of another
-
     flows down to a leaf
 
     starts when the tasks **upstream** of it have succeeded
 
     `>>` puts one task upstream of another
+
+    What a task needs of the tasks upstream of it
+
+    `upstream_failed`
     """
     (run,) = story.runs
     first, last = run.task("first"), run.task("last")
@@ -342,8 +339,6 @@ def priority_adds_the_downstream(story):
 @rule(two_tasks)
 def run_ends_with_its_last_task(story):
     """ends with its last task
-
-    so the run has too
 
     Every task has ended, so the run has too
     """

@@ -55,16 +55,16 @@ def keyed_updates(version, hours):
 
 @rule(keyed_updates, on="from 3.2")
 def partitioned_run_has_a_key(story):
-    """A partitioned run has a key in place of a logical date, and its
-    updates carry that key
-
-    carries it
+    """A partitioned run has a key in place of a logical date, and its updates
+    carry that key
 
     each update can carry
 
     A run has one, each update that the run makes carries it
 
     Its runs have no logical date
+
+    names the slice of data that a run or an update is for
     """
     for run in story.runs:
         yield bool(run.partition_key) and run.logical_date is None
@@ -95,6 +95,8 @@ def consumer_joins_by_key(story):
     use partitions
 
     `PartitionedAssetTimetable`
+
+    a key is missing
     """
     keys = story.runs.of("joined").each("partition_key")
     yield set(keys) == set(story.from_a) & set(story.from_b)
@@ -148,8 +150,6 @@ def a_week_of_keys(version, gap, backwards):
 def rollup_waits_for_every_key(story):
     """A rollup waits for every key of its window
 
-    must all have come
-
     will wait for the missing hour without end
 
     when the day's last key comes
@@ -179,11 +179,7 @@ def run_needs_time_and_data(story):
     """`AssetAndTimeSchedule` holds a scheduled run back until there is an
     update, whichever day that is for
 
-    needs both
-
     any update will do
-
-    there is no run
 
     that run takes it
 
@@ -203,9 +199,7 @@ def run_needs_time_and_data(story):
 
 @rule(keyed_updates, on="from 3.2")
 def offset_takes_an_earlier_key(story):
-    """one tick earlier
-
-    `run_offset=-1` says that: take the key from one tick earlier
+    """`run_offset=-1` says that: take the key from one tick earlier
 
     If each run collects the hour that has just *ended*, give the producer
     `run_offset=-1`
@@ -216,19 +210,14 @@ def offset_takes_an_earlier_key(story):
 
 @rule(keyed_updates, on="from 3.2")
 def keyless_update_is_ignored(story):
-    """ignores an update without a key
-
-    a partitioned consumer ignores an update without a key
-    """
+    """a partitioned consumer ignores an update without a key"""
     keyless, keyed, *_ = story.did("asset_event")
     yield not keyless.made and bool(keyed.made.of("keyed"))
 
 
 @rule(keyed_updates, on="from 3.2")
 def key_is_the_tick(story):
-    """runs on its ticks, and writes each tick out
-
-    holds the time of day
+    """holds the time of day
 
     a piece of text
 

@@ -52,7 +52,9 @@ def logical_date_starts_the_interval(story):
 
     where the current interval began
 
-    would
+    a UTC date
+
+    A scheduled run with that logical date would
     """
     for run in story.runs.where(run_type="scheduled").in_zone(story.zone):
         yield run.logical_date == run.data_interval_start
@@ -68,8 +70,6 @@ def interval_timetable_fires_at_the_end(story):
     ends only at the next *tick*
 
     waits for its last interval to close
-
-    when its interval ends
 
     An interval timetable
 
@@ -90,6 +90,8 @@ def interval_timetable_fires_at_the_end(story):
     The interval has not closed
 
     Process the day
+
+    After each calendar period, to process it
     """
     if has_intervals(story):
         for run in story.runs:
@@ -144,6 +146,8 @@ def plain_cron_has_intervals(story):
     interval timetable
 
     Airflow 2's interval timetable
+
+    Intervals
     """
     if story.timetable == "plain":
         yield has_intervals(story)
@@ -158,6 +162,10 @@ def plain_cron_has_triggers(story):
     Airflow 3
 
     Airflow 3's trigger timetable
+
+    Triggers
+
+    as with a cron
     """
     if story.timetable == "plain":
         yield not has_intervals(story)
@@ -171,8 +179,6 @@ def named_timetable_is_obeyed(story):
 
     on either version
 
-    mean the same on Airflow 2
-
     `schedule=`
 
     only the *default* differs
@@ -182,6 +188,8 @@ def named_timetable_is_obeyed(story):
     two to choose from
 
     naming the timetable
+
+    Write the timetable out if the schedule must mean the same on Airflow 2
     """
     if story.timetable != "plain":
         yield has_intervals(story) == (story.timetable == "interval")
@@ -211,9 +219,7 @@ def id_holds_the_logical_date(story):
 
 @rule(one_pause, on="from 3.2")
 def id_holds_run_after(story):
-    """from `run_after`
-
-    the end of the interval
+    """the end of the interval
 
     from `run_after`, which shows once a run has an interval
     """
@@ -230,8 +236,6 @@ def interval_run_is_dated_a_tick_back(story):
 
     by the tick before
 
-    a tick later
-
     the *latest* tick
 
     an interval timetable
@@ -243,6 +247,10 @@ def interval_run_is_dated_a_tick_back(story):
     the latest label is yesterday's
 
     keeps its interval timetable
+
+    has yesterday's date
+
+    With intervals, it is due a tick later
     """
     if has_intervals(story):
         for run in story.runs:

@@ -60,21 +60,15 @@ def runs_overlap_up_to_the_limit(story):
 
     They overlap unless you set `max_active_runs=1`
 
-    limits how many of a DAG's runs may be under way
-
     does not wait for the run before
 
     a DAG's runs may be under way together
 
     `max_active_runs`
 
-    take turns
-
     `max_active_runs=1`
 
     whatever the earlier ones are doing
-
-    a stuck run holds up the whole DAG
 
     then blocks every later one
 
@@ -87,6 +81,8 @@ def runs_overlap_up_to_the_limit(story):
     Runs that share nothing
 
     with a limit of one, a stuck run holds up the whole DAG
+
+    `max_active_runs` limits how many of a DAG's runs may be under way
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
@@ -173,8 +169,6 @@ def failed_past_stops_the_schedule(story):
 def schedule_sets_only_when_due(story):
     """A schedule says when a run is due, not when it ends
 
-    sets only the first
-
     when it is **due**, when it **starts** and when it **ends**. A schedule
     sets only the first
     """
@@ -202,8 +196,6 @@ def no_catchup_skips_ticks(story):
 
     only the latest of the missing runs is made
 
-    leaves no run behind
-
     leaves holes
 
     the one in between is never made
@@ -211,6 +203,8 @@ def no_catchup_skips_ticks(story):
     leaves no run behind, queued or failed
 
     Jobs that read the present
+
+    an outage or a slow run
     """
     if not story.catchup:
         for run in story.runs:

@@ -66,6 +66,12 @@ def events_run_on_the_list(story):
     is an instant
 
     `EventsTimetable`
+
+    timetable
+
+    a list if the dates are given
+
+    On listed dates
     """
     expected = [at for at in EVENTS if story.catchup or at > story.unpaused]
     yield story.runs.of("events").each("run_after") == expected
@@ -103,6 +109,8 @@ def several_crons_are_one_schedule(story):
     `MultipleCronTriggerTimetable` takes a cron for each
 
     are merged into one schedule
+
+    The multiple-cron timetable
     """
     span = MONDAY, story.airflow.now
     ticks = sorted(SIX.ticks(*span) + TWICE.ticks(*span))
@@ -135,13 +143,11 @@ def run_immediately_false_runs_a_recent_tick(story):
 def missed_events_are_gone(story):
     """`EventsTimetable` looks only at events that are yet to come
 
-    With catchup off, a missed event is gone
-
     can lose a run
 
     The event had passed
 
-    has catchup off
+    `EventsTimetable` has catchup off
     """
     if not story.catchup:
         for run in story.runs.of("events"):
@@ -153,8 +159,6 @@ def interval_moves_the_logical_date(story):
     """the interval's start
 
     `interval` also moves the logical date
-
-    also moves the logical date
     """
     for run in story.runs.of("window"):
         yield run.logical_date == run.run_after - story.look_back * HOUR

@@ -55,6 +55,8 @@ def missing_pool_gives_no_slot(story):
     nothing fails if the pool is missing
 
     cannot make one
+
+    stuck in running, or a task in scheduled
     """
     if not story.slots:
         yield {task.state for task in story.run.tasks} == {"scheduled"}
@@ -162,8 +164,6 @@ def sensor_wants_one_date(story):
 
     The match must be exact
 
-    matches *yesterday's* run
-
     The second names the first
 
     a whole period too long matches *yesterday's* run
@@ -171,6 +171,14 @@ def sensor_wants_one_date(story):
     breaks when either schedule changes
 
     Join these for the same day
+
+    another DAG's run
+
+    `ExternalTaskSensor` waits for a DAG that has finished
+
+    an `ExternalTaskSensor`
+
+    a sensor for each DAG
     """
     there = story.runs.of("other").each("logical_date")
     for run in story.runs.of("job"):
@@ -187,8 +195,6 @@ def trigger_hands_over_a_date_only(story):
 
     If you pass one
 
-    can hand over a logical date but not a data interval
-
     keeps the logical date that you pass
 
     gets the logical date that it was handed
@@ -196,6 +202,9 @@ def trigger_hands_over_a_date_only(story):
     use the logical date
 
     Do this for each of mine
+
+    `TriggerDagRunOperator`, which can hand over a logical date but not a data
+    interval
     """
     if story.date == "logical_date":
         pairs = zip(story.runs.of("job"), story.runs.of("third"), strict=True)
@@ -236,6 +245,8 @@ def sensor_sees_nothing_between_pokes(story):
     is started again for the next
 
     how long the file takes to come
+
+    waits for something, such as a file
     """
     if story.slots and story.mode != "deferrable":
         # The file comes after the second poke.

@@ -91,8 +91,6 @@ def zone_of_a_cron(story):
 
     The timetable's zone wins
 
-    ignores it
-
     The `timezone` of a timetable that you name
 
     The zone of `start_date`
@@ -100,8 +98,6 @@ def zone_of_a_cron(story):
     The installation's `default_timezone`
 
     gives the DAG its time zone
-
-    read in Sydney time
 
     because the `start_date` is
 
@@ -123,6 +119,14 @@ def zone_of_a_cron(story):
     the `timezone` of its timetable
 
     the first of these that it finds
+
+    a local `start_date`, so its schedule is read in Sydney time
+
+    The cron is read in another zone
+
+    by your zone's offset
+
+    in the DAG's own zone
     """
     morning = {(6, story.minute)}
     yield clock_times(story, "named", story.change.zone) == morning
@@ -147,8 +151,6 @@ def dates_are_stored_in_utc(story):
 def cron_keeps_time_and_timedelta_keeps_gap(story):
     """When the clocks change, a local cron keeps the local time, and a
     timedelta keeps the gap
-
-    a cron keeps the time, a timedelta keeps the gap
     """
     for runs in (story.runs.of("local"), story.runs.of("delta")):
         yield runs[0].logical_date < story.change.at < runs[-1].run_after
@@ -178,6 +180,8 @@ def missing_time_moves_forward(story):
     has moved forward
 
     Daylight saving (DST) moved
+
+    The clocks went forward
     """
     if story.change.is_forward:
         moved = timedelta(minutes=story.minute)
@@ -191,6 +195,8 @@ def missing_time_loses_its_run(story):
     is skipped
 
     with catchup off it moves on
+
+    could drop it
     """
     if story.change.is_forward:
         yield not starts_near_the_change(story, "no_catchup")
@@ -230,11 +236,11 @@ def repeated_hour(story):
 def cron_keeps_the_time(story):
     """It keeps the local time
 
-    holds a cron to the local clock
-
-    is a cron
-
     cron
+
+    The zone of `start_date` holds a cron to the local clock
+
+    A time on the wall clock is a cron
     """
     times = clock_times(story, "local", story.change.zone)
     yield times == {(6, story.minute)}
@@ -248,8 +254,6 @@ def timedelta_keeps_the_gap(story):
 
     keeps its gap
 
-    ignores it
-
     the clocks change
 
     drifts on the wall clock
@@ -257,6 +261,8 @@ def timedelta_keeps_the_gap(story):
     cannot keep its time on the clock
 
     the run moves
+
+    A timedelta ignores it
     """
     yield len(clock_times(story, "delta", "UTC")) == 1
     yield len(clock_times(story, "delta", story.change.zone)) == 2
@@ -294,8 +300,6 @@ def local_cron_moves_in_utc(story):
     """right for one season only
 
     In a zone with DST, one is short each year and one is long
-
-    one is short each year and one is long
     """
     first, *_, last = story.runs.of("local")
     ticks = [first.logical_date, *story.runs.of("local").each("run_after")]

@@ -69,6 +69,8 @@ class Judged:
         if self.mark and self.mark.releases & failing:
             rest = f"; this holds on {as_words(holding)}" if holding else ""
             return f'The mark "{self.mark.words}" on line {self.mark.line} is untrue{rest}'
+        if not holding:
+            return f"Make it hold on every release {_GUIDE}"
         good, bad = f"On {as_words(holding)}", f"On {as_words(failing)}"
         how = {
             "cell": f"put `:::{{section-on}} {good}` above it",
