@@ -54,7 +54,7 @@ def test_a_rerun_passes_over_only_what_cannot_differ_in_it(book, tmp_path):
         + ONCE
         + cell("note('c')\nalias.append(once.runs)\nlater()")
         + "It gets {claim}`one run <len(found[1])>`.\n\n"
-        + "That is {claim}`one run <count + len(found) - 2>`.\n"
+        + "That is {claim}`one <count + len(found) - 2>`.\n"
     )
     book.assert_fails(("It gets", "on Airflow 3.0, false"), ("That is", "on Airflow 3.0, false"))
     ran = log.read_text()

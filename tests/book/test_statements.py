@@ -40,6 +40,8 @@ BAD = {
     "Both versions wait.": 'says of "Both versions" rests on nothing',
     "Airflow 2 runs on {claim}`Jan 2 <first.started_at>`, and release 3 sooner.": '"release 3"',
     "In Airflow 3.4 write `schedule_interval`.": 'says of "Airflow 3.4" rests on nothing',
+    "The scheduler forgets a missed run.": 'says of "The scheduler" rests on nothing',
+    "So pausing it drops the backlog.": 'says of "pausing" rests on nothing',
     "It makes them newest first.": 'this "newest first" rests on nothing',
     "That is an upper bound.": 'this "upper bound" rests on nothing',
     "By default it is on.": 'this "By default" rests on nothing',
@@ -74,7 +76,7 @@ Airflow 2's interval timetable starts `daily_sales` on {{claim}}`Jan 2 <first.st
 Airflow 2 has `schedule_interval`, and Airflow 3 has `airflow backfill create`.
 Its `start_date` is `datetime(2025, 1, 1)`. {{advice}}`` Try `0 7 * * *`. ``
 It parses {{cite}}`every 30 seconds {PARSES}`. In Airflow 2 it {{cite}}`waits <docs2:faq.html>`.
-You can [drain it](news.md#draining), from Airflow 3.4.
+You can [drain it](news.md#draining), from Airflow 3.4. Does Airflow wait? Ask the scheduler.
 
 With catchup off, [{SKIPS}](news.md). In both versions, with `catchup=False`,
 {{rule}}`Airflow makes *only* a latest run <skips>`.
@@ -108,6 +110,12 @@ def failures(tmp_path_factory):
 def test_each_kind_of_mistake_fails(failures, passage):
     (message,) = failures(passage)
     assert BAD[passage] in message
+
+
+def test_each_sentence_of_a_definition_is_backed(book):
+    term = "run\n: {advice}`One go of a DAG.` It is quick. [Chapter 1](index.md).\n"
+    book.page("glossary", f"# Glossary\n\n{term}")
+    book.assert_fails(("quick", 'the definition "It is quick." rests on nothing'))
 
 
 def test_true_statements_pass(failures):

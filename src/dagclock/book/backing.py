@@ -30,6 +30,14 @@ _ABSOLUTE = re.compile(
     r"|\b(?:(?:old|new)est first|(?:lower|upper) bound|by default|defaults to)\b",
     re.IGNORECASE,
 )
+# A sentence whose subject is Airflow, one of its processes, or something that one does to it.
+_WHAT_AIRFLOW_DOES = re.compile(
+    r"^(?:(?:So|But|And|Then|Yet|Here|Now|Meanwhile),? )?"
+    r"((?:(?:an? )?real )?Airflow(?: itself)?|the (?:real )?(?:scheduler|triggerer|DAG processor)"
+    r"|(?:un)?pausing|clearing|triggering|backfilling) ",
+    re.IGNORECASE,
+)
+_POINTER = re.compile(r"(?:See |Chapters? \d).*")
 
 
 def is_teaching(page: Page) -> bool:
@@ -103,6 +111,12 @@ def _says_absolute(block: nodes.Element, sentence: str) -> str:
     return found[0] if found else ""
 
 
+def _subject(block: nodes.Element, sentence: str) -> str:
+    """Airflow or a part of it, if that is the subject of a statement."""
+    found = _WHAT_AIRFLOW_DOES.match(sentence) if sentence.endswith(".") else None
+    return found[1] if found and not _sets_the_stage(block) else ""
+
+
 def _sets_the_stage(block: nodes.Element) -> bool:
     """Whether its versions are checked against what it leads to: a cell, an answer or a column."""
     around = [block, *ancestors(block)]
@@ -140,6 +154,7 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
             continue
         is_point = not is_heading and not any("quiz" in one["classes"] for one in around)
         text, in_summary = _text(block), is_point and any(map(_is_summary, around))
+        is_definition = page.path.stem == "glossary" and isinstance(block.parent, nodes.definition)
         for sentence in (text[one].strip() for one in sentences(text)):
             if word := _unbacked_version(page, block, sentence):
                 what = f'what this says of "{word}"'
@@ -147,6 +162,10 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
                 continue
             elif word := _says_absolute(block, sentence):
                 what = f'this "{word}"'
+            elif is_point and (word := _subject(block, sentence)):
+                what = f'what this says of "{word}"'
+            elif is_definition and not _POINTER.fullmatch(sentence):
+                what = f'the definition "{sentence}"'
             elif in_summary:
                 what = f'the summary\'s "{sentence}"'
             else:
