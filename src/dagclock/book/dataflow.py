@@ -213,8 +213,11 @@ def _names_read(node: ast.AST) -> set[str]:
 
 @_remembered
 def _variables_set(code: ast.AST) -> frozenset[str]:
-    bound = {name for name, binder in _binders(code) if not isinstance(binder, _DEFINITIONS)}
-    declared = (node.names for node in ast.walk(code) if isinstance(node, ast.Global))
+    if not isinstance(code, ast.stmt):
+        return frozenset()
+    bound = {name for name, binder in _bindings(code) if not isinstance(binder, _DEFINITIONS)}
+    inside = ast.walk(code) if isinstance(code, ast.FunctionDef | ast.ClassDef) else ()
+    declared = (node.names for node in inside if isinstance(node, ast.Global))
     return frozenset(bound.union(*declared))
 
 

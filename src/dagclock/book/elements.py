@@ -47,6 +47,7 @@ def ancestors(node: nodes.Element) -> Iterator[nodes.Element]:
 def anchor(document: nodes.document, name: str) -> nodes.target:
     """A link target of its own, which, unlike an id, is not copied with a heading's text."""
     target = nodes.target(ids=[name])
+    target.referenced = 1  # Or docutils would word a notice about each.
     document.set_id(target)
     return target
 

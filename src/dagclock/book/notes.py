@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from docutils import nodes
@@ -67,9 +68,14 @@ def _rule_note(trial: Trial, replayed: set[str]) -> str:
 
 def _replayed(page: Path) -> set[str]:
     with suppress(OSError, ValueError):  # The ledger reports a record that cannot be read.
-        releases = json.loads(page.with_name(RECORD).read_bytes()).get("releases", {})
-        return {fingerprint for one in releases.values() for fingerprint in one["simulations"]}
+        return _fingerprints(page.with_name(RECORD).read_bytes())
     return set()
+
+
+@lru_cache(1)
+def _fingerprints(record: bytes) -> set[str]:
+    releases = json.loads(record).get("releases", {})
+    return {fingerprint for one in releases.values() for fingerprint in one["simulations"]}
 
 
 def _write_notes(app: Sphinx, doctree: nodes.document, page: str) -> None:

@@ -6,8 +6,9 @@ would, and it also covers what a scenario's runs do not show, such as a reason o
 """
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
+from itertools import groupby
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,14 @@ class RerunStep:
     job: Callable[[Session], Any]
     footprint: Footprint
     only_on: frozenset[int] | None = None  # The reruns of other lines pass over it.
-    otherwise: Callable[[Session], object] | None = None  # For those that it has no tie to.
+    otherwise: Callable[[Session], object] | None = None  # For a cell, where it has no tie.
+
+    def take(self, session: Session, line: int, ties: frozenset[int]) -> Any:
+        if line in ties:
+            return self.job(session) if self.only_on is None or line in self.only_on else None
+        if self.otherwise:
+            self.otherwise(session)
+        return None
 
 
 class _Sessions:
@@ -69,11 +77,10 @@ class _Sessions:
             session = Session(steps[0].page, steps[0].seconds, rerun_on=lineup(run))
             self._sessions[run], self.results[run] = self._exits.enter_context(closing(session)), []
         session, results, line = self._sessions[run], self.results[run], RELEASES[run].major
-        for step, lines in list(zip(steps, self._ties, strict=True))[len(results) :]:
-            if line not in lines and step.otherwise:
-                step.otherwise(session)
-            is_due = line in lines and (step.only_on is None or line in step.only_on)
-            results.append(step.job(session) if is_due else None)
+        due = list(zip(steps, self._ties, strict=True))[len(results) :]
+        for is_cell, row in groupby(due, key=lambda pair: pair[0].otherwise is not None):
+            with nullcontext() if is_cell else session.surroundings():
+                results += [step.take(session, line, lines) for step, lines in row]
 
     def close(self) -> None:
         self._exits.close()

@@ -13,6 +13,7 @@ from contextlib import (
     nullcontext,
     redirect_stderr,
     redirect_stdout,
+    suppress,
 )
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -92,7 +93,12 @@ def _formatted(value: object) -> dict[str, Any]:
 # Each rerun of a page meets the same code, so it is parsed and compiled once.
 @lru_cache(1024)
 def _parsed(source: str, line: int, mode: str) -> Any:
-    return ast.increment_lineno(ast.parse(source, mode=mode), line - 1)
+    return ast.parse("\n" * (line - 1) + source, mode=mode)
+
+
+def expression_tree(expression: str) -> ast.expr:
+    tree: ast.expr = _parsed(f"({expression})", 1, "eval").body
+    return tree
 
 
 @lru_cache(4096)
@@ -172,7 +178,7 @@ class Session:
         try:
             cell = _parsed(source, line, "exec")
         except SyntaxError as error:
-            run.failure = CodeFailed(f"SyntaxError: {error.msg}", line + (error.lineno or 1) - 1)
+            run.failure = CodeFailed(f"SyntaxError: {error.msg}", error.lineno or line)
             return run
         statements = cell.body if only is None else [cell.body[index] for index in only]
         with self.surroundings():
@@ -219,7 +225,7 @@ class Session:
     def evaluate(self, expression: str, line: int) -> tuple[object, Provenance]:
         """An expression's value now. Raises `CodeFailed`, also if it could only be a constant."""
         try:
-            tree = _parsed(f"({expression})", 1, "eval")
+            tree = expression_tree(expression)
         except SyntaxError as error:
             raise CodeFailed(f"SyntaxError: {error.msg}") from None
         origin = self._flow.origin(tree)
@@ -229,12 +235,19 @@ class Session:
             raise Spoilt
         self._outputs = []
         with self.surroundings():
-            value, made = self._attempt(line, self._value_of, tree.body, "<claim>")
+            value, made = self._attempt(line, self._value_of, tree, "<claim>")
         if not self._flow.names_a_variable(tree):
             raise CodeFailed(
                 "it names no variable that a cell worked out, and a constant checks nothing"
             )
         return value, with_simulations(origin, made)
+
+    def peek(self, part: ast.expr, line: int) -> object:
+        """The value of a part of what was evaluated. None if it is constant, or has none alone."""
+        if self._flow.names_a_variable(part):
+            with suppress(CodeFailed), self.surroundings():
+                return self._attempt(line, self._value_of, part, "<claim>")[0]
+        return None
 
     def _value_of(self, expression: ast.expr, file: str) -> object:
         return eval(_compiled(expression, file), self._names)

@@ -175,9 +175,12 @@ def _check_fields(data: Any, needed: tuple[str, ...], optional: tuple[str, ...] 
     for name, value in data.items():
         if name in known and value is not None:
             expected, fits = _FIELDS[name]
-            with located(name):
+            try:
                 if not fits(value):
                     raise DagclockError(f"must be {expected}, not {value!r:.40}")
+            except DagclockError:
+                with located(name):
+                    raise
         elif name not in known and optional is not None:
             raise DagclockError(f"unknown field {name!r:.40}; known here: {', '.join(known)}")
 

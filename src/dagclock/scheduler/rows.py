@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from itertools import starmap
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
 
 from dagclock.model.run import Run, RunFailure, RunState
 from dagclock.model.task import Task
@@ -24,6 +26,7 @@ class Work(NamedTuple):
 
 
 NO_WORK = Work()
+_VALUES = attrgetter(*(field.name for field in fields(TaskInstance)))
 NO_CHOICES: Mapping[str, frozenset[str]] = {}
 NO_GRAPH = TaskGraph(())  # Of a run that was adopted from a real Airflow.
 
@@ -91,12 +94,11 @@ class TaskRow(Sleeper):
             steps.append(Step(now, self.state, wait))
         self.steps = tuple(steps) if self.state in FINISHED else steps
 
-    def result(self) -> TaskInstance:
+    def values(self) -> tuple[Any, ...]:
+        """The fields of its `TaskInstance`, which is much slower to make."""
         ended_at = self.ended_at if self.state in ("success", "failed") else None
         steps = tuple(self.steps)
-        return TaskInstance(
-            self.task.task_id, self.state, self.tries, self.started_at, ended_at, steps
-        )
+        return self.task.task_id, self.state, self.tries, self.started_at, ended_at, steps
 
 
 class RunRow(Sleeper):
@@ -171,8 +173,8 @@ class RunRow(Sleeper):
         return [self.tasks[task_id] for task_id in task_ids if task_id in self.tasks]
 
     def result(self) -> Run:
-        run, tasks = self.run, tuple([ti.result() for ti in self.tasks.values()])
-        was = run.state, run.failed_by, run.started_at, run.ended_at, run.tasks
+        run, tasks = self.run, [ti.values() for ti in self.tasks.values()]
+        was = run.state, run.failed_by, run.started_at, run.ended_at, [*map(_VALUES, run.tasks)]
         if was != (self.state, self.failed_by, self.started_at, self.ended_at, tasks):
             self.run = replace(  # Only one copy is kept, as a simulation may have 500,000.
                 run,
@@ -180,6 +182,6 @@ class RunRow(Sleeper):
                 failed_by=self.failed_by,
                 started_at=self.started_at,
                 ended_at=self.ended_at,
-                tasks=tasks,
+                tasks=tuple(starmap(TaskInstance, tasks)),
             )
         return self.run

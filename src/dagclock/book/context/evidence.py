@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from sphinx.environment import BuildEnvironment
@@ -10,7 +9,7 @@ from sphinx.environment import BuildEnvironment
 from dagclock.airflow import Airflow
 from dagclock.book.dataflow import Provenance
 from dagclock.book.release_words import line_of
-from dagclock.book.session import CodeFailed, Session, Spoilt
+from dagclock.book.session import Session, expression_tree
 from dagclock.model.dag import Dag
 from dagclock.model.run import Run
 
@@ -55,10 +54,7 @@ class _Gatherer:
 
     def value(self, node: ast.expr) -> object:
         """None if it cannot be worked out alone."""
-        if is_harmless(node):
-            with suppress(CodeFailed, Spoilt):
-                return self.session.evaluate(ast.unparse(node), self.line)[0]
-        return None
+        return self.session.peek(node, self.line) if is_harmless(node) else None
 
     def find_subjects(self, node: ast.expr) -> None:
         match node:
@@ -118,7 +114,7 @@ def kept_evidence(env: BuildEnvironment) -> list[Evidence]:
 def gather(
     session: Session, words: str, expression: str, line: int, value: object, origin: Provenance
 ) -> Evidence:
-    tree = ast.parse(f"({expression})", mode="eval").body
+    tree = expression_tree(expression)
     reader = _Gatherer(session, line)
     reader.find_subjects(tree)
     airflows = [session.simulations[index].airflow for index in sorted(origin.simulations)]

@@ -29,7 +29,8 @@ def shown_cells(env: BuildEnvironment) -> list[ShownCell]:
 
 def _labels(source: str) -> Iterator[tuple[str, ast.expr]]:
     """Each label that the cell gives to a figure's lane or a table's column, and what it labels."""
-    for call in ast.walk(ast.parse(source)):
+    has_labels = "labels" in source or "side_by_side" in source
+    for call in ast.walk(ast.parse(source)) if has_labels else ():
         match call:
             case ast.Call(ast.Name("timeline"), things, keywords):
                 given = next((word.value for word in keywords if word.arg == "labels"), None)

@@ -75,7 +75,7 @@ def sentences(text: str) -> list[slice]:
     return [slice(*ends) for ends in pairwise([0, *stops, len(text)])]
 
 
-@lru_cache(1024)
+@lru_cache(4096)
 def asserted(text: str, find: Finder[T]) -> list[Said[T]]:
     """What the text names, other than for comparison."""
     return [said for said in find(text) if not _COMPARED.search(text[: said.start][-40:])]
@@ -96,10 +96,11 @@ class Setting:
 
     @cached_property
     def _clause(self) -> slice:
-        ends = list(_CLAUSE_END.finditer(masked(self.text), self._sentence.start))
+        sentence = self._sentence
+        ends = list(_CLAUSE_END.finditer(masked(self.text), sentence.start, sentence.stop))
         starts = [end.end() for end in ends if end.end() <= self.at]
         stops = [end.start() for end in ends if end.start() > self.at]
-        return slice(max([self._sentence.start, *starts]), min([self._sentence.stop, *stops]))
+        return slice(max([sentence.start, *starts]), min([sentence.stop, *stops]))
 
     @property
     def sentence(self) -> str:
@@ -128,10 +129,10 @@ class Setting:
 
     def governing(self, find: Finder[T], reach: Reach) -> list[Said[T]]:
         """The nearest words that say what case the claim is about. If several, any may be meant."""
-        named = asserted(self.text[: self._sentence.stop], find)
+        named = [said for said in asserted(self.text, find) if said.start < self._sentence.stop]
         if own := self._in_sentence([said for said in named if said.start >= self._sentence.start]):
             return [own]
-        if reach >= Reach.PARAGRAPH:
+        if named and reach >= Reach.PARAGRAPH:
             for earlier in reversed(sentences(self.text[: self._sentence.start])):
                 if found := [said for said in named if earlier.start <= said.start < earlier.stop]:
                     return found
@@ -141,6 +142,8 @@ class Setting:
         return []
 
     def _in_sentence(self, named: list[Said[T]]) -> Said[T] | None:
+        if not named:
+            return None
         before = [said for said in named if said.start < self.at]
         after = next((said for said in named if said.start > self.at), None)
         if after and not before and _POINTS_BACK.match(self.text, after.end):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from docutils import nodes
 
@@ -10,22 +11,28 @@ from dagclock.book.context.setting import Frame, Reach, Setting
 from dagclock.book.elements import ancestors, built_text, fold_title, marked
 from dagclock.book.words import MARK
 
+_CHECKED = {"evidence", "rule", "cites"}
 _NAMES_A_VERSION = re.compile(r"airflow|versions?|releases?", re.IGNORECASE)
 
 
 def _is_checked(node: nodes.Node) -> bool:
-    return isinstance(node, marked) and any(key in node for key in ("evidence", "rule", "cites"))
+    return isinstance(node, marked) and not _CHECKED.isdisjoint(node.attributes)
+
+
+@lru_cache(4096)
+def _spaced(text: nodes.Text) -> str:
+    return re.sub(r"\s+", " ", text.astext())
 
 
 def text_of(node: nodes.Node) -> str:
     """The words as a reader meets them, with code in backticks and a mark for each claim."""
+    if isinstance(node, nodes.Text):
+        return _spaced(node)
     if isinstance(node, marked) and _is_checked(node):
         # A rule's words are a sentence of their own, whose versions speak for what follows.
         return MARK if "evidence" in node else MARK + "".join(map(text_of, node.children))
     if isinstance(node, nodes.literal):
         return f"`{node.astext()}`"
-    if isinstance(node, nodes.Text):
-        return re.sub(r"\s+", " ", node.astext())
     if isinstance(node, nodes.raw | nodes.footnote_reference | nodes.literal_block):
         return ""
     joint = "" if isinstance(node, nodes.TextElement) else "\n"
@@ -37,17 +44,23 @@ def block_of(node: nodes.Element) -> nodes.Element:
     return next(one for one in ancestors(node) if not isinstance(one, nodes.Inline))
 
 
-def setting_of(claim: marked, kept: list[Evidence]) -> Setting:
-    block = block_of(claim)
+@lru_cache(1024)  # Of blocks that have been judged, and that no longer change.
+def _read(block: nodes.Element) -> tuple[str, dict[marked, int], tuple[Frame, ...]]:
+    """Its text, the place of each claim in it, and its frames."""
     text = "".join(map(text_of, block.children))  # A diagram has no text of its own.
-    claims = list(filter(_is_checked, block.findall(marked)))
-    places = [mark.start() for mark in re.finditer(MARK, text)]
+    places = (mark.start() for mark in re.finditer(MARK, text))
+    claims = filter(_is_checked, block.findall(marked))
+    return text, dict(zip(claims, places, strict=False)), tuple(frames_of(block))
+
+
+def setting_of(claim: marked, kept: list[Evidence]) -> Setting:
+    text, places, frames = _read(block_of(claim))
     neighbours = {
         at: kept[one["evidence"]]
-        for at, one in zip(places, claims, strict=False)
-        if "evidence" in one and one is not claim
+        for one, at in places.items()
+        if "evidence" in one.attributes and one is not claim
     }
-    return Setting(text, places[claims.index(claim)], tuple(frames_of(block)), neighbours)
+    return Setting(text, places[claim], frames, neighbours)
 
 
 def frames_of(node: nodes.Element) -> Iterator[Frame]:

@@ -10,7 +10,7 @@ from dagclock.book.elements import marked
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.release_words import as_words
 from dagclock.book.report import Fact, RuleUse, Statement
-from dagclock.book.rules.facts import FOLDER, probes_with
+from dagclock.book.rules.facts import FOLDER, all_probes
 from dagclock.book.rules.role import RuleRole, misfits, uses_in
 from dagclock.book.statements import citation
 from dagclock.errors import DagclockError
@@ -35,7 +35,8 @@ class FactRole(RuleRole):
 
 def _objections(page: Page, folder: Path, uses: list[RuleUse]) -> Iterator[tuple[int, str]]:
     facts: dict[str, Fact] = {}
-    for file in probes_with(folder, {use.name for use in uses}):
+    names = {use.name for use in uses}
+    for file in (one for one in all_probes(folder) if one.names & names):
         facts |= {fact.name: fact for fact in file.facts}
         if not file.is_confirmed():
             yield uses[0].line, f"{FOLDER / file.path.name} has changed: run `make facts`"
@@ -44,7 +45,7 @@ def _objections(page: Page, folder: Path, uses: list[RuleUse]) -> Iterator[tuple
             yield from ((use.line, misfit) for misfit in misfits(use, fact, "fact"))
         else:
             yield use.line, f"there is no fact named {use.name} in {FOLDER}/"
-    page.report.facts += [fact for fact in facts.values() if any(fact.name == u.name for u in uses)]
+    page.report.facts += [fact for fact in facts.values() if fact.name in names]
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:

@@ -7,7 +7,7 @@ import ast
 import hashlib
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from dagclock.book.report import Fact
@@ -17,6 +17,12 @@ from dagclock.model.release import RELEASES
 
 FOLDER = Path("book/facts")
 RECORD = "confirmed.txt"
+_MARKED = re.compile(r"^@fact\b", re.MULTILINE)
+_HEAD = re.compile(
+    r"^(?P<code>@fact\((?:on=(?P<on>.+))?\)\ndef (?P<name>\w+)\(\w+\):\n)"
+    r' +(?P<docstring>"""(?s:.*?)""")$',
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -33,50 +39,34 @@ class Probes:
         versions = (release.version for release in RELEASES.values())
         return " ".join([self.path.name, self.fingerprint, *versions])
 
+    @cached_property
+    def names(self) -> set[str]:
+        return {fact.name for fact in self.facts}
+
     def is_confirmed(self) -> bool:
         record = self.path.with_name(RECORD)
         return record.is_file() and self.record in record.read_text("utf-8-sig").splitlines()
 
 
 def all_probes(folder: Path) -> list[Probes]:
-    return [_read(path, text) for path, text in _texts(folder)]
-
-
-def probes_with(folder: Path, names: set[str]) -> list[Probes]:
-    """The files that define any of these. Only those are parsed."""
-    return [_read(path, text) for path, text in _texts(folder) if names & _functions(text)]
-
-
-def _texts(folder: Path) -> list[tuple[Path, str]]:
-    return [(path, path.read_text("utf-8-sig")) for path in sorted(folder.glob("*.py"))]
-
-
-@lru_cache(64)
-def _functions(text: str) -> set[str]:
-    return set(re.findall(r"^def (\w+)", text, re.MULTILINE))
+    """Raises `DagclockError` on a probe whose first lines cannot be read."""
+    return [_read(path, path.read_text("utf-8-sig")) for path in sorted(folder.glob("*.py"))]
 
 
 @lru_cache(64)
 def _read(path: Path, text: str) -> Probes:
-    code, facts = text.splitlines(), []
+    heads = list(_HEAD.finditer(text))
     try:
-        for function in ast.parse(text).body:
-            if isinstance(function, ast.FunctionDef) and (fact := _fact_of(function)):
-                facts.append(fact)
-                for line in range(function.body[0].lineno - 1, function.body[0].end_lineno or 0):
-                    code[line] = ""
+        if len(heads) != len(_MARKED.findall(text)):
+            raise DagclockError("each probe begins with `@fact(on=...)`, `def` and a docstring")
+        facts = tuple(map(_fact_of, heads))
     except (SyntaxError, ValueError, DagclockError) as error:
         raise DagclockError(f"cannot read {FOLDER / path.name}: {error}") from None
+    code = _HEAD.sub(r"\g<code>", text).splitlines()
     digest = hashlib.sha256("\n".join(filter(None, code)).encode())
-    return Probes(path, tuple(facts), digest.hexdigest()[:20])
+    return Probes(path, facts, digest.hexdigest()[:20])
 
 
-def _fact_of(function: ast.FunctionDef) -> Fact | None:
-    match function.decorator_list:
-        case [ast.Call(ast.Name("fact"), [], keywords)]:
-            given = {word.arg: ast.literal_eval(word.value) for word in keywords}
-        case _:
-            return None
-    if not (wordings := ast.get_docstring(function)):
-        raise DagclockError(f"{function.name} needs a docstring, with the words that it backs")
-    return Fact(function.name, paragraphs(wordings), releases_for(given.get("on")))
+def _fact_of(head: re.Match[str]) -> Fact:
+    on, wordings = (ast.literal_eval(head[part] or "None") for part in ("on", "docstring"))
+    return Fact(head["name"], paragraphs(wordings), releases_for(on))

@@ -150,6 +150,8 @@ def figures(text: str, *, any_number: bool = False) -> list[Figure]:
     >>> [found.words for found in figures("Airflow 2 runs it on Jan 2, for one reason.")]
     ['Jan 2']
     """
+    if not text.strip(f"{MARK} .,"):
+        return []
     text = _LABEL.sub(lambda label: "#" * len(label[0]), text)
     found = []
     lowered = text.lower()
