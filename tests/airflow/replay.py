@@ -103,7 +103,7 @@ def _gather(what: Sequence[str], releases: Sequence[Release]) -> Report:
             scenario = read_scenario(read_limited(Path(name)))
             for asked in [release.name for release in releases] or [scenario["airflow"]]:
                 data = simulate(scenario | {"airflow": asked})
-                report.simulations.append(PageSimulation(name, 0, f"{name} {asked}", data))
+                report.simulations.append(PageSimulation.of(name, 0, f"{name} {asked}", data))
         except DagclockError as problem:
             raise DagclockError(f"{name}: {problem}") from None
     return report

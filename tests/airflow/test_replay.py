@@ -113,8 +113,8 @@ def test_a_difference_names_its_claims_and_stays_out_of_the_record(replayed):
     wrong["checkpoints"][-1]["runs"][0]["state"] = "failed"
     report = Report(
         simulations=[
-            PageSimulation("book/a", 5, "right", right),
-            PageSimulation("book/a", 9, "wrong", wrong),
+            PageSimulation.of("book/a", 5, "right", right),
+            PageSimulation.of("book/a", 9, "wrong", wrong),
         ],
         claims=[
             Claim(
@@ -137,7 +137,7 @@ def test_a_broken_driver_puts_no_sentence_in_doubt(replayed):
     unplayable = deepcopy(replayed["plugin", 2][0])
     unplayable["scenario"]["events"][-1]["do"] = "dance"
     report = Report(
-        simulations=[PageSimulation("book/a", 5, "it", unplayable)],
+        simulations=[PageSimulation.of("book/a", 5, "it", unplayable)],
         claims=[Claim("book/a", 7, "", "sound", "x", "x", False, Basis.RUNS, fingerprints=("it",))],
     )
     verdict = judge(report.simulations)

@@ -15,7 +15,7 @@ from sphinx.errors import SphinxError
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from dagclock.book.disk import writing_to
-from dagclock.book.imports import kernels_deferred
+from dagclock.book.imports import import_time_machine, kernels_deferred
 from dagclock.book.page import book_report
 from dagclock.book.project import require_book
 from dagclock.book.report import Report
@@ -24,6 +24,7 @@ from dagclock.book.verdict import BookFailed
 from dagclock.book.whereabouts import repository
 from dagclock.errors import DagclockError
 
+import_time_machine()
 with kernels_deferred():
     import myst_nb.core.execute  # noqa: F401
     from jupyter_book.config import get_final_config

@@ -13,11 +13,13 @@ from multiprocessing import current_process
 from pathlib import Path
 from typing import TypeVar
 
+import soupsieve
 from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
+from sphinx.jinja2glue import BuiltinTemplateLoader
 from sphinx.util import logging
 
 from dagclock.forks import Fork, ForkFailed, taking_turns
@@ -25,6 +27,7 @@ from dagclock.forks import Fork, ForkFailed, taking_turns
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
+_LAYOUTS = ("basic/layout.html", "pydata_sphinx_theme/layout.html", "../macros/buttons.html")
 _PAGES_FOR_A_PROCESS = 8  # Fewer do not repay its start.
 
 
@@ -93,6 +96,8 @@ class _Reading:
             _refuse_repeated_names(env, other, theirs)
             env.merge_info_from(theirs, other, app)
 
+        if isinstance(app.builder, _SiteBuilder):
+            app.builder.warm_up()
         # What the first page compiles and imports is then ready for every process.
         others = self._pages[::-1]
         app.builder.read_doc(others.pop(len(others) // 2))
@@ -131,6 +136,15 @@ class _SiteBuilder(StandaloneHTMLBuilder):
         self.highlighter.get_formatter = (  # type: ignore[method-assign]
             lambda **options: plain if options == {"linenos": False} else make(**options)
         )
+
+    def warm_up(self) -> None:
+        """Compiles what each writing process would otherwise compile for itself."""
+        for language in ("python", "console", "myst-ansi"):
+            self.highlighter.highlight_block("", language)
+        soupsieve.compile("li.toctree-l1 > a[href]:first-child, ul")
+        assert isinstance(self.templates, BuiltinTemplateLoader)
+        for template in _LAYOUTS:
+            self.templates.environment.get_template(template)
 
     def _write_serial(self, docnames: Sequence[str]) -> None:
         # The pages that the build fills, such as the ledger, are the shortest and the slowest.

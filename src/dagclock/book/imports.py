@@ -1,4 +1,4 @@
-"""Spares a build the imports of what runs a notebook in a kernel: a database, and sockets."""
+"""Spares a build some imports, such as the database and sockets of a notebook's kernel."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -18,6 +18,16 @@ _FOR_KERNELS = {
 
 def _on_first_call(module: str, name: str) -> Callable[..., Any]:
     return lambda *given, **named: getattr(import_module(module), name)(*given, **named)
+
+
+def import_time_machine() -> None:
+    """Plugins need it. Left to itself, it would import pytest in each of a build's processes."""
+    if "pytest" not in sys.modules:
+        sys.modules["pytest"] = None  # type: ignore[assignment]
+        try:
+            import_module("time_machine")
+        finally:
+            del sys.modules["pytest"]
 
 
 @contextmanager

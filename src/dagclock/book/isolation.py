@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from operator import is_
 from types import ModuleType
 from typing import TypeVar
 
@@ -79,6 +80,9 @@ class ProcessState:
             os.environ.clear()
             os.environ.update(self._environment)
         for owner, before in self._attributes.items():
+            now = vars(owner)
+            if now.keys() == before.keys() and all(map(is_, now.values(), before.values())):
+                continue
             for name, value in list(vars(owner).items()):
                 if name not in before and not isinstance(value, ModuleType):
                     delattr(owner, name)

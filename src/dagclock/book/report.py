@@ -1,8 +1,10 @@
 """What a build found. Plain data, kept in Sphinx's environment and handed to callers."""
 
+import pickle
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, Self
 
 from dagclock.model.plurals import counted
 
@@ -59,16 +61,19 @@ class PageSimulation:
     page: str
     line: int
     fingerprint: str
-    data: dict[str, Any]
+    release: str
+    is_empty: bool  # Nothing was done to it, so there is nothing to replay.
+    packed: bytes = field(compare=False)  # A build only hands it on, and so does that quickly.
 
-    @property
-    def release(self) -> str:
-        return str(self.data["scenario"]["airflow"])
+    @classmethod
+    def of(cls, page: str, line: int, fingerprint: str, data: dict[str, Any]) -> Self:
+        release, is_empty = str(data["scenario"]["airflow"]), not data["checkpoints"]
+        return cls(page, line, fingerprint, release, is_empty, pickle.dumps(data))
 
-    @property
-    def is_empty(self) -> bool:
-        """Nothing was done to it, so there is nothing to replay."""
-        return not self.data["checkpoints"]
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        data: dict[str, Any] = pickle.loads(self.packed)
+        return data
 
 
 @dataclass(frozen=True)

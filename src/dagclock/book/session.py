@@ -162,7 +162,7 @@ class Session:
         self._snapshot.restore()
         self._lines_taken = 0  # Every rerun has its own to hand over.
         return [
-            PageSimulation(page, line, made.fingerprint, made.as_json())
+            PageSimulation.of(page, line, made.fingerprint, made.as_json())
             for made, line in zip(self.simulations, self.lines, strict=True)
         ]
 

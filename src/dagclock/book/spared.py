@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from docutils import nodes
+from docutils.frontend import get_default_settings
 from sphinx.transforms import SphinxSmartQuotes
 
 from dagclock.book import walking
@@ -22,16 +25,22 @@ class _WithoutQuotes(metaclass=_ByContent):
     """Any block with no quote, dash or ellipsis in it."""
 
 
+def _nothing(*_: object, **__: object) -> str:
+    return ""
+
+
 @contextmanager
 def work_spared() -> Iterator[None]:
     skipped = (*SphinxSmartQuotes.nodes_to_skip, _WithoutQuotes)
     with (
         patch.object(nodes.Node, "findall", walking.findall),
         patch.object(SphinxSmartQuotes, "nodes_to_skip", skipped),
-        # Each cell is validated as MyST-NB makes it, and again as it saves an unused copy.
-        patch("nbformat.v4.nbbase.validate", lambda *_: None),
-        patch("nbformat.validate", lambda *_: None),
-        # Sphinx writes out each event's arguments, whole pages among them, for a log that is off.
-        patch("sphinx.events.repr", lambda _: "", create=True),
+        # MyST-NB validates each cell as it makes it, and saves a copy that nothing reads.
+        patch("nbformat.v4.nbbase.validate", _nothing),
+        patch("myst_nb.sphinx_.nbformat", SimpleNamespace(writes=_nothing)),
+        # MyST makes a blank document for each page, in case it is given none.
+        patch("docutils.frontend.get_default_settings", cache(get_default_settings)),
+        # Sphinx words each event's arguments, whole pages among them, for a log that is off.
+        patch("sphinx.events.repr", _nothing, create=True),
     ):
         yield

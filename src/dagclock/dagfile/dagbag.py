@@ -23,7 +23,7 @@ from dagclock.interpreter.machine.branches import same
 from dagclock.interpreter.machine.state import ClockReads, Modules, State
 from dagclock.interpreter.machine.values import Dict, Names, Opaque
 from dagclock.interpreter.source import Source
-from dagclock.model.release import Release
+from dagclock.model.release import Release, Settings
 
 WALKS_KEPT = 4
 
@@ -56,8 +56,8 @@ class Job:
     held: Mapping[Path, str] | None = None  # The files to use in place of those on the disk.
     # The latest walks that are good for every release. None has one that never read the clock.
     _shared: dict[datetime | None, "Walk"] = field(default_factory=dict)
-    # If it never reads the clock: by version, the release that last asked, and what it got.
-    _bags: dict[str, tuple[Release, "Bag"]] = field(default_factory=dict)
+    # If it never reads the clock: the release that last asked under this key, and what it got.
+    _bags: dict[tuple[str, Settings], tuple[Release, "Bag"]] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_shared": {}, "_bags": {}}  # A walk cannot be pickled.
@@ -74,7 +74,8 @@ class Job:
         return next(iter(_tops(home, self.root)), home)
 
     def bag(self, release: Release, now: datetime) -> "Bag":
-        if (known := self._bags.get(release.version)) and known[0] is release:
+        known = self._bags.get(key := (release.version, release.settings))
+        if known and (known[0] is release or known[0] == release):
             return known[1]
         walked = self._shared.get(None) or self._shared.get(now) or _walk(self, release, now)
         if not walked.host.depends_on_release:
@@ -82,7 +83,7 @@ class Job:
             self._shared = dict([*self._shared.items(), (when, walked)][-WALKS_KEPT:])
         bag = _bag(walked, release)
         if not walked.state.clock.step:
-            self._bags[release.version] = release, bag
+            self._bags[key] = release, bag
         return bag
 
 

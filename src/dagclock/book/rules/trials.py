@@ -169,7 +169,7 @@ class Trials:
         if case not in self._samples:
             with recording() as made:
                 case.kind.tell(case.release, **self._drawn[case.kind][case.place])
-            self._samples[case] = PageSimulation("", 0, made[0].fingerprint, made[0].as_json())
+            self._samples[case] = PageSimulation.of("", 0, made[0].fingerprint, made[0].as_json())
         return self._samples[case]
 
 

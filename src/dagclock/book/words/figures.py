@@ -122,17 +122,16 @@ _ANY_NUMBER = (
 # No form begins at a space or inside a word. Saying so once spares trying each of them there.
 _START = rf"(?:(?!\s)|(?<={MARK}))(?!(?<=[a-z])[a-z])"
 # Every form of a kind holds one of these. Most sentences hold none, and are spared the search.
-_SOME_NUMBER = (
-    rf"\d|\b{any_of([*NUMBER_WORDS, 'once', 'twice', 'thrice', 'single', 'pair', 'couple'])}\b"
-)
+_NUMBER_WORDS = {*NUMBER_WORDS, "once", "twice", "thrice", "single", "pair", "couple"}
 _SIGNS = {
-    "date": rf"\d|\b{MONTH.lower()}\b|\b{ORDINAL}\b",
-    "clock time": rf"{_SOME_NUMBER}|noon|midnight|midday|{MARK}\s?[ap]\.?m|evening|night",
-    "weekday": r"\b(?:mon|tue|wed|thu|fri|sat|sun)",
-    "duration": rf"\d|{UNIT}|night|morning|evening",
-    "default": "default|limit",
-    "number": r"\d",
+    "date": re.compile(rf"\d|\b(?:{MONTH.lower()}|{ORDINAL})\b"),
+    "clock time": re.compile(rf"noon|midday|{MARK}\s?[ap]\.?m|evening|night"),
+    "weekday": re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)"),
+    "duration": re.compile(rf"\d|{UNIT}|night|morning|evening"),
+    "default": re.compile("default|limit"),
+    "number": re.compile(r"\d"),
 }
+_SIGNED_BY_A_NUMBER = {"clock time", "count of runs", "count"}
 _ANY = "amount"
 _CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}[\w*?/,#-]+(?:\s+[\w*?/,#-]+){2,4}")
 
@@ -141,6 +140,13 @@ _CRON = re.compile(r"(?:[\d*?/,-]+\s+){2}[\w*?/,#-]+(?:\s+[\w*?/,#-]+){2,4}")
 def _pattern(kind: str) -> re.Pattern[str]:
     forms = "|".join(_KINDS[kind]) if kind in _KINDS else None
     return re.compile(f"{_START}(?:{forms})" if forms else _ANY_NUMBER, re.IGNORECASE)
+
+
+def _kinds_signed(text: str) -> list[str]:
+    kinds = {kind for kind, sign in _SIGNS.items() if sign.search(text)}
+    if "number" in kinds or not _NUMBER_WORDS.isdisjoint(re.findall(r"\w+", text)):
+        kinds |= _SIGNED_BY_A_NUMBER
+    return [kind for kind in _KINDS if kind in kinds]
 
 
 @lru_cache(1024)
@@ -154,9 +160,7 @@ def figures(text: str, *, any_number: bool = False) -> list[Figure]:
         return []
     text = _LABEL.sub(lambda label: "#" * len(label[0]), text)
     found = []
-    lowered = text.lower()
-    shown = {sign for sign in {*_SIGNS.values(), _SOME_NUMBER} if re.search(sign, lowered)}
-    kinds = [kind for kind in _KINDS if _SIGNS.get(kind, _SOME_NUMBER) in shown]
+    kinds = _kinds_signed(text.lower())
     for kind in [*kinds, _ANY] if any_number else kinds:
         for match in list(_pattern(kind).finditer(text)):
             found.append(Figure(kind, match[0].lstrip(f"{MARK}, "), match.start()))
