@@ -167,3 +167,13 @@ def test_front_matter_and_blank_lines_do_not_shift_a_line(book):
 def test_a_claim_in_the_title_of_a_backtick_fence_cannot_swallow_a_cell(book):
     book.chapter(f"```{{admonition}} {TRUE}Text.\n```\n{LATER}")
     book.assert_fails(("{admonition}", "use `:::`"), ("```", "swallows a cell"))
+
+
+def test_a_claim_may_lead_in_to_the_cells_of_its_section(book):
+    def section(title, words, day):
+        claim = f"{{claim-below}}`{words} <airflow.now>`"
+        return f"## {title}\n\nWait until {claim}.\n" + cell(f"airflow.run_until('2025-01-0{day}')")
+
+    book.chapter(section("A", "Jan 5", 5) + section("B", "Jan 5", 6) + section("C", "Jan 7", 7))
+    (failure,) = book.check().failures
+    assert 'says "Jan 5", but `airflow.now` is Mon 2025-01-06' in failure.message

@@ -120,3 +120,16 @@ def test_each_sentence_of_a_definition_is_backed(book):
 
 def test_true_statements_pass(failures):
     assert failures(GOOD) == []
+
+
+def test_a_comment_must_fit_its_cron(book):
+    lines = {
+        'a = "0 6 * * *"  # Every day at 06:00.': None,
+        '# At midnight, Monday to Friday.\nb = f("0 0 * * 1-5", zone="UTC")': None,
+        'c = "0 6 * * *"  # Every weekday at 06:00.': '"weekday" of the cron `0 6 * * *`',
+        'd = "0 7 * * 1"  # Mondays at 06:00.': '"06:00" of the cron `0 7 * * 1`',
+        '# On Tuesdays.\ne = "0 7 * * 3"': '"Tuesdays" of the cron `0 7 * * 3`',
+    }
+    book.write("book/dags/crons.py", "\n".join(lines) + "\n")
+    book.chapter("```{literalinclude} dags/crons.py\n```\n")
+    book.assert_fails(*(("literalinclude", said) for said in lines.values() if said))

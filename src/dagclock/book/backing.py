@@ -33,7 +33,7 @@ _ABSOLUTE = re.compile(
 # A sentence whose subject is Airflow, one of its processes, or something that one does to it.
 _WHAT_AIRFLOW_DOES = re.compile(
     r"^(?:(?:So|But|And|Then|Yet|Here|Now|Meanwhile),? )?"
-    r"((?:(?:an? )?real )?Airflow(?: itself)?|the (?:real )?(?:scheduler|triggerer|DAG processor)"
+    r"((?:(?:an? )?real )?Airflow(?! \d)|the (?:real )?(?:scheduler|triggerer|DAG processor)"
     r"|(?:un)?pausing|clearing|triggering|backfilling) ",
     re.IGNORECASE,
 )
@@ -162,7 +162,7 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
                 continue
             elif word := _says_absolute(block, sentence):
                 what = f'this "{word}"'
-            elif is_point and (word := _subject(block, sentence)):
+            elif is_point and not in_summary and (word := _subject(block, sentence)):
                 what = f'what this says of "{word}"'
             elif is_definition and not _POINTER.fullmatch(sentence):
                 what = f'the definition "{sentence}"'

@@ -1,5 +1,6 @@
 """The `claim` role: an author's words, compared with a value at that point of the chapter."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from dagclock.book.context.evidence import Evidence, gather, kept_evidence
 from dagclock.book.dataflow import Provenance
 from dagclock.book.elements import anchor, marked, spans
 from dagclock.book.notes import subject_of
-from dagclock.book.page import Page, current_page
+from dagclock.book.page import ARRANGE, Page, current_page
 from dagclock.book.release_words import in_order
 from dagclock.book.report import Basis, Claim
 from dagclock.book.reruns import FIRST_RUN, newest_of
@@ -25,6 +26,8 @@ from dagclock.book.source import WrittenRole, split_role
 from dagclock.book.words import Unreadable, clock_zones, matches, show
 from dagclock.book.words.relations import Relation, sides
 from dagclock.model.release import RELEASES
+
+_AT_ONCE = ("claim", "claim-code")
 
 
 @dataclass
@@ -121,13 +124,16 @@ def _evaluate(
 
 def as_words(env: BuildEnvironment, outcome: Outcome, *, code: bool = False) -> marked:
     """The words as the page shows them."""
-    words = spans(f"`{outcome.words}`" if code else outcome.words)
-    node = marked("", "", *words, note="", zones=outcome.zones)
-    node.line = outcome.line
+    node = marked("", "", *spans(f"`{outcome.words}`" if code else outcome.words), note="")
+    _attach(env, node, outcome)
+    return node
+
+
+def _attach(env: BuildEnvironment, node: marked, outcome: Outcome) -> None:
+    node.line, node["zones"] = outcome.line, outcome.zones
     if outcome.evidence:
         node["evidence"] = len(kept_evidence(env))
         kept_evidence(env).append(outcome.evidence)
-    return node
 
 
 def record(page: Page, outcome: Outcome, target: str, runs: list[str]) -> Claim:
@@ -175,25 +181,53 @@ class ClaimRole(SphinxRole):
         if (trial := self.env.temp_data.get("dagclock_trial")) is not None:
             trial.append(outcome)
             return [node], []
-        node["classes"].append("claim")
         name = f"claim-{self.env.new_serialno('claim') + 1}"
-
-        node["claim"], node["subject"] = name, subject_of(outcome.evidence)
-
-        def accept(runs: list[str]) -> None:
-            claim = record(page, outcome, name, runs)
-            node["zones"], node["releases"] = outcome.on(newest_of(runs)).zones, claim.releases
-
-        check = Check("claim", node, outcome.line, lambda run: outcome.on(run).as_result(), accept)
-        page.checks.append(check)
+        _enter(page, node, name, outcome)
         return [anchor(self.inliner.document, name), node], []
+
+
+def _enter(page: Page, node: marked, name: str, outcome: Outcome) -> None:
+    """Among the checks that are judged at the page's end."""
+    node["classes"].append("claim")
+    node["claim"], node["subject"] = name, subject_of(outcome.evidence)
+
+    def accept(runs: list[str]) -> None:
+        claim = record(page, outcome, name, runs)
+        node["zones"], node["releases"] = outcome.on(newest_of(runs)).zones, claim.releases
+
+    page.checks.append(
+        Check("claim", node, outcome.line, lambda run: outcome.on(run).as_result(), accept)
+    )
+
+
+class ClaimBelowRole(SphinxRole):
+    """For words that lead in to a cell. They are compared once their section's cells have run."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        env, text, page = self.env, self.text, current_page(self.env)
+        line = page.source.take(self.name, text, self.lineno).line
+        node = marked("", "", *spans((split_role(text) or [text])[0]), note="")
+        name, end = f"claim-{env.new_serialno('claim') + 1}", page.source.end_of_section(line)
+
+        def check_if_due(cell_line: int) -> None:
+            if cell_line >= end and "claim" not in node:
+                _attach(env, node, outcome := compare(page, text, line))
+                _enter(page, node, name, outcome)
+
+        page.before_cell.append(check_if_due)
+        return [anchor(self.inliner.document, name), node], []
+
+
+def _check_the_rest(app: Sphinx, doctree: nodes.document) -> None:
+    for prepare in current_page(app.env).before_cell:
+        prepare(sys.maxsize)
 
 
 def _check_footnotes_in_place(app: Sphinx, docname: str, text: list[str]) -> None:
     """MyST renders footnotes last. Check their claims before the next cell changes the state."""
     page = current_page(app.env)
     early: dict[WrittenRole, Outcome] = app.env.temp_data.setdefault("dagclock_footnotes", {})
-    waiting = [mention for mention in page.source.mentions if mention.name.startswith("claim")]
+    waiting = [mention for mention in page.source.mentions if mention.name in _AT_ONCE]
     waiting.sort(key=lambda mention: -mention.read_at)
 
     def catch_up(cell_line: int) -> None:
@@ -208,4 +242,6 @@ def _check_footnotes_in_place(app: Sphinx, docname: str, text: list[str]) -> Non
 def setup(app: Sphinx) -> None:
     app.add_role("claim", ClaimRole())
     app.add_role("claim-code", ClaimRole())
+    app.add_role("claim-below", ClaimBelowRole())
+    app.connect("doctree-read", _check_the_rest, priority=ARRANGE - 10)
     app.connect("source-read", _check_footnotes_in_place, priority=950)

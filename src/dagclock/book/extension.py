@@ -9,6 +9,7 @@ from dagclock.book import (
     cells,
     claims,
     code_spans,
+    comments,
     context,
     cores,
     crons,
@@ -40,7 +41,7 @@ from dagclock.book.rules import role as rule_role
 
 _CHECKING = (verdict, cores, page, cells, claims, statements, prose, quiz, exercise)
 _RELEASES = (marks, listings, outputs, judging, signposts)
-_WORDS = (context, premises, rule_role, fact_role, backing, code_spans, spoilers)
+_WORDS = (context, premises, rule_role, fact_role, backing, code_spans, comments, spoilers)
 _SHOWING = (elements, crons, goals, ledger, notes, notebook, explorer)
 _SITE = (search, sidebar, whereabouts, assets)
 

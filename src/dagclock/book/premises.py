@@ -71,11 +71,11 @@ def givens(page: Page, line: int) -> list[Given]:
     above, below = "".join(lines[:line]), "".join(lines[line:])
     section = _SECTION.split(above)[-1] + _SECTION.split(below)[0]
     codes = [*_CELL.findall(section), *page.dag_files]
-    return [given for code in codes for given in _givens_of(code)]
+    return [given for code in codes for given in givens_of(code)]
 
 
 @lru_cache(64)
-def _givens_of(code: str | bytes) -> list[Given]:
+def givens_of(code: str | bytes) -> list[Given]:
     try:
         return _givens_in(ast.parse(code))
     except SyntaxError:  # Its own check reports that.

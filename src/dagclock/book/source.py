@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 ROLE = re.compile(
-    r"(?<!:::)\{(?P<name>claim|claim-code|cite|exception|on|premise|rule|fact|advice)\}"
+    r"(?<!:::)\{(?P<name>claim|claim-code|claim-below|cite|exception|on|premise|rule|fact|advice)\}"
     r"(?:(?P<ticks>`+)(?P<text>(?:(?!\n\s*\n).)+?)(?P=ticks))?",
     re.DOTALL | re.IGNORECASE,
 )
@@ -77,6 +77,11 @@ class PageText:
 
     def lines_with(self, pattern: str) -> list[int]:
         return [self.line_at(at.start()) for at in re.finditer(pattern, self.text, re.MULTILINE)]
+
+    def end_of_section(self, line: int) -> int:
+        """The line after the `##` section that holds this one."""
+        later = (start for start in self.lines_with("^## ") if start > line)
+        return next(later, len(self._starts) + 1)
 
     def line_of(self, words: str, near: int) -> int:
         """The line of these words of prose, whatever markup is among them."""

@@ -5,7 +5,6 @@ and does not look at all for a kind of element of which none has ever been made.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any
 
 from docutils.nodes import Element, Node
@@ -15,13 +14,9 @@ _kinds_made: set[type] = set()
 
 
 def _new_element(kind: type[Element], /, *_: object, **__: object) -> Element:
-    _note(kind)
+    if kind not in _kinds_made:
+        _kinds_made.update(kind.__mro__)
     return object.__new__(kind)
-
-
-@cache
-def _note(kind: type) -> None:
-    _kinds_made.update(kind.__mro__)
 
 
 # For good, since a copied or unpickled element passes through nothing else.

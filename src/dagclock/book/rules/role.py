@@ -37,7 +37,7 @@ class RuleRole(SphinxRole):
         line = page.source.take(self.name, self.text, self.lineno).line
         if not (halves := split_role(self.text)):
             page.fail(line, f'the {self.name} "{self.text}" needs its name: write `words <name>`')
-            return [nodes.Text(self.text)], []
+            return [nodes.inline("", self.text, classes=["rule"])], []
         words, name = halves
         target = f"rule-{self.env.new_serialno('rule') + 1}"
         node = marked("", "", *spans(words), classes=["claim", "rule"], note="")
