@@ -271,7 +271,17 @@ def future_run_gains_its_tasks(airflow, folder):
     assert airflow.runs[0].has_tasks
 
 
+def events_without_a_zone(airflow, _folder):
+    imports = "from airflow.timetables.events import EventsTimetable"
+    schedule = "EventsTimetable([datetime(2025, 1, 4)])"
+    deploy(airflow, "job", schedule, "catchup=True", imports=imports)
+    airflow.run_until("2025-01-05")
+    airflow.trigger("job")
+    assert airflow.runs.each("run_type") == ["manual"]
+
+
 STORIES = (
+    events_without_a_zone,
     clearing,
     refusals,
     backfills,

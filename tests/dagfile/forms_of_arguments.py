@@ -363,9 +363,6 @@ SCHEDULES = {
         schedule("EventsTimetable([pendulum.datetime(2025, m, 1) for m in (9, 3)])", EVENTS),
         first("2025-03-01T00:00", "2025-09-01T00:00"),
     ),
-    "naive events": Form(
-        schedule("EventsTimetable([datetime(2025, 3, 1)])", EVENTS), Rejected("has no zone")
-    ),
     "events from the sdk": Form(
         schedule(
             "EventsTimetable([pendulum.datetime(2025, 3, 1)])",

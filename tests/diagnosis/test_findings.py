@@ -209,6 +209,13 @@ CASES = [
         source(more=f"end_date={date('2025-01-02')}"),
     ),
     Case(
+        "error no-runs",
+        "schedule",
+        "the event 2027-12-25 00:00:00 has no zone",
+        source("events.EventsTimetable([pendulum.naive(2027, 12, 25)])"),
+        source(events("2027-12-25")),
+    ),
+    Case(
         "warning events-over",
         "schedule",
         "ended at Fri 2026-12-25 00:00 UTC",

@@ -59,6 +59,11 @@ _remembered = lru_cache(4096)
 
 
 @_remembered
+def parts_of(code: ast.AST) -> list[ast.AST]:
+    return list(ast.walk(code))
+
+
+@_remembered
 def _union(*parts: Provenance) -> Provenance:
     computed, simulations, uses, spoilt, mentions = zip(*parts, strict=True)
     return Provenance(
@@ -147,7 +152,7 @@ class Dataflow:
         """Note a statement that failed or was skipped, so that its consequences go unreported."""
         called = {
             _root(node.func.value)
-            for node in ast.walk(statement)
+            for node in parts_of(statement)
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
         }
         bound = {name for name, _ in _bindings(statement)}
@@ -163,7 +168,7 @@ def _pinned(simulation: int, spoilt: bool) -> Provenance:
 @_remembered
 def _own_part(code: ast.AST, variables: frozenset[str]) -> Provenance:
     """What the code itself tells. A variable is not telling, whatever its name."""
-    parts = list(ast.walk(code))
+    parts = parts_of(code)
     mentioned = _free_names(code) | {node.attr for node in parts if isinstance(node, ast.Attribute)}
     telling = mentioned & (_SIMULATOR_ONLY | _PREMISES | _REPLAYED | _FILE_READERS)
     # Strings, and the keywords of calls.
@@ -199,16 +204,18 @@ def _free_names(code: ast.AST) -> frozenset[str]:
 
 
 def _names_read(node: ast.AST) -> set[str]:
-    if isinstance(node, ast.Name):
-        return {node.id} if isinstance(node.ctx, ast.Load) else set()
-    names = {name for child in ast.iter_child_nodes(node) for name in _names_read(child)}
+    parts = parts_of(node)
+    if not any(isinstance(part, _SCOPES) for part in parts):
+        names = (part for part in parts if isinstance(part, ast.Name))
+        return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    read = {name for child in ast.iter_child_nodes(node) for name in _names_read(child)}
     if isinstance(node, _SCOPES):
-        for inner in ast.walk(node):
+        for inner in parts:
             if isinstance(inner, ast.arg):
-                names.discard(inner.arg)
+                read.discard(inner.arg)
             elif isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
-                names.discard(inner.id)
-    return names
+                read.discard(inner.id)
+    return read
 
 
 @_remembered
@@ -216,7 +223,7 @@ def _variables_set(code: ast.AST) -> frozenset[str]:
     if not isinstance(code, ast.stmt):
         return frozenset()
     bound = {name for name, binder in _bindings(code) if not isinstance(binder, _DEFINITIONS)}
-    inside = ast.walk(code) if isinstance(code, ast.FunctionDef | ast.ClassDef) else ()
+    inside = parts_of(code) if isinstance(code, ast.FunctionDef | ast.ClassDef) else ()
     declared = (node.names for node in inside if isinstance(node, ast.Global))
     return frozenset(bound.union(*declared))
 
@@ -224,7 +231,10 @@ def _variables_set(code: ast.AST) -> frozenset[str]:
 @_remembered
 def _bindings(statement: ast.stmt) -> list[tuple[str, ast.AST]]:
     """The global names that a statement binds, each with the node that binds it."""
-    return list(_binders(statement))
+    is_plain_call = isinstance(statement, ast.Expr) and not any(
+        isinstance(part, ast.NamedExpr) for part in parts_of(statement)
+    )
+    return [] if is_plain_call else list(_binders(statement))
 
 
 def _binders(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
@@ -246,7 +256,7 @@ def _changed(statement: ast.stmt) -> set[str]:
         return set()
     return {
         _root(node)
-        for node in ast.walk(statement)
+        for node in parts_of(statement)
         if isinstance(node, ast.Attribute | ast.Subscript)
         and (isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _MUTATORS)
     }

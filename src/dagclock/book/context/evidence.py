@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from sphinx.environment import BuildEnvironment
 
 from dagclock.airflow import Airflow
-from dagclock.book.dataflow import Provenance
+from dagclock.book.dataflow import Provenance, parts_of
 from dagclock.book.release_words import line_of
 from dagclock.book.session import Session, expression_tree
 from dagclock.model.dag import Dag
@@ -41,7 +41,7 @@ class Evidence:
 
 def is_harmless(expression: ast.expr) -> bool:
     """Whether it can be worked out again without making another simulation."""
-    calls = [node.func for node in ast.walk(expression) if isinstance(node, ast.Call)]
+    calls = [node.func for node in parts_of(expression) if isinstance(node, ast.Call)]
     return all(call.id in _WRAPPERS for call in calls if isinstance(call, ast.Name))
 
 
@@ -85,7 +85,7 @@ class _Gatherer:
 
 def _collections(tree: ast.expr) -> Iterator[list[ast.expr]]:
     """The parts of an expression that make it true for no reason, if they are all empty."""
-    for node in ast.walk(tree):
+    for node in parts_of(tree):
         match node:
             case ast.comprehension(iter=source):
                 yield [source]

@@ -4,6 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dagclock.book.words.vocabulary import Unreadable
@@ -42,6 +43,7 @@ class Relation(NamedTuple):
         return words[found.end() :] if found else None
 
 
+@lru_cache(1024)  # Each rerun asks again.
 def sides(words: str, expression: str) -> tuple[str, str] | None:
     """For words that compare and a comparison: its sign, and an expression for its two sides.
 

@@ -282,16 +282,21 @@ class _Classes:
         if not isinstance(event_dates, List | tuple):
             raise InvalidSchedule(f"event_dates must be a list, not {spelled(event_dates)}")
         dates = [self._event(known(date, self.made.line)) for date in event_dates]
+        if len({not date.tzinfo for date in dates}) > 1:
+            raise Unknowable("only some of its events have a zone, so Airflow cannot sort them")
         timetable = EventsTimetable(dates, restrict_to_events=bool(restrict_to_events))
-        if presorted and list(map(to_utc, dates)) != timetable.event_dates:
+        if (
+            presorted
+            and dates
+            and dates[0].tzinfo
+            and list(map(to_utc, dates)) != timetable.event_dates
+        ):
             raise Unknowable("its dates are out of order, though presorted says that they are not")
         return timetable
 
     def _event(self, date: Value) -> datetime:
         if not isinstance(date, datetime) or date.year not in YEARS:
             raise Unknowable(f"an event is {spelled(date)}, not a date and time that can be used")
-        if not date.tzinfo:
-            raise Invalid(f"the event {date} has no zone, so Airflow cannot compare it")
         return date
 
     def AssetOrTimeSchedule(

@@ -117,7 +117,7 @@ def no_more_runs(dag: DeployedDag, forecast: Forecast) -> Iterator[Finding]:
     elif end and end < forecast.now:
         line = dag.line_of("end_date")
         yield finding("end-date-passed", "warning", line, end=end, backlog=backlog)
-    elif (dates := timetable.event_dates) is not None:
+    elif (dates := timetable.event_dates) is not None and not forecast.fault:
         line = dag.line_of("schedule")
         if not dates:
             yield finding("events-over", "warning", line, "empty")
