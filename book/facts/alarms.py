@@ -44,7 +44,7 @@ def outage_makes_up_runs_as_a_pause_does(real):
 
 @fact()
 def requests_need_no_scheduler(real):
-    """While it is down, the UI goes on working"""
+    """you can still unpause and trigger"""
     real.run_until("2025-01-06 08:30")
     real.deploy("dags/parcel_tracking.py")
     real.do("scheduler_down")

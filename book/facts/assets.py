@@ -105,7 +105,7 @@ def update_knows_only_a_run_id(real):
     """an update has no `source_dag_run`, only the id of that run,
     `source_run_id`
 
-    for a scheduled run holds the logical date
+    a scheduled run's id holds its logical date
     """
     run_id = UPDATE + "{{ update.source_run_id }}"
     (error, name), _ = _rendered(real, UPDATE + SOURCE_DS, run_id)
@@ -148,7 +148,7 @@ def _endpoint(method, path):
 
 @fact(on=3)
 def api_takes_asset_updates(real):
-    """report the update to the REST API"""
+    """report the update to Airflow 3's REST API, at `/api/v2/assets/events`"""
     endpoint = _endpoint("POST", "/api/v2/assets/events")
     yield endpoint.__name__ == "create_asset_event"  # What the bench calls.
     real.deploy("dags/picking_list.py", unpause=True)
@@ -158,7 +158,10 @@ def api_takes_asset_updates(real):
 
 @fact(on=3)
 def api_deletes_queued_events(real):
-    """delete the stale queued event"""
+    """delete the stale queued event
+
+    `DELETE /api/v2/dags/margins/assets/queuedEvents`
+    """
     from airflow.utils.session import create_session
 
     both = _consumer(f"ORDERS & Asset({PRICES!r})", "margins")

@@ -125,6 +125,10 @@ def a_task_is_given_its_interval(real):
     the data interval is what it is about
 
     the template variables
+
+    Data interval
+
+    from `data_interval_start` up to `data_interval_end`
     """
     source = real.source("dags/sales_export.py")
     if real.major == 2:
@@ -284,6 +288,12 @@ def a_backfill_fills_a_hole(real):
     """backfill
 
     make the runs for a range of past logical dates
+
+    Backfill the rest
+
+    Backfill them
+
+    Past dates with no run
     """
     real.deploy(JOB.format(f"{START}, catchup=False"))
     real.run_until("2025-01-06 12:00")

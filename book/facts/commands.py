@@ -78,6 +78,8 @@ def backfill_redoes_the_failed(real):
     `failed`
 
     choose what happens with `--reprocess-behavior`
+
+    Besides making missing runs
     """
     states = _states_after_backfill(real, "--reprocess-behavior failed")
     yield states == ["running", "success", "running"]
@@ -102,6 +104,9 @@ def backfill_dates_runs_by_the_schedule(real):
     A run for each, dated as the schedule would date it
 
     If it is missing, backfill
+
+    A date alone means the very start of that day, so the last day's tick
+    falls outside
     """
     real.run_until("2025-01-12")
     real.deploy(CARDS)
@@ -180,6 +185,8 @@ def clear_command_takes_logical_dates(real):
     """give a range of logical dates
 
     forget how its tasks ended
+
+    give this command the run's logical date
     """
     _one_good_run_and_one_failed(real)
     real.do("scheduler_down")
@@ -207,11 +214,11 @@ def _errors_of_tasks(real):
 
 @fact(on=3)
 def undated_trigger_breaks_ds(real):
-    """as that command does in Airflow 3, with no logical date
+    """leaves those variables out of templates
 
-    leaves those variables out of templates
+    as that command does, with no logical date
 
-    fails with `'ds' is undefined`
+    which works every morning, fails with `'ds' is undefined`
     """
     real.deploy(CARDS, unpause=True)
     errors = _errors_of_tasks(real)
@@ -263,11 +270,10 @@ def old_undated_trigger_has_ds(real):
 def trigger_command_takes_the_present_interval(real):
     """Its command line does not
 
-    `airflow dags trigger --logical-date`
+    unless you give them the interval yourself
 
-    works the interval out from the present, whatever date you give
-
-    unless you give the interval yourself
+    `airflow dags trigger --logical-date` works the interval out from the
+    present, whatever date you give
     """
     real.set("scheduler", "create_cron_data_intervals", True)
     real.run_until("2025-01-20 09:00")
@@ -293,7 +299,10 @@ def trigger_command_takes_the_present_interval(real):
 
 @fact()
 def list_import_errors_shows_a_bad_cron(real):
-    """`airflow dags list-import-errors`"""
+    """`0 24 * * *`
+
+    `airflow dags list-import-errors` show an import error
+    """
     yield bool(real.import_error(real.source(CARDS).replace("0 6", "0 24")))
     real.command("airflow dags reserialize")
     try:

@@ -92,7 +92,7 @@ def cron_without_days_ticks_every_day(real):
 
 @fact()
 def seven_is_sunday_too(real):
-    """`7`"""
+    """As a day of the week, `7`"""
     yield _written("0 9 * * 7", 2, "%a") == "Sun Sun"
 
 
@@ -112,8 +112,6 @@ def once_and_continuous_are_not_crons(real):
     `@once`
 
     `@continuous`
-
-    a name for a common cron
     """
     yield _timetable("@once") == "OnceTimetable"
     yield _timetable("@continuous") == "ContinuousTimetable"
@@ -152,6 +150,8 @@ def star_minute_ticks_all_through_the_hour(real):
     """`* 9 * * *` is not a daily job
 
     through the whole hour
+
+    the minute as `*`
     """
     *first_day, then = _ticks("* 9 * * *", 61)
     yield [tick.minute for tick in first_day] == list(range(60))
@@ -160,7 +160,10 @@ def star_minute_ticks_all_through_the_hour(real):
 
 @fact()
 def six_field_cron_is_read_one_place_off(real):
-    """may accept it, and read every field in the wrong place"""
+    """may accept it, and read every field in the wrong place
+
+    a cron with six fields
+    """
     # With the seconds first, this would be 04:03:02 on May 5.
     cron = "2 3 4 5 5 *"
     source = real.source("dags/friday_report.py")
@@ -198,8 +201,7 @@ def monthly_crons_keep_their_day(real):
 
 @fact(on=3)
 def timedelta_anchor_is_the_last_parse(real):
-    """when Airflow 3 last parsed your file
-
+    """when Airflow 3 last parsed your file, so a real installation's anchor
     can be a little earlier
     """
     real.run_until("2025-01-10 14:16:40")

@@ -132,10 +132,7 @@ def uncalled_dag_function_is_silent(real):
 
 @fact()
 def processor_looks_again_and_again(real):
-    """looks for new files every 5 minutes
-
-    runs your file again and again
-    """
+    """looks for new files every 5 minutes"""
     manager = _manager(real)
     _write("cards.py", real.source(CARDS))
     yield _look_for_files(real, manager) == {"cards.py"}

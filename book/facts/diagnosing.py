@@ -59,9 +59,9 @@ def _ui_says(real, *texts):
 def commands_show_and_end_a_pause(real):
     """`airflow dags list` shows `True` under `is_paused`
 
-    `airflow dags details DAG_ID`
-
     `airflow dags unpause card_payments`
+
+    Is the DAG paused? `airflow dags details DAG_ID`
     """
 
     def is_paused():
@@ -100,7 +100,7 @@ def nothing_starts_without_a_scheduler(real):
 def jobs_check_looks_for_a_scheduler(real):
     """`airflow jobs check --job-type SchedulerJob` finds no live job
 
-    `airflow jobs check --job-type SchedulerJob`
+    Is the scheduler alive? `airflow jobs check --job-type SchedulerJob`
     """
     check = "airflow jobs check --job-type SchedulerJob"
     real.story.airflow.scheduler.runner.job.prepare_for_execution()
@@ -131,7 +131,7 @@ def ui_lists_assets_or_datasets(real):
 def import_errors_are_listed(real):
     """`airflow dags list-import-errors` prints the error, and so does the UI
 
-    `airflow dags list-import-errors`
+    Does the file import? `airflow dags list-import-errors`
     """
     from airflow.cli.cli_parser import get_parser
 
@@ -195,11 +195,11 @@ def next_execution_shows_a_bad_start(real):
 
     the date keeps moving, and the first interval cannot close
 
-    or moves
-
     The date is in the future, or moves
 
     stopped when you changed `start_date`
+
+    `start_date` is in the future, or moves
     """
     real.run_until("2025-01-07 05:59")
     real.deploy(_cards(real, INTERVALS), unpause=True)

@@ -76,6 +76,8 @@ def start_date_from_the_clock_moves(real):
     """a date worked out from the clock is a new edit each time
 
     `datetime.now()`, or its twin in pendulum
+
+    `start_date=pendulum.now()` or `datetime.now()`
     """
     from airflow.models.serialized_dag import SerializedDagModel
 

@@ -63,8 +63,6 @@ def backfill_can_leave_gaps(real):
     made no run, or left out its last day
 
     Its range held no tick for that day
-
-    Backfill them
     """
     real.run_until("2025-01-10 09:00")
     real.deploy(DAILY)
@@ -100,7 +98,7 @@ def manual_run_on_a_tick_costs_a_run(real):
 def stalled_catchup_fills_the_log(real):
     """the scheduler's log repeats "run already exists"
 
-    a manual run stalled it
+    a manual run can stall it
     """
     log, runner = Mock(), real.story.airflow.scheduler.runner
     real.until_the_end(patch.object(type(runner), "log", log))
@@ -153,9 +151,9 @@ def _weekday_ticks(friday):
 
 @fact(on="before 3.4")
 def weekday_cron_meets_a_clock_change(real):
-    """in spring it overshot its first tick
+    """an hourly cron skips the weekend, and the clocks went forward in it
 
-    an hourly cron on weekdays met the autumn change
+    An hourly cron on weekdays, with intervals, met the autumn change
     """
     usual, spring, autumn = map(_weekday_ticks, ["02-28", "03-07", "10-31"])
     yield usual == ["Fri 23", "Mon 00", "Mon 01", "Mon 02", "Mon 03"]

@@ -100,6 +100,8 @@ def execution_date_became_logical_date(real):
     Replacing `execution_date` with `logical_date`
 
     The error goes away
+
+    `logical_date`
     """
     yield from _replaced(real, "execution_date")
 
@@ -174,6 +176,8 @@ def query_on_an_empty_interval_succeeds(real):
     """and succeeds
 
     An empty interval does not fail
+
+    finds no rows, and raises no error
     """
     source = real.source("dags/sales_export.py")
     for old, new in {

@@ -1,6 +1,8 @@
 """Partitions, `@asset` and watchers."""
 
 import asyncio
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from pydoc import locate
 from tempfile import TemporaryDirectory
@@ -271,3 +273,22 @@ def watcher_works_in_the_triggerer(real):
     Trigger.submit_event(row.id, asyncio.run(anext(trigger.run())))
     real.run_until("2024-12-31 01:01")
     yield [run.run_type for run in real.runs("job")] == ["asset_triggered"]
+
+
+@fact()
+def only_aliases_are_in_airflow_2(real):
+    """Except for aliases, all of this is new in Airflow 3"""
+    if real.major == 3:
+        names = vars(import_module("airflow.sdk"))["__all__"]
+        yield {"AssetAlias", "AssetWatcher", "asset"} <= set(names)
+        return
+    from airflow import datasets, decorators
+    from airflow.models import DagRun
+    from airflow.timetables import datasets as timetables
+
+    yield hasattr(datasets, "DatasetAlias")
+    yield not find_spec("airflow.sdk")
+    yield not hasattr(DagRun, "partition_key")
+    yield not hasattr(datasets.Dataset("orders"), "watchers")
+    yield not {"asset", "dataset"} & set(dir(decorators))
+    yield not any("AndTime" in name for name in dir(timetables))

@@ -109,6 +109,8 @@ def till_report_names_a_local_day(real):
     """move the run's date to the DAG's zone, and go back to the day before
 
     For *today* in local time, leave out the subtraction
+
+    convert a run's date
     """
     real.deploy("dags/till_report.py")
     dag = real.dag("till_report")
@@ -132,6 +134,8 @@ def a_shut_gate_skips_the_rest(real):
     checks the weekend too
 
     the tasks after it are skipped
+
+    first task skips the days that do not count
     """
     real.run_task_code()
     real.run_until("2025-01-19")

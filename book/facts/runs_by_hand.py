@@ -97,7 +97,7 @@ def _deploy_export_with_catchup(real):
 
 @fact()
 def manual_run_on_a_tick_takes_its_place(real):
-    """takes its place"""
+    """If that tick has no run yet, yours takes its place"""
     real.run_until("2025-01-06")
     real.deploy("dags/card_payments.py", unpause=True)
     real.do("trigger", "card_payments", logical_date="2025-01-06 06:00")
@@ -110,7 +110,7 @@ def manual_run_on_a_tick_takes_its_place(real):
 
 @fact(on="from 3.2")
 def manual_run_on_a_tick_stalls_catchup(real):
-    """can stall catchup"""
+    """from Airflow 3.2 can stall catchup"""
     real.run_until("2025-01-06 09:00")
     _deploy_export_with_catchup(real)
     real.do("trigger", "sales_export", logical_date="2025-01-02")

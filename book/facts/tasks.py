@@ -225,6 +225,8 @@ def deferred_task_needs_the_triggerer(real):
     """`deferrable=True`
 
     the triggerer, which your installation must be running
+
+    no triggerer is running
     """
     from airflow.cli.cli_parser import get_parser
     from tests.airflow.inside import workers
@@ -278,13 +280,11 @@ with job("mine", "0 7 * * *", "Europe/London", (2025, 3, 28), catchup=True):
 def fixed_delta_misses_a_moved_run(real):
     """may lie before the other DAG's `start_date`
 
-    when only one DAG follows
-
-    daylight saving
-
     for a run triggered by hand at another time
 
     `execution_date_fn` a function that returns the date to look for
+
+    only one DAG follows daylight saving
     """
     real.run_until("2025-03-28")
     real.deploy(TOP + MOVING, unpause=True)

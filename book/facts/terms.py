@@ -71,7 +71,10 @@ def each_schedule_becomes_a_timetable(real):
 
 @fact()
 def a_preset_names_a_schedule(real):
-    """A name for a schedule, such as `@daily`"""
+    """A name for a schedule, such as `@daily`
+
+    a name for a common cron
+    """
     named = _timetable(real, '"@daily"').serialize()
     yield named == _timetable(real, '"0 0 * * *"').serialize()
     yield named != _timetable(real, '"@weekly"').serialize()
@@ -161,7 +164,7 @@ def an_update_is_noted_until_a_run_uses_it(real):
 def an_own_timetable_needs_a_plugin(real):
     """A file in Airflow's `plugins` folder
 
-    must be listed in one
+    A timetable of your own must be listed in one
     """
     from airflow import settings
     from tests.airflow.inside.files import install_plugins

@@ -103,13 +103,11 @@ def own_timetable_must_be_in_a_loaded_plugin(real):
 
     registers the timetable
 
-    Restart Airflow
-
-    after you add or change the file
-
     accepts only a class that a plugin lists
 
     Any other is reported as "not registered"
+
+    Restart Airflow after you add or change the file
     """
     from airflow import settings
 

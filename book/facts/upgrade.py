@@ -120,7 +120,7 @@ def short_dataset_import_lasts_to_3_3(real):
 
 @fact(on=3)
 def sla_is_ignored_with_a_warning(real):
-    """`sla=` is accepted with a warning, and does nothing"""
+    """accepts a task's `sla=` with a warning, and ignores it"""
     from airflow.sdk import DAG, BaseOperator
 
     def stored(**arguments):
@@ -210,7 +210,7 @@ def _settings_in(path):
 
 @fact(on=2)
 def generated_config_keeps_the_old_defaults(real):
-    """has both lines already"""
+    """that Airflow 2.9 or later generated has both lines already"""
     from airflow import configuration
 
     path = Path(real.until_the_end(TemporaryDirectory()), "airflow.cfg")
@@ -238,8 +238,8 @@ def _settings_after_update(real, options):
 
 @fact(on="from 2.11")
 def config_update_drops_the_old_defaults(real):
-    """`airflow config update --fix` takes both out in Airflow 2.11, and with
-    `--all-recommendations` in Airflow 3
+    """`airflow config update --fix` takes both out in Airflow 2.11, as it
+    does in Airflow 3 if you add `--all-recommendations`
     """
     gone, kept = [None, None], ["True", "True"]
     yield _settings_after_update(real, "--fix --all-recommendations") == gone

@@ -110,7 +110,10 @@ def templates_get_utc_from_a_local_dag(real):
 
 @fact()
 def ui_has_a_zone_picker(real):
-    """a zone setting of its own"""
+    """a zone setting of its own
+
+    The zone that you pick in the UI
+    """
     folder, pattern, text = {
         2: ("www/static/dist", "main.*.js", 'setItem("selected-timezone"'),
         3: ("ui/dist/assets", "index-*.js", "setSelectedTimezone"),
@@ -134,10 +137,7 @@ def missing_hour_loses_its_run_in_silence(real):
 
 @fact(on="before 3.4")
 def top_of_the_missing_hour_can_lose_its_run(real):
-    """Moving it to the top of that hour is
-
-    not far enough
-    """
+    """The top of that hour is not far enough"""
     real.run_until("2025-03-09 06:59:58")
     source = real.source("dags/scanner_log.py").replace("30 2 *", "0 2 *")
     real.deploy(source, unpause=True)

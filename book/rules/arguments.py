@@ -114,14 +114,14 @@ def arguments(version, catchup, fails):
 
 @rule(arguments)
 def once_runs_on_unpausing(story):
-    """`schedule="@once"`
-
-    dated at its `start_date`
+    """dated at its `start_date`
 
     `@once` is spent
 
     If that has passed, the run starts as soon as the DAG is unpaused, even
     with catchup off
+
+    happen a single time, there is `schedule="@once"`
     """
     unpaused = story.did("unpause")[0].now
     yield story.runs.of("once").each("started_at") == [unpaused]
@@ -130,7 +130,7 @@ def once_runs_on_unpausing(story):
 
 @rule(arguments)
 def a_dag_can_start_switched_on(story):
-    """`is_paused_upon_creation=False`"""
+    """To start a DAG switched on, give it `is_paused_upon_creation=False`"""
     yield "once" in story.steps[0].paused
     yield "eager" not in story.steps[0].paused
 
@@ -146,6 +146,8 @@ def default_args_are_not_for_the_dag(story):
     the installation's default applies
 
     to `DAG(...)`
+
+    `catchup` in `default_args`
     """
     by_default = story.airflow.release.major == 2
     yield story.airflow.dag("misplaced").catchup == by_default
@@ -167,9 +169,7 @@ def execution_timeout_limits_each_try(story):
 
     The try fails, and may be retried
 
-    how long each try of a task may
-
-    A little above the task's usual time
+    `execution_timeout` how long each try of a task may
     """
     work = story.runs.of("hanging")[0].task("work")
     yield (work.state, work.tries) == ("failed", 2)
@@ -268,9 +268,7 @@ def default_args_reach_the_tasks(story):
 def sensor_gives_up_at_a_poke(story):
     """at its first poke after the timeout
 
-    counts from the first poke
-
-    a late start moves it
+    counts from the first poke, so a late start moves it
     """
     (run,) = story.runs.of("impatient")
     yield run.ended_at == run.task("first").ended_at + 2 * 13 * MINUTE

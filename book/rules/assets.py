@@ -91,10 +91,6 @@ def success_updates_the_outlets(story):
 
     Only a success updates the asset
 
-    updates it on success
-
-    lists an asset in `outlets`
-
     does not look at the data itself
 
     each success starts the consumer
@@ -128,6 +124,10 @@ def success_updates_the_outlets(story):
     When other data is ready
 
     Keep this fresh
+
+    A task that lists it in `outlets` updates it on success
+
+    with a task that lists an asset in `outlets`
     """
     # The task's command is `true`, which writes nothing.
     expected = [MONDAY + 2 * MINUTE] if story.ends == "success" else []
@@ -371,8 +371,6 @@ def an_update_reaches_every_consumer(story):
 
     whose schedule is one or more assets
 
-    has the asset as its schedule, and no clock at all
-
     `asset_event`
 
     `dag_run.run_after`, which here is the time of the update
@@ -384,6 +382,8 @@ def an_update_reaches_every_consumer(story):
     update the asset through the REST API
 
     When there is anything new
+
+    The **consumer** has the asset as its schedule, and no clock at all
     """
     first = story.did("asset_event")[0]
     yield {"job", "either"} <= set(first.made.each("dag_id"))

@@ -64,8 +64,6 @@ def clearing_keeps_the_dates(story):
 
     do them again
 
-    the tasks of an existing run done again
-
     keeps its old `ds`
 
     To rerun a run that exists
@@ -79,6 +77,8 @@ def clearing_keeps_the_dates(story):
     Either can be rerun
 
     clear it
+
+    the tasks of an existing run done again, with the same dates
     """
     (step,) = story.did("clear")
     yield dates_of(step.runs) == dates_of(step.before)
@@ -97,8 +97,6 @@ def paused_trigger_stays_queued(story):
 
     queued runs wait
 
-    exists but has not started
-
     starts it
 
     is paused
@@ -106,6 +104,8 @@ def paused_trigger_stays_queued(story):
     The DAG is paused
 
     A queued **run** has not been started
+
+    a run that exists but has not started
     """
     yield "job" in story.steps[0].paused
     (step,) = story.did("unpause")
@@ -186,11 +186,7 @@ def backfill_makes_the_missing_runs(story):
 
     works even before `start_date`
 
-    means the very start of that day
-
     are instants and not whole days
-
-    falls outside
 
     its range is of logical dates
 
@@ -226,8 +222,6 @@ def plain_cron_trigger_covers_no_time(story):
 @rule(by_hand)
 def trigger_makes_a_manual_run(story):
     """A *manual* run
-
-    The new run has other dates
 
     Trigger
 

@@ -21,8 +21,6 @@ def paused_dag_gets_no_runs(story):
 
     a new DAG starts paused
 
-    gets no scheduled runs
-
     starts paused
 
     no new run was made
@@ -34,6 +32,8 @@ def paused_dag_gets_no_runs(story):
     It was paused
 
     A new DAG is not triggering
+
+    a paused DAG gets no scheduled runs
     """
     yield "job" in story.steps[0].paused
     for step in story.steps:
@@ -49,17 +49,11 @@ def catchup_makes_every_run(story):
 
     counts from `start_date`, not from the day that you deployed
 
-    oldest first
-
     applies to every pause
 
     with catchup on
 
-    if catchup had been on
-
     Turning catchup on
-
-    this morning's run is the last of them
 
     you get more runs
 
@@ -68,6 +62,12 @@ def catchup_makes_every_run(story):
     catchup too
 
     with catchup on it starts every missed one
+
+    oldest first, so this morning's run is the last of them
+
+    if catchup had been on when you first unpaused
+
+    are due, and that catchup has still to make
     """
     dag = story.airflow.dag("job")
     if dag.catchup and not story.end:
@@ -195,8 +195,6 @@ def catchup_never_fills_a_hole(story):
 def end_date_bounds_the_logical_date(story):
     """`end_date` bounds the logical date, so the last run can start after it
 
-    the latest *logical date* allowed
-
     Not after it
 
     after which a schedule gives no more logical dates
@@ -204,6 +202,8 @@ def end_date_bounds_the_logical_date(story):
     `end_date` has passed
 
     has ended
+
+    `end_date` is the latest *logical date* allowed
     """
     if story.end:
         dates = story.runs.each("logical_date")
@@ -217,29 +217,26 @@ def end_date_bounds_the_logical_date(story):
 def unpausing_starts_what_is_due(story):
     """usually starts a run at once, whatever `catchup` says
 
-    nothing starts if the pause missed no tick
-
     usually starts a run at once
 
     there is nothing to make up
 
-    if no run has fallen due yet
-
     as unpausing usually does
-
-    starts when you unpause
 
     even with catchup off
 
     unless it exists or lies before `start_date`
-
-    only puts off the extra run
 
     It was unpaused
 
     does not wait for the next tick when a run is already due
 
     Unpausing a cron DAG makes up its latest missed run
+
+    nothing starts if the pause missed no tick, or if no run has fallen due
+    yet
+
+    only puts off the extra run, which starts when you unpause
     """
     if not story.end:
         for step in story.did("unpause"):

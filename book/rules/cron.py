@@ -75,8 +75,6 @@ def cron_is_a_pattern(story):
 
     It does not count from `start_date`, or from the last run
 
-    is a tick
-
     The day comes before the month: minute, hour, day, month
 
     The minute comes before the hour
@@ -88,13 +86,13 @@ def cron_is_a_pattern(story):
 
     does not know when it last ran
 
-    `*` fits anything
-
     Places on the clock and calendar
 
     a pattern that Airflow matches against the clock and the calendar
 
     says where its ticks are
+
+    is a tick, and `*` fits anything
     """
     if story.days.february:
         yield ticks_as_the_calendar_says(story)

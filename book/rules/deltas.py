@@ -111,15 +111,11 @@ def trigger_timetable_counts_from_its_return(story):
 
     the latest tick that it missed
 
-    the latest is the present
-
-    dated at the end of the outage
-
     counts from the run that it has just made
 
-    *any* instant is a tick
+    *any* instant is a tick, so the latest is the present
 
-    the next is counted from it
+    dated at the end of the outage, and the next is counted from it
     """
     if not story.catchup and not has_intervals(story):
         yield len(story.after) > 1
@@ -148,8 +144,6 @@ def interval_timetable_falls_back_on_the_grid(story):
 def catchup_keeps_the_anchor(story):
     """does so here only with catchup on
 
-    every run from `start_date`
-
     Both versions keep this anchor
 
     so would this DAG with catchup on
@@ -160,13 +154,13 @@ def catchup_keeps_the_anchor(story):
 
     `catchup=True`
 
-    each one step after the last
-
     however late they start
 
     a run for every missed tick
 
     catchup is on, so that is `start_date`
+
+    every run from `start_date`, each one step after the last
     """
     if story.catchup:
         yield len(story.after) > 2
@@ -198,17 +192,13 @@ def timedelta_can_move(story):
 
 @rule(interrupted, on=2, about="interval timetable")
 def plain_timedelta_has_intervals(story):
-    """That is Airflow 2's answer
-
-    an interval timetable
+    """an interval timetable
 
     the latest interval that has closed
 
-    would wait for the first interval to end
-
-    a period earlier
-
     midnight on Jan 1, 1970, where Unix clocks begin
+
+    would wait for the first interval to end, so start it a period earlier
     """
     if not story.named:
         yield has_intervals(story)

@@ -250,10 +250,7 @@ def trigger_timetable_ignores_a_later_start(story):
 
 @rule(edits, about="trigger timetable")
 def trigger_timetable_needs_catchup_off(story):
-    """A trigger timetable needs `False`
-
-    or it ignores `start_date`
-    """
+    """A trigger timetable needs `False`, or it ignores `start_date`"""
     if story.timetable == "trigger":
         first = story.did("unpause")[1].made[0]
         yield (first.logical_date < story.later) == story.catchup

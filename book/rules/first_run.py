@@ -57,8 +57,6 @@ def ticks_begin_at_start_date(story):
 
     after the tick just gone
 
-    `start_date` is in the future
-
     `start_date` to the logical date of the first run that you want
     """
     ticks = story.cron.ticks(story.start, story.airflow.now)
@@ -108,13 +106,14 @@ def airflow_2_waits_for_the_interval(story):
 def airflow_3_runs_on_the_tick(story):
     """Airflow 3 starts a run on the tick, and labels it with that tick
 
-    starts on the tick, takes its label from that tick
-
     a day that has only just begun
 
     in Airflow 3
 
-    waits for no interval
+    starts on the tick, takes its label from that tick, and waits for no
+    interval
+
+    runs on that tick
     """
     if story.timetable == "plain":
         for run in on_time(story):
@@ -151,9 +150,9 @@ def airflow_2_skips_the_first_tick(story):
 
     begins its first interval there
 
-    so no run has been missed
-
     the first one does not come
+
+    only *opens* the first interval, so no run has been missed
     """
     if story.timetable == "plain" and story.runs:
         first, second = story.cron.ticks(story.start, story.airflow.now)[:2]

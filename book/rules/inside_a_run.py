@@ -148,8 +148,6 @@ def run_timeout_counts_the_wait(story):
 
     The run fails, and nothing is retried
 
-    How long a whole run may take
-
     A run that goes on too long, and fails it
 
     above a run's worst case
@@ -161,6 +159,8 @@ def run_timeout_counts_the_wait(story):
     Above the worst case of its tasks and their retries
 
     retries included
+
+    `dagrun_timeout` limits how long a whole run may take
     """
     (run,) = story.runs
     if story.timeout and story.retries and story.first_ends == "failed":
@@ -274,15 +274,13 @@ def retries_add_up(story):
 
     `(retries + 1) * its time + retries * retry_delay`
 
-    after its `retry_delay`
-
     a delay between each and the next
-
-    Another try of a task that has failed
 
     if `retries` counted the first try too
 
     Take their time away, and share what is left between the delays
+
+    Another try of a task that has failed, after its `retry_delay`
     """
     (run,) = story.runs
     if story.first_ends == "failed" and not story.timeout:

@@ -64,7 +64,7 @@ def partitioned_run_has_a_key(story):
 
     Its runs have no logical date
 
-    names the slice of data that a run or an update is for
+    a run and its updates can carry from Airflow 3.2
     """
     for run in story.runs:
         yield bool(run.partition_key) and run.logical_date is None

@@ -42,8 +42,6 @@ def logical_date_starts_the_interval(story):
 
     the day of the logical date in UTC
 
-    the start of its data interval
-
     is a UTC date
 
     `ds` is a UTC date
@@ -55,6 +53,10 @@ def logical_date_starts_the_interval(story):
     a UTC date
 
     A scheduled run with that logical date would
+
+    Logical date
+
+    for a scheduled run, the start of its data interval
     """
     for run in story.runs.where(run_type="scheduled").in_zone(story.zone):
         yield run.logical_date == run.data_interval_start
@@ -126,8 +128,6 @@ def trigger_timetable_fires_on_the_tick(story):
 
     with no `interval`
 
-    finds no rows
-
     Do this now
     """
     if not has_intervals(story):
@@ -173,15 +173,11 @@ def plain_cron_has_triggers(story):
 
 @rule(one_pause)
 def named_timetable_is_obeyed(story):
-    """Each version has both timetables
-
-    `CronTriggerTimetable`, which both versions have
+    """`CronTriggerTimetable`, which both versions have
 
     on either version
 
     `schedule=`
-
-    only the *default* differs
 
     now waits as Airflow 2 did
 
@@ -190,6 +186,8 @@ def named_timetable_is_obeyed(story):
     naming the timetable
 
     Write the timetable out if the schedule must mean the same on Airflow 2
+
+    Each version has both timetables, and only the *default* differs
     """
     if story.timetable != "plain":
         yield has_intervals(story) == (story.timetable == "interval")
@@ -240,8 +238,6 @@ def interval_run_is_dated_a_tick_back(story):
 
     an interval timetable
 
-    is not when the run executes
-
     the one for the day before
 
     the latest label is yesterday's
@@ -251,6 +247,8 @@ def interval_run_is_dated_a_tick_back(story):
     has yesterday's date
 
     With intervals, it is due a tick later
+
+    need not be when the run executes
     """
     if has_intervals(story):
         for run in story.runs:

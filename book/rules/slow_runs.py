@@ -54,8 +54,6 @@ def runs_overlap_up_to_the_limit(story):
 
     does not wait for a run to end before it starts the next
 
-    Each tick starts a run
-
     They overlap
 
     They overlap unless you set `max_active_runs=1`
@@ -67,8 +65,6 @@ def runs_overlap_up_to_the_limit(story):
     `max_active_runs`
 
     `max_active_runs=1`
-
-    whatever the earlier ones are doing
 
     then blocks every later one
 
@@ -83,6 +79,8 @@ def runs_overlap_up_to_the_limit(story):
     with a limit of one, a stuck run holds up the whole DAG
 
     `max_active_runs` limits how many of a DAG's runs may be under way
+
+    Each tick starts a run, whatever the earlier ones are doing
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage
@@ -220,8 +218,6 @@ def catchup_falls_behind(story):
     what `catchup=True` would give
 
     `catchup=True` that brings back the days
-
-    are due but have not been made
 
     Jobs that must cover every interval
     """

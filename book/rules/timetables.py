@@ -59,8 +59,6 @@ def events_run_on_the_list(story):
 
     The list of events is over
 
-    `start_date`
-
     `airflow.timetables.events`, which works on every release
 
     is an instant
@@ -72,6 +70,8 @@ def events_run_on_the_list(story):
     a list if the dates are given
 
     On listed dates
+
+    To keep it from running old events, set `start_date`
     """
     expected = [at for at in EVENTS if story.catchup or at > story.unpaused]
     yield story.runs.of("events").each("run_after") == expected

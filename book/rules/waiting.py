@@ -76,12 +76,6 @@ def only_poke_mode_holds_a_slot(story):
     only then gives up the slot
 
     holds a slot
-
-    Short waits
-
-    Long waits, with rare pokes
-
-    Many long waits
     """
     if story.slots == 1:
         is_held = story.run.task("work").state == "scheduled"
@@ -236,9 +230,7 @@ def a_running_task_holds_a_slot(story):
 
 @rule(shared_pool)
 def sensor_sees_nothing_between_pokes(story):
-    """when it starts, and again after each `poke_interval`
-
-    does not know until its next poke
+    """does not know until its next poke
 
     sees the file at its next poke
 
@@ -247,6 +239,8 @@ def sensor_sees_nothing_between_pokes(story):
     how long the file takes to come
 
     waits for something, such as a file
+
+    looks, or **pokes**, when it starts, and again after each `poke_interval`
     """
     if story.slots and story.mode != "deferrable":
         # The file comes after the second poke.
@@ -259,6 +253,8 @@ def operator_starts_an_unscheduled_dag(story):
     """needs no schedule
 
     The first names the second
+
+    the first can start it
     """
     yield story.airflow.dag("third").timetable.name == "NullTimetable"
     yield bool(story.runs.of("third"))

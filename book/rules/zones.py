@@ -114,8 +114,6 @@ def zone_of_a_cron(story):
 
     moves every tick
 
-    `start_date`
-
     the `timezone` of its timetable
 
     the first of these that it finds
@@ -127,6 +125,8 @@ def zone_of_a_cron(story):
     by your zone's offset
 
     in the DAG's own zone
+
+    Give `start_date` your zone
     """
     morning = {(6, story.minute)}
     yield clock_times(story, "named", story.change.zone) == morning
@@ -196,7 +196,7 @@ def missing_time_loses_its_run(story):
 
     with catchup off it moves on
 
-    could drop it
+    the run could be lost
     """
     if story.change.is_forward:
         yield not starts_near_the_change(story, "no_catchup")
@@ -241,6 +241,8 @@ def cron_keeps_the_time(story):
     The zone of `start_date` holds a cron to the local clock
 
     A time on the wall clock is a cron
+
+    Write the local time, and name the zone
     """
     times = clock_times(story, "local", story.change.zone)
     yield times == {(6, story.minute)}
@@ -272,9 +274,9 @@ def timedelta_keeps_the_gap(story):
 def every_hour_cron_follows_real_time(story):
     """covers every hour, the cron follows the time that really passes
 
-    covers every hour
-
     follows the time that really passes
+
+    whose hour field covers every hour
     """
     for earlier, later in pairwise(story.runs.of("hourly")):
         yield later.started_at - earlier.started_at == HOUR
