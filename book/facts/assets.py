@@ -148,7 +148,9 @@ def _endpoint(method, path):
 
 @fact(on=3)
 def api_takes_asset_updates(real):
-    """report the update to Airflow 3's REST API, at `/api/v2/assets/events`"""
+    """report the update to Airflow 3's REST API, at
+    `/api/v2/assets/events`
+    """
     endpoint = _endpoint("POST", "/api/v2/assets/events")
     yield endpoint.__name__ == "create_asset_event"  # What the bench calls.
     real.deploy("dags/picking_list.py", unpause=True)

@@ -65,4 +65,4 @@ def test_the_reader_is_told_where_a_fact_was_tried(confirmed):
     assert words.a["href"].endswith("/howto/deadline-alerts.html")
     ledger = BeautifulSoup(confirmed.html("ledger"), "html.parser")
     cells = ledger.select(f"#{words['data-ledger']} td")
-    assert [cell.text for cell in cells] == ["there are deadline alerts", "3.1 to 3.4"]
+    assert [cell.text for cell in cells] == ["Has deadlines", "3.1 to 3.4"]

@@ -1,8 +1,10 @@
 """The `ledger` directive: tables of everything that the book claims, cites and excepts."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -25,6 +27,8 @@ REPLAYED, NOT_REPLAYED = "replayed on real Airflow", "simulated, not yet replaye
 _OTHER_BASES = {Basis.PREMISE: "read from what was put in", Basis.SIMULATOR: "the simulator alone"}
 _CODE = Markup('<code class="docutils literal notranslate">{}</code>')
 _LINK = Markup('<a class="reference {}" href="{}">{}</a>')
+_SPELLINGS = {name.lower(): name for name in ("Airflow", "API", "DAG", "DAGs", "UI", "URIs", "UTC")}
+_PROPER = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
 _LIBRARIES = ("croniter", "pendulum", "tzdata")
 
 Cell = str  # Text, unless it is `Markup`.
@@ -85,7 +89,7 @@ class Ledger:
         rows: list[Sequence[Cell]] = []
         for trial in self._report.trials:
             first = next(use for use in self._report.rule_uses if use.name == trial.name)
-            words = Markup('<span id="rule-{}">{}</span>').format(trial.name, self._link(first))
+            words = Markup('<span id="rule-{}">{}</span>').format(trial.name, self._named(first))
             replayed = {one.release for one in trial.sample if one.fingerprint in self._replayed}
             rows.append(
                 (
@@ -100,7 +104,7 @@ class Ledger:
     def facts(self) -> list[nodes.Node]:
         first_uses = {use.name: use for use in reversed(self._report.fact_uses)}
         rows = [
-            (self._link(first_uses[fact.name]), as_words(fact.releases))
+            (self._named(first_uses[fact.name]), as_words(fact.releases))
             for fact in dict.fromkeys(self._report.facts)
         ]
         return [
@@ -173,6 +177,11 @@ class Ledger:
 
     def _title(self, page: str) -> str:
         return self._app.env.titles[page].astext()
+
+    def _named(self, use: RuleUse) -> Markup:
+        """By the name of its rule or fact, since its own words may be half a sentence."""
+        words = _PROPER.sub(lambda name: _SPELLINGS[name[0]], use.name.replace("_", " "))
+        return self._link(replace(use, words=words[0].upper() + words[1:]))
 
     def _link(self, entry: Claim | Statement | RuleUse) -> Markup:
         if entry.page not in self._addresses:

@@ -37,7 +37,7 @@ _COMPILER = (_SCRIPT.name, "precompile.py", "startup.py")
 _PREPARED = "prepared.marshal"
 _MOST_KEPT = 12  # Each change to dagclock leaves another 3 MB of bytecode in the cache.
 _LIBRARIES = ("pendulum",)  # With all that they require.
-_NOT_IN_A_BROWSER = ("book", "cli", "course")
+_NOT_IN_A_BROWSER = ("book", "cli", "course", "forks.py")
 # Without its extension module, pendulum uses its own Python in its place.
 _UNUSED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyi", ".json", ".tab", ".zi", ".gz")
 
