@@ -384,6 +384,8 @@ def an_update_reaches_every_consumer(story):
     When there is anything new
 
     The **consumer** has the asset as its schedule, and no clock at all
+
+    says "there is something new"
     """
     first = story.did("asset_event")[0]
     yield {"job", "either"} <= set(first.made.each("dag_id"))

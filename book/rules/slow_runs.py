@@ -52,8 +52,6 @@ def active_at(runs, instant):
 def runs_overlap_up_to_the_limit(story):
     """Runs overlap, up to `max_active_runs`
 
-    does not wait for a run to end before it starts the next
-
     They overlap
 
     They overlap unless you set `max_active_runs=1`
@@ -81,6 +79,9 @@ def runs_overlap_up_to_the_limit(story):
     `max_active_runs` limits how many of a DAG's runs may be under way
 
     Each tick starts a run, whatever the earlier ones are doing
+
+    does not wait for a run to end before it starts the next, unless you tell
+    it to
     """
     if story.minutes > 60 and not story.gives_up:
         runs = story.until_outage

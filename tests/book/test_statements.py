@@ -42,6 +42,12 @@ BAD = {
     "In Airflow 3.4 write `schedule_interval`.": 'says of "Airflow 3.4" rests on nothing',
     "The scheduler forgets a missed run.": 'says of "The scheduler" rests on nothing',
     "So pausing it drops the backlog.": 'says of "pausing" rests on nothing',
+    "A failed run hands its updates back.": 'says of "A failed run" rests on nothing',
+    "Renaming it also unpauses the DAG.": 'says of "Renaming" rests on nothing',
+    "`run_after` slides too.": 'says of "run_after" rests on nothing',
+    "Set `catchup=True`, which holds the hour.": 'says of "catchup" rests on nothing',
+    f"So {SKIPS} until you clear it.": '"until" goes on from',
+    "The shop in Chicago waits.": "nothing in the zone of Chicago",
     "It makes them newest first.": 'this "newest first" rests on nothing',
     "That is an upper bound.": 'this "upper bound" rests on nothing',
     "By default it is on.": 'this "By default" rests on nothing',
@@ -77,6 +83,7 @@ Airflow 2 has `schedule_interval`, and Airflow 3 has `airflow backfill create`.
 Its `start_date` is `datetime(2025, 1, 1)`. {{advice}}`` Try `0 7 * * *`. ``
 It parses {{cite}}`every 30 seconds {PARSES}`. In Airflow 2 it {{cite}}`waits <docs2:faq.html>`.
 You can [drain it](news.md#draining), from Airflow 3.4. Does Airflow wait? Ask the scheduler.
+Our run is late, and the owner waits. A report is due. Open it in Airflow, or in Python.
 
 With catchup off, [{SKIPS}](news.md). In both versions, with `catchup=False`,
 {{rule}}`Airflow makes *only* a latest run <skips>`.
@@ -128,6 +135,7 @@ def test_a_comment_must_fit_its_cron(book):
         '# At midnight, Monday to Friday.\nb = f("0 0 * * 1-5", zone="UTC")': None,
         'c = "0 6 * * *"  # Every weekday at 06:00.': '"weekday" of the cron `0 6 * * *`',
         'd = "0 7 * * 1"  # Mondays at 06:00.': '"06:00" of the cron `0 7 * * 1`',
+        'f = "0 6 * * 2"  # Every six hours.': '"six hours" of the cron',
         '# On Tuesdays.\ne = "0 7 * * 3"': '"Tuesdays" of the cron `0 7 * * 3`',
     }
     book.write("book/dags/crons.py", "\n".join(lines) + "\n")

@@ -9,10 +9,11 @@ from docutils.utils import get_source_line
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
+from dagclock.book import generalities
 from dagclock.book.checks import LineFault
 from dagclock.book.context.setting import asserted, masked, sentences
 from dagclock.book.context.versions import named_versions
-from dagclock.book.elements import ancestors, anchor, built_text, fold_title, spans
+from dagclock.book.elements import ancestors, anchor, built_text, fold_title, marked, spans
 from dagclock.book.marks import marked_block, marked_words
 from dagclock.book.names import lines_with
 from dagclock.book.page import INSPECT, Page, current_page
@@ -23,20 +24,6 @@ from dagclock.book.words import MARK
 from dagclock.model.release import RELEASES
 
 _HOW = "back it with a {rule}, a {claim}, a {fact} or a {cite}, or mark it as {advice}"
-# "A run that was never made" tells of one case.
-_ABSOLUTE = re.compile(
-    r"(?<!\bwas )(?<!\bwere )(?<!\bhad )(?<!\bhas )(?<!\bhave )(?<!\bnot )"
-    r"\b(?:always|never)\b(?! (?:came|ran|made|did|got|began|[a-z]+[^e]ed)\b)"
-    r"|\b(?:(?:old|new)est first|(?:lower|upper) bound|by default|defaults to)\b",
-    re.IGNORECASE,
-)
-# A sentence whose subject is Airflow, one of its processes, or something that one does to it.
-_WHAT_AIRFLOW_DOES = re.compile(
-    r"^(?:(?:So|But|And|Then|Yet|Here|Now|Meanwhile),? )?"
-    r"((?:(?:an? )?real )?Airflow(?! \d)|the (?:real )?(?:scheduler|triggerer|DAG processor)"
-    r"|(?:un)?pausing|clearing|triggering|backfilling) ",
-    re.IGNORECASE,
-)
 _POINTER = re.compile(r"(?:See |Chapters? \d).*")
 
 
@@ -101,20 +88,18 @@ def _is_backed(part: nodes.Element) -> bool:
 
 
 def _says_absolute(block: nodes.Element, sentence: str) -> str:
-    """A link repeats the section that it leads to, and a quotation is not ours: skip both."""
-    if not _ABSOLUTE.search(sentence):
+    """A link repeats the section that it leads to, so skip it."""
+    if not generalities.has_absolute(sentence):
         return ""
     links = [_text(one) for one in block.findall(nodes.Element) if "ref" in one.tagname]
     for link in links:
         sentence = sentence.replace(link, "")
-    found = _ABSOLUTE.search(re.sub(r'["\u201c][^"\u201c\u201d]*["\u201d]', "", masked(sentence)))
-    return found[0] if found else ""
+    return generalities.absolute(sentence)
 
 
-def _subject(block: nodes.Element, sentence: str) -> str:
-    """Airflow or a part of it, if that is the subject of a statement."""
-    found = _WHAT_AIRFLOW_DOES.match(sentence) if sentence.endswith(".") else None
-    return found[1] if found and not _sets_the_stage(block) else ""
+def _says_what_airflow_does(block: nodes.Element, sentence: str) -> str:
+    subject = generalities.subject(sentence)
+    return subject if subject and not _sets_the_stage(block) else ""
 
 
 def _sets_the_stage(block: nodes.Element) -> bool:
@@ -162,7 +147,7 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
                 continue
             elif word := _says_absolute(block, sentence):
                 what = f'this "{word}"'
-            elif is_point and not in_summary and (word := _subject(block, sentence)):
+            elif is_point and not in_summary and (word := _says_what_airflow_does(block, sentence)):
                 what = f'what this says of "{word}"'
             elif is_definition and not _POINTER.fullmatch(sentence):
                 what = f'the definition "{sentence}"'
@@ -172,6 +157,14 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
                 continue
             line = page.source.line_of(word or sentence[:20], get_source_line(block)[1] or 1)
             yield LineFault(line, f"{what} rests on nothing: {_HOW}")
+
+
+def _unbacked_provisos(doctree: nodes.document) -> Iterator[LineFault]:
+    for rule in (one for one in doctree.findall(marked) if "rule" in one.attributes):
+        later = "".join(map(_text, rule.parent.children[rule.parent.index(rule) + 1 :]))
+        if word := generalities.proviso(later[sentences(later)[0]]):
+            how = "take it into those words, or mark it as {advice}"
+            yield LineFault(rule.line or 1, f'"{word}" goes on from "{rule["words"]}": {how}')
 
 
 def _unbacked_rows(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
@@ -184,7 +177,9 @@ def _unbacked_rows(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
     page = current_page(app.env)
-    problems = list(_unbacked_sentences(page, doctree)) if is_teaching(page) else []
+    problems: list[LineFault] = []
+    if is_teaching(page):
+        problems += chain(_unbacked_sentences(page, doctree), _unbacked_provisos(doctree))
     problems += _unbacked_rows(page, doctree) if page.path.stem == "cheat-sheet" else ()
     for problem in problems:
         page.fail(*problem)

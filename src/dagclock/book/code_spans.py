@@ -21,6 +21,7 @@ from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.prose import blocks
 from dagclock.book.source import ROLE
 from dagclock.book.words import MARK, figures
+from dagclock.book.words.moments import is_place
 from dagclock.model.release import SECTIONS
 
 _FENCE = re.compile(r"^```(\S+)(.*\n(?:.*\n)*?)```$", re.MULTILINE)
@@ -33,6 +34,7 @@ _NAME = re.compile(r"\bairflow(?:\.\w+)+|\b(?:[a-z]+_\w+|[A-Z][a-z]+[A-Z]\w+)")
 _PATH = re.compile(r"\S*(?:/\S*|\.(?:cfg|generated|json|py|toml|txt|yaml)\b)")
 _VALUE = re.compile(r"(?:\w+=)?((?:timedelta|datetime)\(.*\d.*\))|(\w+=-?\d+)")
 _SWITCH = re.compile(r"(?!catchup\b)(\w+) ?= ?(?:True|False)")  # Catchup has checks of its own.
+_PLACE = re.compile(r"\b(?:[Ii]n|[Tt]he|to)\s((?:New\s|Los\s)?[A-Z][a-z]+)\b")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?")
 _INI_SECTION = re.compile(r"^\[(\w+)\]$([^\[]*)", re.MULTILINE)
 # The lab's test runs its commands on real Airflow, and compares the output.
@@ -75,6 +77,9 @@ class _Code:
     def spells(self, value: str) -> bool:
         return bool(re.search(rf"(?<![\d*]){re.escape(_tight(value))}(?![\d*])", self._spelt))
 
+    def has_place(self, city: str) -> bool:
+        return city.replace(" ", "_") in self._code
+
     def has_date(self, date: str) -> bool:
         return _tight(date) in self._spelt
 
@@ -114,6 +119,13 @@ def _span_problems(span: nodes.literal, code: _Code) -> Iterator[str]:
     yield from _unknown_names(text, code)
     if not isinstance(span.parent, nodes.term):  # A common mistake's names what not to write.
         yield from _unplayed(text, code)
+
+
+def _place_problems(block: nodes.Element, code: _Code) -> Iterator[tuple[str, str]]:
+    prose = "".join(part for part in block.children if isinstance(part, nodes.Text))
+    for city in _PLACE.findall(prose) if code.has_cells else ():
+        if is_place(city := " ".join(city.split())) and not code.has_place(city):
+            yield city, f"this section plays nothing in the zone of {city}"
 
 
 def _command_problems(block: nodes.literal_block, code: _Code, is_lab: bool) -> Iterator[str]:
@@ -162,6 +174,8 @@ def _check(app: Sphinx, doctree: nodes.document) -> None:
 
     for block in blocks(doctree):
         near = get_source_line(block)[1] or 1
+        for city, problem in _place_problems(block, code_at(near)):
+            page.fail(page.source.line_of(city, near), problem)
         for span in block.findall(nodes.literal):
             if not any(is_backing(one) or isinstance(one, marked) for one in ancestors(span)):
                 for problem in _span_problems(span, code_at(near)):

@@ -15,6 +15,7 @@ _COMMENTED = re.compile(
     r"[^#\n]*(?:#(?P<beside>.*))?$",
     re.MULTILINE,
 )
+_OF_A_CRON = ("clock time", "weekday", "duration")
 # What the last three fields may be.
 _DAYS = {
     r"\b(?:every|each) (?:day|morning|night)\b|\bdaily\b": ("* * *",),
@@ -28,7 +29,7 @@ def _misfits(source: str) -> Iterator[str]:
             f"{line['above'] or ''} {line['beside'] or ''}",
             givens_of(repr(line["cron"])),
         )
-        said = [one.words for one in figures(comment) if one.kind in ("clock time", "weekday")]
+        said = [one.words for one in figures(comment) if one.kind in _OF_A_CRON]
         wrong = [words for words in said if not is_given(words, given)]
         for pattern, fields in _DAYS.items():
             if (found := re.search(pattern, comment, re.IGNORECASE)) and line["days"] not in fields:
