@@ -13,7 +13,7 @@ from dagclock.book import generalities
 from dagclock.book.checks import LineFault
 from dagclock.book.context.setting import asserted, masked, sentences
 from dagclock.book.context.versions import named_versions
-from dagclock.book.elements import ancestors, anchor, built_text, fold_title, marked, spans
+from dagclock.book.elements import ancestors, anchor, built_text, fold_title, marked, settled, spans
 from dagclock.book.marks import marked_block, marked_words
 from dagclock.book.names import lines_with
 from dagclock.book.page import INSPECT, Page, current_page
@@ -160,7 +160,7 @@ def _unbacked_sentences(page: Page, doctree: nodes.document) -> Iterator[LineFau
 
 
 def _unbacked_provisos(doctree: nodes.document) -> Iterator[LineFault]:
-    for rule in (one for one in doctree.findall(marked) if "rule" in one.attributes):
+    for rule in (one for one in settled(doctree, marked) if "rule" in one.attributes):
         later = "".join(map(_text, rule.parent.children[rule.parent.index(rule) + 1 :]))
         if word := generalities.proviso(later[sentences(later)[0]]):
             how = "take it into those words, or mark it as {advice}"
@@ -168,7 +168,7 @@ def _unbacked_provisos(doctree: nodes.document) -> Iterator[LineFault]:
 
 
 def _unbacked_rows(page: Page, doctree: nodes.document) -> Iterator[LineFault]:
-    for row in doctree.findall(nodes.row):
+    for row in settled(doctree, nodes.row):
         if isinstance(row.parent, nodes.tbody) and not _is_backed(row):
             words = row[0].astext()
             line = page.source.line_of(words[:20], get_source_line(row)[1] or 1)

@@ -15,7 +15,7 @@ from dagclock.book.context.arguments import named_schedules
 from dagclock.book.context.setting import Reach, Setting
 from dagclock.book.context.surroundings import frames_of
 from dagclock.book.context.versions import single_versions
-from dagclock.book.elements import ancestors, marked
+from dagclock.book.elements import ancestors, marked, settled
 from dagclock.book.names import OPTION, lines_with
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.prose import blocks
@@ -181,7 +181,7 @@ def _check(app: Sphinx, doctree: nodes.document) -> None:
                 for problem in _span_problems(span, code_at(near)):
                     page.fail(page.source.line_of(span.astext(), near), problem)
     is_lab = bool(_LAB.fullmatch(page.path.stem))
-    for listing in doctree.findall(nodes.literal_block):
+    for listing in settled(doctree, nodes.literal_block):
         for problem in _block_problems(listing, code_at(listing.line or 1), is_lab):
             page.fail(listing.line, problem)
 

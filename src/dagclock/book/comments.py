@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from dagclock.book.elements import settled
 from dagclock.book.page import INSPECT, current_page
 from dagclock.book.premises import givens_of, is_given
 from dagclock.book.words import figures
@@ -38,7 +39,7 @@ def _misfits(source: str) -> Iterator[str]:
 
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
-    for listing in doctree.findall(nodes.literal_block):
+    for listing in settled(doctree, nodes.literal_block):
         if listing.get("source", "").endswith(".py") and "#" in (source := listing.astext()):
             for misfit in _misfits(source):
                 current_page(app.env).fail(listing.line, misfit)

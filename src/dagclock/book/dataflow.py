@@ -121,8 +121,15 @@ class Dataflow:
         defines = any(isinstance(binder, _DEFINITIONS) for _, binder in _bindings(statement))
         return defines or not self._imported.isdisjoint(_changed(statement))
 
+    def sets_names(self, statement: ast.stmt) -> bool:
+        """Or may, through a function of the page."""
+        is_plain = not (_bindings(statement) or _changed(statement))
+        return not (is_plain and self._bodies.keys().isdisjoint(_free_names(statement)))
+
     def record(self, statement: ast.stmt, made: list[int]) -> None:
         """Note a statement that ran, and the simulations that it made."""
+        if not self.sets_names(statement):
+            return
         origin = with_simulations(self.origin(statement), made)
         shares = {name: self.origin(part) for name, part in _unpacked(statement) if not made}
         for name in _changed(statement):

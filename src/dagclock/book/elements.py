@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypeVar
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
+E = TypeVar("E", bound=nodes.Element)
 _SPAN = re.compile(r"(`[^`]*`|\*\*?[A-Za-z][A-Za-z ]*\*\*?)")
 
 
@@ -42,6 +45,14 @@ def _span(part: str) -> nodes.Node:
 def ancestors(node: nodes.Element) -> Iterator[nodes.Element]:
     while (node := node.parent) is not None:
         yield node
+
+
+@lru_cache(8)
+def settled(doctree: nodes.Element, kind: type[E]) -> list[E]:
+    """As `findall`, for the checks that look at a page once nothing more is added to it."""
+    if kind is nodes.Element:
+        return list(doctree.findall(kind))
+    return [node for node in settled(doctree, nodes.Element) if isinstance(node, kind)]
 
 
 def anchor(document: nodes.document, name: str) -> nodes.target:

@@ -58,7 +58,7 @@ def _files_named(folder: Path, code: str) -> list[Path]:
     """By the code, or by a test file that it names. Paths are from `folder`."""
     # By the bare name, so that a path put together by the code is found too.
     words = set(re.findall(r"[\w-]+", code))
-    files = [file for pattern in ("*/*.py", "*/*.json") for file in folder.glob(pattern)]
+    files = [file for file in folder.glob("*/*.*") if file.suffix in (".py", ".json")]
     for test in (file for file in files if file.stem in words and file.parent.name == "tests"):
         words.update(re.findall(r"[\w-]+", test.read_text("utf-8-sig")))
     return sorted(file.relative_to(folder) for file in files if file.stem in words)

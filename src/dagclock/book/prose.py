@@ -11,7 +11,7 @@ from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
 from dagclock.book.context.surroundings import table_headings
-from dagclock.book.elements import built_text, marked
+from dagclock.book.elements import built_text, marked, settled
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.premises import givens, is_given
 from dagclock.book.words import MARK, Figure, figures, is_code
@@ -116,7 +116,7 @@ def _check_zones(page: Page, doctree: nodes.document) -> None:
             said.append(section[0].astext())
         return " ".join(" ".join(said).split())
 
-    for claim in doctree.findall(marked):
+    for claim in settled(doctree, marked):
         section = claim.parent
         while not isinstance(section, nodes.section | nodes.document):
             section = section.parent
@@ -133,7 +133,7 @@ def _says(text: str, name: str) -> bool:
 
 
 def _check_chapter_links(page: Page, doctree: nodes.document) -> None:
-    for link in doctree.findall(pending_xref):
+    for link in settled(doctree, pending_xref):
         said = re.fullmatch(r"(?:chapter )?(\d+)", link.astext(), re.IGNORECASE)
         target = re.match(r"(?:.*/)?(\d+)-", link["reftarget"])
         if said and target and int(said[1]) != int(target[1]):
@@ -156,7 +156,7 @@ def _check_fences(page: Page, doctree: nodes.document) -> None:
     """Both mistakes turn the next cell into a listing, which never runs."""
     for line in page.source.lines_with(r"^[ >]*```+\{.*`"):
         page.fail(line, "a backtick fence cannot have a backtick in its title; use `:::`")
-    for listing in doctree.findall(nodes.literal_block):
+    for listing in settled(doctree, nodes.literal_block):
         if "```{code-cell}" in listing.astext() and listing.get("language") != "markdown":
             page.fail(listing.line, "this code block swallows a cell; is a fence left open?")
 

@@ -33,7 +33,7 @@ class Recording:
             "events": len(airflow.events),
             "now": airflow.now.isoformat(),
             "runs": list(self._runs()),
-            "paused": {dag_id: airflow.is_paused(dag_id) for dag_id in airflow.simulation.dags},
+            "paused": {key: bool(dag.paused) for key, dag in airflow.simulation.dags.items()},
             "refused": [refusal.event for refusal in airflow.refused],
             "import_failed": [failure.event for failure in airflow.import_errors],
         }

@@ -264,7 +264,7 @@ class Session:
     def _note(self, statement: ast.stmt, made: list[int]) -> None:
         self._flow.record(statement, made)
         # Whatever went into an Airflow, its own simulation is what a replay confirms.
-        for name, value in self._names.items():
+        for name, value in self._names.items() if self._flow.sets_names(statement) else ():
             if isinstance(value, Airflow) and value in self.recorder.places:
                 self._flow.pin(name, self.recorder.places[value])
         if isinstance(statement, ast.Import | ast.ImportFrom):

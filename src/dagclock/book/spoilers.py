@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from dagclock.book.cells import ShownCell
 from dagclock.book.context.evidence import Evidence, kept_evidence
 from dagclock.book.context.outputs import shown_cells
-from dagclock.book.elements import ancestors, fold, marked
+from dagclock.book.elements import ancestors, fold, marked, settled
 from dagclock.book.page import INSPECT, current_page
 from dagclock.model.run import Run
 from dagclock.views.figure import Timeline
@@ -103,7 +103,7 @@ def _told_by_headings(quiz: nodes.Element, key: Evidence) -> Iterator[str]:
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
     page, kept = current_page(app.env), kept_evidence(app.env)
-    for quiz in (one for one in doctree.findall(nodes.container) if "quiz" in one["classes"]):
+    for quiz in (one for one in settled(doctree, nodes.container) if "quiz" in one["classes"]):
         keys = (one for one in quiz.findall(marked) if "is_key" in one and "evidence" in one)
         for key in (kept[one["evidence"]] for one in keys):
             above = _shown_above(quiz, key, kept, shown_cells(app.env))

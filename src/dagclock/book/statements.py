@@ -13,7 +13,7 @@ from dagclock.book.context.evidence import kept_evidence
 from dagclock.book.context.setting import Reach, Setting
 from dagclock.book.context.surroundings import setting_of
 from dagclock.book.context.versions import single_versions
-from dagclock.book.elements import anchor, marked, spans
+from dagclock.book.elements import anchor, marked, settled, spans
 from dagclock.book.names import vocabulary
 from dagclock.book.page import INSPECT, current_page
 from dagclock.book.report import Statement
@@ -85,7 +85,7 @@ def _objections(words: str, target: re.Match[str], setting: Setting) -> Iterator
 
 
 def _check_citations(app: Sphinx, doctree: nodes.document) -> None:
-    for node in doctree.findall(marked):
+    for node in settled(doctree, marked):
         if target := _TARGET.fullmatch(node.get("cites", "")):
             setting = setting_of(node, kept_evidence(app.env))
             for objection in _objections(node.astext(), target, setting):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 import pendulum
@@ -72,13 +73,18 @@ class Run:
         return self
 
     def as_json(self) -> dict[str, Any]:
-        values = {key: getattr(self, key) for key in KEYS}
-        values |= {key: values[key].isoformat() for key in _DATES if values[key]}
+        values = dict(zip(KEYS, _VALUES(self), strict=True))
+        last = text = None
+        for key in _DATES:  # Most are the very same as the one before.
+            if (date := values[key]) is not last:
+                last, text = date, date and date.isoformat()
+            values[key] = text
         return values | {"updates": list(self.updates), "tasks": [t.as_json() for t in self.tasks]}
 
 
 # Airflow stores nothing like `number` or `failed_by`, so they are not compared with it.
 KEYS = (*(f.name for f in fields(Run) if f.name not in ("number", "failed_by")), "has_tasks", "ds")
+_VALUES = attrgetter(*KEYS)
 _DATES = [f.name for f in fields(Run) if f.type in (datetime, datetime | None)]
 Dated = TypeVar("Dated", Run, TaskInstance)
 

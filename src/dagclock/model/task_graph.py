@@ -30,6 +30,8 @@ class TaskGraph:
     @cached_property
     def priorities(self) -> dict[str, int]:
         """Each task's weight, plus those of all the tasks on the side that its rule names."""
+        if len(self.leaves) == len(self.tasks):  # It has no edges.
+            return {key: task.priority_weight for key, task in self.tasks.items()}
         upstream = {task_id: task.upstream for task_id, task in self.tasks.items()}
         rules = {task.weight_rule for task in self.tasks.values()}
         totals = {"absolute": {key: task.priority_weight for key, task in self.tasks.items()}}

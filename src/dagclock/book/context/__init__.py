@@ -19,7 +19,7 @@ from dagclock.book.context import (
 )
 from dagclock.book.context.evidence import Evidence, kept_evidence
 from dagclock.book.context.surroundings import setting_of
-from dagclock.book.elements import marked
+from dagclock.book.elements import marked, settled
 from dagclock.book.page import INSPECT, current_page
 
 _CHECKS = (versions, zones, turns, subjects, which_run, arguments, conditions)
@@ -27,7 +27,7 @@ _CHECKS = (versions, zones, turns, subjects, which_run, arguments, conditions)
 
 def problems(part: nodes.Element, kept: list[Evidence]) -> Iterator[LineFault]:
     """What is wrong around the claims in this part of a page."""
-    for claim in part.findall(marked):
+    for claim in settled(part, marked):
         if "evidence" not in claim:
             continue
         evidence, setting = kept[claim["evidence"]], setting_of(claim, kept)

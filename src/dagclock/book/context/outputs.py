@@ -14,7 +14,7 @@ from dagclock.book.context.evidence import Evidence, gather, is_harmless, kept_e
 from dagclock.book.context.setting import Frame, Reach, Setting, asserted, sentences
 from dagclock.book.context.surroundings import text_of
 from dagclock.book.dataflow import Provenance
-from dagclock.book.elements import fold_title
+from dagclock.book.elements import fold_title, settled
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.session import CodeFailed, Spoilt
 from dagclock.book.words import MARK, figures, is_code
@@ -87,7 +87,7 @@ def _lead_in(cell: nodes.Element) -> list[nodes.paragraph]:
 
 def _check_lead_ins(page: Page, doctree: nodes.document, played: dict[int, Evidence]) -> None:
     """If the words that set up a cell name versions or settings, it must play one of each."""
-    for node in doctree.findall(nodes.container):
+    for node in settled(doctree, nodes.container):
         evidence = played.get(node.line or 0) if node.get("nb_element") == "cell_code" else None
         if evidence is None or not (paragraphs := _lead_in(node)):
             continue

@@ -6,7 +6,7 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from dagclock.book.elements import marked
+from dagclock.book.elements import marked, settled
 from dagclock.book.page import INSPECT, Page, current_page
 from dagclock.book.release_words import as_words
 from dagclock.book.report import Fact, RuleUse, Statement
@@ -50,7 +50,7 @@ def _objections(page: Page, folder: Path, uses: list[RuleUse]) -> Iterator[tuple
 
 def _check(app: Sphinx, doctree: nodes.document) -> None:
     page = current_page(app.env)
-    written = [node for node in doctree.findall(marked) if "fact" in node["classes"]]
+    written = [node for node in settled(doctree, marked) if "fact" in node["classes"]]
     if not written:
         return
     page.report.fact_uses += uses_in(app.env, written, "fact")

@@ -19,7 +19,7 @@ from dagclock.book.context.setting import Reach, Setting, asserted
 from dagclock.book.context.surroundings import setting_of
 from dagclock.book.context.turns import denial
 from dagclock.book.context.versions import named_versions, single_versions
-from dagclock.book.elements import anchor, marked, spans
+from dagclock.book.elements import anchor, marked, settled, spans
 from dagclock.book.marks import ReleaseMark, mark_of, releases_of
 from dagclock.book.page import INSPECT, OF_THE_RULES, current_page, page_reports
 from dagclock.book.release_words import as_words
@@ -76,12 +76,12 @@ def uses_in(env: BuildEnvironment, written: list[marked], kind: str) -> Iterator
         if turn := denial(setting):
             page.fail(line, f'the {kind} "{words}" is turned round by "{turn}"')
         releases = _spoken_of(words, setting, releases_of(page, node), mark_of(page, node))
-        opposites = frozenset(ruled_out(words, setting))
+        opposites = frozenset(ruled_out(words, setting) if kind == "rule" else ())
         yield RuleUse(page.name, line, node["target"], words, node["rule"], releases, opposites)
 
 
 def _note_uses(app: Sphinx, doctree: nodes.document) -> None:
-    written = [one for one in doctree.findall(marked) if one["classes"] == ["claim", "rule"]]
+    written = [one for one in settled(doctree, marked) if one["classes"] == ["claim", "rule"]]
     current_page(app.env).report.rule_uses += uses_in(app.env, written, "rule")
 
 

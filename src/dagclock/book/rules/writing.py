@@ -68,7 +68,7 @@ class _Witness:
             self.airflow, self._now, self._runs = airflow, airflow.now, airflow.runs
         elif airflow is self.airflow:
             event = dict(airflow.events[-1]) if len(airflow.events) > self._events else {}
-            paused = frozenset(filter(airflow.is_paused, airflow.simulation.dags))
+            paused = frozenset(key for key, dag in airflow.simulation.dags.items() if dag.paused)
             action, runs = event.get("do", "wait"), airflow.runs
             self.steps.append(
                 StoryStep(action, event, self._now, airflow.now, self._runs, runs, paused)

@@ -94,7 +94,9 @@ class DagObject(Model):
         return tuple(name for name in given if not isinstance(defaults[name], Perhaps))
 
     def line_of(self, name: str | None) -> int:
-        origin = self.arguments.origins.get(name) or self.first_defaults.origins.get(name)
+        origin = self.arguments.origins.get(name)
+        if not origin and "default_args" in self.arguments:
+            origin = self.first_defaults.origins.get(name)
         return origin.line if origin else self.line
 
     @contextmanager
