@@ -9,10 +9,12 @@ from unittest.mock import patch
 
 from docutils import nodes
 from docutils.frontend import get_default_settings
+from sphinx.application import builtin_extensions
 from sphinx.transforms import SphinxSmartQuotes
 
 from dagclock.book import walking
 
+_NEVER_USED = ("builders.epub3", "domains.c", "domains.cpp", "domains.javascript")
 _TO_EDUCATE = re.compile(r"""["'`\\\x00]|--|\. ?\. ?\.|&""")
 
 
@@ -32,7 +34,9 @@ def _nothing(*_: object, **__: object) -> str:
 @contextmanager
 def work_spared() -> Iterator[None]:
     skipped = (*SphinxSmartQuotes.nodes_to_skip, _WithoutQuotes)
+    extensions = [one for one in builtin_extensions if not one.endswith(_NEVER_USED)]
     with (
+        patch("sphinx.application.builtin_extensions", extensions),
         patch.object(nodes.Node, "findall", walking.findall),
         patch.object(SphinxSmartQuotes, "nodes_to_skip", skipped),
         # MyST-NB validates each cell as it makes it, and saves a copy that nothing reads.

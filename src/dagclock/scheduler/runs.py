@@ -47,7 +47,7 @@ class RunMaker:
             return
         now = self._clock.now
         state.dag = state.dag.parsed_at(now - MOMENT if on_time else now)
-        self._plans[state] = self._plan_on_time(state) if on_time else plan(state, now)
+        self._plans[state] = self._plan_on_time(state) if on_time else self._plan_now(state)
 
     def attend(self) -> Iterable[RunRow]:
         """One pass: at most one new run for each DAG. Returns the runs that it made or started."""
@@ -174,6 +174,13 @@ class RunMaker:
             return
         if self.fast_forward.leap(state, planned, now):
             self._plans[state] = plan(state, now)
+
+    def _plan_now(self, state: DagState) -> Plan:
+        """Several things are often done at one instant, and few of them change the plan."""
+        given = self._clock.now, len(state.rows), state.leapt_to, state.dag
+        if not state.last_plan or state.last_plan[0] != given:
+            state.last_plan = given, plan(state, self._clock.now)
+        return state.last_plan[1]
 
     def _plan_on_time(self, state: DagState) -> Plan:
         # Airflow has a race between the parser and the scheduler here. Take the lucky order: the

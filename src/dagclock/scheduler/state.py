@@ -14,7 +14,7 @@ from dagclock.model.release import Release
 from dagclock.model.run import Run
 from dagclock.model.timetable import DagRunInfo, DataInterval
 from dagclock.scheduler.clock import Sleeper
-from dagclock.scheduler.decisions import Decision, Note, PauseCause
+from dagclock.scheduler.decisions import Decision, Note, PauseCause, Plan
 from dagclock.scheduler.partitions import PendingRuns
 from dagclock.scheduler.results import RunList
 from dagclock.scheduler.rows import NO_WORK, Chain, RunRow, TaskRow, Work
@@ -71,6 +71,7 @@ class DagState(Sleeper):
 
         self.leapt_to: datetime | None = None  # Its timetable is not asked about earlier times.
         self.times_put_off = 0
+        self.last_plan: tuple[object, Plan] | None = None  # After all that went into it.
         self.decisions: list[Decision] = []
         self.notes: list[Note] = []
 

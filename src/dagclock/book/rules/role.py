@@ -39,12 +39,15 @@ class RuleRole(SphinxRole):
             page.fail(line, f'the {self.name} "{self.text}" needs its name: write `words <name>`')
             return [nodes.inline("", self.text, classes=["rule"])], []
         words, name = halves
-        target = f"rule-{self.env.new_serialno('rule') + 1}"
+        # The ledger leads to the first words of each, and a target for all would slow the build.
+        targets = self.env.temp_data.setdefault("dagclock_rule_targets", {})
+        is_first = name not in targets
+        target = targets.setdefault(name, f"rule-{len(targets) + 1}")
         node = marked("", "", *spans(words), classes=["claim", "rule"], note="")
         node.attributes |= {"rule": name, "words": words, "target": target}
         node.line = line
         self.complete(node)
-        return [anchor(self.inliner.document, target), node], []
+        return [anchor(self.inliner.document, target), node] if is_first else [node], []
 
     def complete(self, node: marked) -> None:
         pass
