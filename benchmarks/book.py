@@ -27,6 +27,7 @@ from dagclock.book.notebook import SETUP_TAG
 from tests.book.books import BIN, ROOT, copy_of_course
 
 ROUNDS = 3
+COLD_ROUNDS = 5
 SCALE = 10
 PAUSE = 4  # Seconds between one finished build and the next save, as an author would leave.
 POLL = 0.03  # Seconds between the browser's questions while a build is under way.
@@ -147,12 +148,17 @@ def main() -> None:
         our_build(ours)
         stock = stock_book(Path(scratch, "stock"), ours / "_build" / "html")
         stock_build = "jupyter-book", "build", "-q", "-q", "."
-        builds = [(cold(stock, *stock_build), our_build(ours)) for _ in range(ROUNDS)]
+        builds = [(cold(stock, *stock_build), our_build(ours)) for _ in range(COLD_ROUNDS)]
         assert not (stock / "_build" / "html" / "reports").exists(), "a stock cell failed"
         theirs, mine = (
             Cost(*map(median, zip(*each, strict=True))) for each in zip(*builds, strict=True)
         )
-        rows = [row("Cold build of the whole book", theirs.seconds, mine.seconds)]
+        # Now and then one of stock's kernels takes three seconds longer to start.
+        quickest = (min(each).seconds for each in zip(*builds, strict=True))
+        rows = [
+            row("Cold build of the whole book", theirs.seconds, mine.seconds),
+            row("… the quickest of each", *quickest),
+        ]
         for size, page in ("shortest", by_size[0]), ("longest", by_size[-1]):
             rebuild = median(stock_rebuild(stock, page.stem) for _ in range(ROUNDS))
             check = median(

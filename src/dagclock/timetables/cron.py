@@ -17,7 +17,12 @@ LONGEST_REPEAT = timedelta(hours=2)  # No zone's clocks go back further.
 ZERO, HOUR, DAY = timedelta(), timedelta(hours=1), timedelta(days=1)
 EPOCH, NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 # Each parse of a DAG asks about the same few instants: its start_date, its last run, the present.
-_remembered = lru_cache(maxsize=256)
+_remembered = lru_cache(maxsize=2048)
+
+
+@lru_cache(maxsize=256)
+def _alike(*_: object) -> list["Cron"]:
+    return []
 
 
 class Cron(Ticks):
@@ -38,6 +43,14 @@ class Cron(Ticks):
         self.are_fixed = timezone.utcoffset(None) is not None
         # Without clock changes, both ways of stepping give the same ticks.
         self._steps_by_clock_face = self.are_fixed or release.hourly_cron_steps_by_clock_face
+
+    @classmethod
+    def of(cls, expression: str, timezone: tzinfo, release: Release) -> "Cron":
+        """Shared with all that tick alike, so that each remembers what the others have asked."""
+        rules = release.hourly_cron_steps_by_clock_face, release.previous_tick_can_lie_ahead
+        if not (alike := _alike(expression, timezone, *rules)):
+            alike.append(cls(expression, timezone, release))
+        return alike[0]
 
     @_remembered
     def after(self, at: datetime) -> datetime:

@@ -27,7 +27,9 @@ def timetable_for(schedule: str | Span | None, timezone: tzinfo, release: Releas
         return ContinuousTimetable(release)
     is_cron = isinstance(schedule, str)
     ticks = (
-        Cron(schedule, timezone, release) if isinstance(schedule, str) else Delta(schedule, release)
+        Cron.of(schedule, timezone, release)
+        if isinstance(schedule, str)
+        else Delta(schedule, release)
     )
     # Airflow 3 reads the cron setting for timedeltas too.
     has_intervals = release.settings.create_cron_data_intervals or (

@@ -204,7 +204,7 @@ class _Classes:
             raise Invalid(f"a timetable's zone must be a name or a pendulum zone, not {kind}")
         if not isinstance(expression, str):
             raise InvalidSchedule(f"{spelled(expression)} is not a cron expression")
-        return _validated(lambda: Cron(expression, tz, self.release))
+        return _validated(lambda: Cron.of(expression, tz, self.release))
 
     def CronDataIntervalTimetable(self, cron: Value, timezone: Value) -> Timetable:
         return IntervalTimetable(self._cron(cron, timezone), self.release)
