@@ -63,14 +63,23 @@ class _Sessions:
         self._ties: list[frozenset[int]] = []
 
     def catch_up(self, steps: list[RerunStep]) -> None:
-        ties = lines_tied_to(step.footprint for step in steps)
-        if ties[: len(self._ties)] != self._ties:  # A new step has tied in one that is over.
-            self.close()
-            self.results, self._sessions = {}, {}
-        self._ties = ties
+        before, self._ties = self._ties, lines_tied_to(step.footprint for step in steps)
         for run in older_releases():
-            if any(RELEASES[run].major in lines for lines in ties):
+            line = RELEASES[run].major
+            if run in self._sessions:
+                self._go_back(run, steps, before)
+            if any(line in lines for lines in self._ties):
                 self._catch_up_on(run, steps)
+
+    def _go_back(self, run: str, steps: list[RerunStep], before: list[frozenset[int]]) -> None:
+        """For what a new step has tied in. It shares no variable with what was taken meanwhile."""
+        session, line = self._sessions[run], RELEASES[run].major
+        late = {n for n, lines in enumerate(before) if line in self._ties[n] - lines}
+        for n in range(min(late, default=len(before)), len(before)):
+            if n in late:
+                self.results[run][n] = steps[n].take(session, line, self._ties[n])
+            else:  # Its imports and functions, which a late step may have replaced.
+                steps[n].take(session, line, frozenset())
 
     def _catch_up_on(self, run: str, steps: list[RerunStep]) -> None:
         if run not in self._sessions:
