@@ -81,7 +81,10 @@ def airflow_3_parser_is_started_apart(real):
     with patch(f"{manager}.run") as parse, patch.dict(os.environ):
         _start_and_stop_the_scheduler(real)
         yield not parse.called
-        with patch("signal.signal"):
+        # On 3.0 it would load Airflow's settings anew, under later probes.
+        command = "airflow.cli.commands.dag_processor_command"
+        reload = f"{command}.reload_configuration_for_dag_processing"
+        with patch("signal.signal"), patch(reload, create=True):
             real.command("airflow dag-processor")
         yield parse.called
 

@@ -6,9 +6,9 @@ import pickle
 import signal
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import pendulum
 
@@ -16,7 +16,6 @@ from dagclock.model.instants import zone
 
 T = TypeVar("T")
 _MOST_BATCHES = 256  # So that one byte names a batch.
-_RAISED = 70  # The exit status that says that the answer is an error's message.
 
 # A zone is compared by identity, and one that was read from a file cannot be pickled.
 copyreg.pickle(pendulum.Timezone, lambda tz: (zone, (tz.name,)))
@@ -34,43 +33,43 @@ class Fork(Generic[T]):
 
     def __init__(self, work: Callable[[], T]) -> None:
         self._answer = TemporaryFile()  # noqa: SIM115 - `close` closes it.
-        self._status = 0
         self._pid = os.fork()
         if self._pid:
             return
-        status = 1
         try:
-            pickle.dump(work(), self._answer)
+            try:
+                answer = pickle.dumps((work(), ""))
+            except Exception as error:
+                answer = pickle.dumps((None, "".join(traceback.format_exception_only(error))))
+            self._answer.write(answer)
             self._answer.flush()
-            status = 0
-        except Exception as error:
-            self._answer.seek(0)
-            self._answer.write("".join(traceback.format_exception_only(error)).encode())
-            self._answer.truncate()
-            status = _RAISED
         finally:
-            os._exit(status)
+            os._exit(0)
 
     def result(self) -> T:
         """Waits. Raises `ForkFailed`, with what has become of the process."""
-        if pid := self._pid:
-            self._pid = 0
-            self._status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        self._wait()
         self._answer.seek(0)
-        answer = self._answer.read()
-        if self._status == _RAISED:
-            raise ForkFailed(f"has failed: {answer.decode().strip()}")
-        if self._status or not answer:
-            raise ForkFailed("has died")
-        result: T = pickle.loads(answer)
-        return result
+        try:
+            result, error = pickle.load(self._answer)
+        except (EOFError, pickle.UnpicklingError):
+            raise ForkFailed("has died") from None
+        if error:
+            raise ForkFailed(f"has failed: {error.strip()}")
+        return cast(T, result)
 
     def close(self) -> None:
         if self._pid:
-            os.kill(self._pid, signal.SIGKILL)
-            os.waitpid(self._pid, 0)
-            self._pid = 0
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)
+        self._wait()
         self._answer.close()
+
+    def _wait(self) -> None:
+        if self._pid:
+            with suppress(ChildProcessError):  # Whoever started us ignores SIGCHLD.
+                os.waitpid(self._pid, 0)
+        self._pid = 0
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers.mdit import create_md_parser
 
 from dagclock.book.release_words import read_releases
+from dagclock.book.source import ROLE
 from dagclock.book.words.versions import major, version_names
 from dagclock.model.release import RELEASES
 
@@ -83,7 +84,15 @@ def named_in(words: str) -> frozenset[str]:
 
 
 def snippets_of(page: Path) -> list[Snippet]:
-    return list(Finder(page).in_text(page.read_text(encoding="utf-8"), 0, Scope()))
+    text = ROLE.sub(_as_read, page.read_text(encoding="utf-8"))
+    return list(Finder(page).in_text(text, 0, Scope()))
+
+
+def _as_read(role: re.Match) -> str:
+    """The code in a rule's words, or a fact's, is pasted like any other."""
+    if role["name"] not in ("rule", "fact", "advice", "cite"):
+        return role[0]
+    return re.sub(r"\s<[^<>]*>\s*$", lambda end: "\n" * end[0].count("\n"), role["text"]).strip(" ")
 
 
 class Finder:

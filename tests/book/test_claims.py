@@ -172,7 +172,11 @@ def test_a_claim_in_the_title_of_a_backtick_fence_cannot_swallow_a_cell(book):
 def test_a_claim_may_lead_in_to_the_cells_of_its_section(book):
     def section(title, words, day):
         claim = f"{{claim-below}}`{words} <airflow.now>`"
-        return f"## {title}\n\nWait until {claim}.\n" + cell(f"airflow.run_until('2025-01-0{day}')")
+        return (
+            f"## {title}\n\nWait until {claim}.\n"
+            + cell("## Soon")
+            + cell(f"airflow.run_until('2025-01-0{day}')")
+        )
 
     book.chapter(section("A", "Jan 5", 5) + section("B", "Jan 5", 6) + section("C", "Jan 7", 7))
     (failure,) = book.check().failures

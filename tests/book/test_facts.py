@@ -22,7 +22,7 @@ HAS = "{fact}`there are deadline alerts <has_deadlines>`"
 def confirmed(book):
     file = book.write("book/facts/alarms.py", PROBES)
     (probes,) = all_probes(file.parent)
-    book.write(f"book/facts/{RECORD}", f"{probes.record}\r\n")
+    book.write(f"book/facts/{RECORD}", f"{probes.heading}\r\n")
     return book
 
 

@@ -61,6 +61,13 @@ def test_a_rerun_passes_over_only_what_cannot_differ_in_it(book, tmp_path):
     assert ran.count("b") == 1 and ran.count("c") >= 5 and ran.count("a") >= 2
 
 
+def test_a_variable_ties_cells_even_where_a_local_has_its_name(book):
+    uses = "[once.now for once in (airflow, once)]", "def f(once=once): ...\nf(), airflow"
+    for use in (*uses, "airflow\n```\n\n```{code-cell}\ndel once\nimport math"):
+        book.chapter(ONCE + cell(use) + cell("math.pi, first" if "math" in use else "first"))
+        book.assert_fails()
+
+
 def test_a_claim_knows_its_releases_and_each_simulation_is_there_for_each(book):
     pinned = cell('old = Airflow(version="3.1", now="2025-01-01")\nold.scheduler_down()')
     report = book.chapter(

@@ -136,6 +136,8 @@ def test_a_comment_must_fit_its_cron(book):
         'c = "0 6 * * *"  # Every weekday at 06:00.': '"weekday" of the cron `0 6 * * *`',
         'd = "0 7 * * 1"  # Mondays at 06:00.': '"06:00" of the cron `0 7 * * 1`',
         'f = "0 6 * * 2"  # Every six hours.': '"six hours" of the cron',
+        'g = "0 9 * * Mon-Fri"  # Each morning, on weekdays.': None,
+        "h = '0 9 * * *'  # At noon.": '"noon" of the cron',
         '# On Tuesdays.\ne = "0 7 * * 3"': '"Tuesdays" of the cron `0 7 * * 3`',
     }
     book.write("book/dags/crons.py", "\n".join(lines) + "\n")

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import time
 from datetime import timedelta
 
@@ -64,3 +65,11 @@ def test_a_folder_reads_the_same_on_one_core(options, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
     assert shared.output == explain("dags", *options).output
     assert "duplicate-dag-id" in shared.output
+
+
+def test_it_works_under_a_parent_that_ignores_its_children():
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert on_every_core(slowly(abs), range(60), "") == list(range(60))
+    finally:
+        signal.signal(signal.SIGCHLD, before)

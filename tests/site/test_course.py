@@ -107,7 +107,8 @@ def test_the_code_that_a_reader_sees_fits_the_column():
 
 def test_every_dag_file_and_plugin_is_used():
     text = "".join(page.read_text() for page in (ROOT / "book").glob("*.md"))
-    files = [file for file in (ROOT / "book").glob("*/*.py") if file.parent.name != "rules"]
+    checks = ("rules", "facts")
+    files = [file for file in (ROOT / "book").glob("*/*.py") if file.parent.name not in checks]
     assert [file for file in files if file.stem not in text] == []
 
 

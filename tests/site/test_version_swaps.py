@@ -8,6 +8,7 @@ import re
 from docutils import nodes
 
 from dagclock.book import check_book, context
+from dagclock.book.context import surroundings
 from dagclock.book.elements import marked
 from tests.book.books import ROOT
 
@@ -38,7 +39,10 @@ def governs(text, at, kept):
             return bool(claims_in(node.parent, kept))
     siblings = text.parent.children
     place = next(n for n, one in enumerate(siblings) if one is text)
-    for step, words in ((1, text[at:]), (-1, text[:at])):
+    following = (one for one in siblings[place + 1 :] if not isinstance(one, nodes.target))
+    # A name just before a rule speaks for what follows, and the rule's own check holds it to that.
+    leads_a_rule = len(text[at:].split()) == 1 and "rule" in next(following, ())
+    for step, words in ((1, text[at:]), (-1, text[:at]))[: 1 if leads_a_rule else 2]:
         for node in siblings[place + step :: step] if place + step >= 0 else ():
             if re.search(r"[.?!](?:\s|$)|Airflow\s\d.*Airflow\s\d", f"{words}", re.DOTALL):
                 break
@@ -62,9 +66,11 @@ def test_each_swap_is_caught(monkeypatch):
                 place = next(n for n, one in enumerate(text.parent.children) if one is text)
                 text.parent[place] = other
                 tried.append(other)
+                surroundings._read.cache_clear()
                 if not any(problems(section, kept)):
                     survivors.append(f"{doctree['source']}: {text[: name.end() + 60][-120:]}")
                 other.parent[place] = text
+        surroundings._read.cache_clear()
         return problems(doctree, kept)
 
     monkeypatch.setattr("os.cpu_count", lambda: 1)  # Another process would keep its swaps.

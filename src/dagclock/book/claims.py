@@ -205,9 +205,11 @@ class ClaimBelowRole(SphinxRole):
 
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         env, text, page = self.env, self.text, current_page(self.env)
-        line = page.source.take(self.name, text, self.lineno).line
+        mention = page.source.take(self.name, text, self.lineno)
+        if (line := mention.line) != mention.read_at:
+            page.fail(line, "a footnote cannot hold a {claim-below}: make it a {claim}")
         node = marked("", "", *spans((split_role(text) or [text])[0]), note="")
-        name, end = f"claim-{env.new_serialno('claim') + 1}", page.source.end_of_section(line)
+        name, end = f"claim-{env.new_serialno('claim') + 1}", page.source.section_at(line).stop
 
         def check_if_due(cell_line: int) -> None:
             if cell_line >= end and "claim" not in node:

@@ -12,14 +12,14 @@ from dagclock.book.premises import givens_of, is_given
 from dagclock.book.words import figures
 
 _COMMENTED = re.compile(
-    r"^(?: *#(?P<above>.*)\n)?[^#\n]*\"(?P<cron>(?:[\d*]\S* ){2}(?P<days>\S+ \S+ \S+?))\""
+    r"^(?: *#(?P<above>.*)\n)?[^#\n]*[\"'](?P<cron>(?:[\d*]\S* ){2}(?P<days>\S+ \S+ \S+?))[\"']"
     r"[^#\n]*(?:#(?P<beside>.*))?$",
     re.MULTILINE,
 )
 _OF_A_CRON = ("clock time", "weekday", "duration")
 # What the last three fields may be.
 _DAYS = {
-    r"\b(?:every|each) (?:day|morning|night)\b|\bdaily\b": ("* * *",),
+    r"\b(?:every|each) day\b|\bdaily\b": ("* * *",),
     r"\bweekdays?\b|\bworking days?\b|\bMonday to Friday\b": ("* * 1-5", "* * MON-FRI"),
 }
 
@@ -33,7 +33,9 @@ def _misfits(source: str) -> Iterator[str]:
         said = [one.words for one in figures(comment) if one.kind in _OF_A_CRON]
         wrong = [words for words in said if not is_given(words, given)]
         for pattern, fields in _DAYS.items():
-            if (found := re.search(pattern, comment, re.IGNORECASE)) and line["days"] not in fields:
+            if (found := re.search(pattern, comment, re.IGNORECASE)) and line[
+                "days"
+            ].upper() not in fields:
                 wrong.append(found[0])
         yield from (f'a comment says "{words}" of the cron `{line["cron"]}`' for words in wrong)
 

@@ -9,9 +9,13 @@ from sphinx.application import Sphinx
 _CRON = re.compile(r"""(?:schedule=)?["']?(?:[\d*/,-]+ ){2}[\w*?/,#-]+(?: [\w*?/,#-]+){2,4}["']?""")
 
 
+def is_cron(code: str) -> bool:
+    return bool(_CRON.fullmatch(code))
+
+
 def _mark_crons(app: Sphinx, doctree: nodes.document) -> None:
     for code in doctree.findall(nodes.literal):
-        if _CRON.fullmatch(code.astext()):
+        if is_cron(code.astext()):
             code["classes"].append("cron")
 
 

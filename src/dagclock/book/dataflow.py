@@ -104,7 +104,9 @@ class Dataflow:
 
     def variables(self, code: ast.AST, seen: frozenset[str] = frozenset()) -> frozenset[str]:
         """Those that it reads or sets, itself or through a function. Imports are not variables."""
-        names = _free_names(code) - seen
+        # A name may be global in one place and local in another, as in `lambda new=new`.
+        spelt = {part.id for part in parts_of(code) if isinstance(part, ast.Name)}
+        names = (_free_names(code) | (spelt & self._origins.keys())) - seen
         functions = {name for name in names if isinstance(self._bodies.get(name), ast.FunctionDef)}
         inner = (self.variables(self._bodies[name], seen | functions) for name in functions)
         given = self._imported | (_GIVEN - self._origins.keys())

@@ -35,7 +35,7 @@ class TimeLimit:
 
     @contextmanager
     def counting(self) -> Iterator[None]:
-        """What is `run` in the block gets the time between them."""
+        """All that is `run` in the block must fit in the time together."""
         signal.setitimer(signal.ITIMER_REAL, self._seconds, 0.1)  # Repeats, in case it is caught.
         if self._seconds and self._may_hang:
             # Code that never returns to Python cannot be stopped. This prints its line and exits.

@@ -128,7 +128,7 @@ class MarkRules:
     def _may_go_unchecked(self, mark: ReleaseMark) -> bool:
         """It repeats a mark that is checked, as a summary does, or holds what no cell can check."""
         checked = [other.releases for other, checks in self._checks.items() if checks]
-        return mark.releases in checked or _holds_citation_or_command(mark)
+        return mark.releases in checked or _holds_what_no_cell_checks(mark)
 
     def _told_beside(self, mark: ReleaseMark) -> set[str]:
         told: set[str] = set()
@@ -139,7 +139,7 @@ class MarkRules:
                 is_beside = other.kind in ("words", "block") and _share_a_section(mark, other)
             if is_beside and self._checks[other]:
                 told |= other.releases & self._confirmed(other)
-            elif is_beside and _holds_citation_or_command(other):
+            elif is_beside and _holds_what_no_cell_checks(other):
                 told |= other.releases
         return told
 
@@ -157,7 +157,7 @@ class MarkRules:
         return untold
 
 
-def _holds_citation_or_command(mark: ReleaseMark) -> bool:
+def _holds_what_no_cell_checks(mark: ReleaseMark) -> bool:
     cited = any({"cite", "fact"} & set(words["classes"]) for words in mark.node.findall(marked))
     return cited or any(mark.node.findall(nodes.literal_block))
 

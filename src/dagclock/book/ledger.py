@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
+from dagclock.book.crons import is_cron
 from dagclock.book.elements import built_text, folded, spans
 from dagclock.book.page import book_report, current_page
 from dagclock.book.release_words import as_words
@@ -25,7 +26,6 @@ from dagclock.timetables.cron_versions import NEWEST_CHECKED
 RECORD = "replayed.json"
 REPLAYED, NOT_REPLAYED = "replayed on real Airflow", "simulated, not yet replayed"
 _OTHER_BASES = {Basis.PREMISE: "read from what was put in", Basis.SIMULATOR: "the simulator alone"}
-_CODE = Markup('<code class="docutils literal notranslate">{}</code>')
 _LINK = Markup('<a class="reference {}" href="{}">{}</a>')
 _SPELLINGS = {name.lower(): name for name in ("Airflow", "API", "DAG", "DAGs", "UI", "URIs", "UTC")}
 _PROPER = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
@@ -150,7 +150,7 @@ class Ledger:
 
         pages: dict[str, list[Sequence[Cell]]] = defaultdict(list)
         for claim in claims:
-            code = _CODE.format(claim.expression)
+            code = _code(claim.expression)
             releases, standing = (
                 as_words(claim.releases) if claim.releases else "any",
                 self._standing(claim),
@@ -187,7 +187,7 @@ class Ledger:
         if entry.page not in self._addresses:
             self._addresses[entry.page] = self._app.builder.get_relative_uri(self._here, entry.page)
         words = Markup().join(
-            _CODE.format(part.astext()) if isinstance(part, nodes.literal) else part.astext()
+            _code(part.astext()) if isinstance(part, nodes.literal) else part.astext()
             for part in spans(entry.words)
         )
         return _LINK.format("internal", f"{self._addresses[entry.page]}#{entry.anchor}", words)
@@ -204,6 +204,11 @@ _VIEWS = (
     "exceptions",
     "advice",
 )
+
+
+def _code(text: str) -> Markup:
+    kinds = "literal cron" if is_cron(text) else "literal"
+    return Markup('<code class="{}">{}</code>').format(kinds, text)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], name: str = "") -> nodes.raw:

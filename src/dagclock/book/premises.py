@@ -20,7 +20,6 @@ from dagclock.errors import InvalidCron
 from dagclock.timetables.cron_syntax import DAY_OF_WEEK, HOUR, MINUTE, read_fields
 
 _CELL = re.compile(r"^```\{code-cell\}.*\n(?::\w+:.*\n)*((?:.*\n)*?)```$", re.MULTILINE)
-_SECTION = re.compile(r"^## ", re.MULTILINE)
 _CRON = re.compile(r"[\d*]\S*(?: \S+){4}")
 _A_SUNDAY = date(2025, 1, 5)
 
@@ -67,9 +66,8 @@ class _Weekday:
 
 def givens(page: Page, line: int) -> list[Given]:
     """What the cells of the section at this line spell out, and the files that the page names."""
-    lines = page.source.text.splitlines(keepends=True)
-    above, below = "".join(lines[:line]), "".join(lines[line:])
-    section = _SECTION.split(above)[-1] + _SECTION.split(below)[0]
+    own = page.source.section_at(line)
+    section = "".join(page.source.text.splitlines(keepends=True)[own.start - 1 : own.stop - 1])
     codes = [*_CELL.findall(section), *page.dag_files]
     return [given for code in codes for given in givens_of(code)]
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 ROLE = re.compile(
     r"(?<!:::)\{(?P<name>claim|claim-code|claim-below|cite|exception|on|premise|rule|fact|advice)\}"
@@ -12,6 +12,7 @@ ROLE = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"^ *(\[\^[^\]\s]+\]):.*(?:\n(?!\[\^|```|:::).+|\n+ +.+)*", re.MULTILINE)
+_HEADING_OR_CODE = re.compile(r"^(?P<heading>## )|^(```+).*\n(?:.*\n)*?\2$", re.MULTILINE)
 _SLACK = 1  # MyST places the title of a directive on the line after its own.
 
 
@@ -78,10 +79,16 @@ class PageText:
     def lines_with(self, pattern: str) -> list[int]:
         return [self.line_at(at.start()) for at in re.finditer(pattern, self.text, re.MULTILINE)]
 
-    def end_of_section(self, line: int) -> int:
-        """The line after the `##` section that holds this one."""
-        later = (start for start in self.lines_with("^## ") if start > line)
-        return next(later, len(self._starts) + 1)
+    @cached_property
+    def _section_starts(self) -> list[int]:
+        headings = (found for found in _HEADING_OR_CODE.finditer(self.text) if found["heading"])
+        return [1, *(self.line_at(found.start()) for found in headings), len(self._starts) + 1]
+
+    def section_at(self, line: int) -> range:
+        """The lines of the `##` section that holds this one."""
+        starts = self._section_starts
+        after = min(max(bisect_right(starts, line), 1), len(starts) - 1)
+        return range(starts[after - 1], starts[after])
 
     def line_of(self, words: str, near: int) -> int:
         """The line of these words of prose, whatever markup is among them."""

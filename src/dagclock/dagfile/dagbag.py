@@ -75,7 +75,7 @@ class Job:
 
     def bag(self, release: Release, now: datetime) -> "Bag":
         known = self._bags.get(key := (release.version, release.settings))
-        if known and (known[0] is release or known[0] == release):
+        if known and (known[0], known[0].dag_rules) == (release, release.dag_rules):
             return known[1]
         walked = self._shared.get(None) or self._shared.get(now) or _walk(self, release, now)
         if not walked.host.depends_on_release:

@@ -38,7 +38,7 @@ def _objections(page: Page, folder: Path, uses: list[RuleUse]) -> Iterator[tuple
     names = {use.name for use in uses}
     for file in (one for one in all_probes(folder) if one.names & names):
         facts |= {fact.name: fact for fact in file.facts}
-        if not file.is_confirmed():
+        if not file.recorded():
             yield uses[0].line, f"{FOLDER / file.path.name} has changed: run `make facts`"
     for use in uses:
         if fact := facts.get(use.name):

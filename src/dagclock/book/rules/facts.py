@@ -33,19 +33,21 @@ class Probes:
     facts: tuple[Fact, ...]
     fingerprint: str  # Of its code. Docstrings are left out, so a new wording needs no new run.
 
-    @property
-    def record(self) -> str:
-        """Its line in the record, once every probe in it has held."""
-        versions = (release.version for release in RELEASES.values())
-        return " ".join([self.path.name, self.fingerprint, *versions])
-
     @cached_property
     def names(self) -> set[str]:
         return {fact.name for fact in self.facts}
 
-    def is_confirmed(self) -> bool:
+    @property
+    def heading(self) -> str:
+        """How its line in the record begins, once every probe in it has held."""
+        versions = (release.version for release in RELEASES.values())
+        return " ".join([self.path.name, self.fingerprint, *versions])
+
+    def recorded(self) -> str:
+        """That line, or nothing."""
         record = self.path.with_name(RECORD)
-        return record.is_file() and self.record in record.read_text("utf-8-sig").splitlines()
+        lines = record.read_text("utf-8-sig").splitlines() if record.is_file() else []
+        return next((line for line in lines if line.startswith(self.heading)), "")
 
 
 def all_probes(folder: Path) -> list[Probes]:
