@@ -12,6 +12,14 @@ TABS = (
     "\n::::{tab-set}\n:::{tab-item} Airflow 3\nThe new way\n:::\n"
     ":::{tab-item} Airflow 2\nThe old way\n:::\n::::\n"
 )
+UNSQUEEZED_WIDTH = """picker => {
+  const copy = document.body.appendChild(picker.cloneNode(true));
+  const { fontSize, appearance } = getComputedStyle(picker);
+  Object.assign(copy.style, { position: "fixed", fontSize, appearance });
+  const { width } = copy.getBoundingClientRect();
+  copy.remove();
+  return width - 1;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +35,8 @@ def test_the_choice_is_remembered_and_shows_which_passage_is_the_readers(browser
         picker = page.get_by_label("Your Airflow release")
         expect(picker).to_have_value("")
         expect(picker).to_be_in_viewport(ratio=1)
+        shown = picker.bounding_box()["width"]
+        assert shown >= picker.evaluate(UNSQUEEZED_WIDTH), "it cuts off the release's number"
         picker.select_option("3.0")
         assert page.evaluate("localStorage.getItem('dagclock-release')") == "3.0"
 

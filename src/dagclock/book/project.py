@@ -93,7 +93,7 @@ def _scratch() -> Iterator[Path]:
 
 def _find_page(source: Path, chapter: str) -> str:
     """A page's path from the book's source."""
-    for path in (Path(chapter).resolve(), source / chapter):
+    for path in (Path(chapter).resolve(), (source / chapter).resolve()):
         if path.is_file() and path.is_relative_to(source) and path.suffix == ".md":
             return path.relative_to(source).as_posix()
     pages = sorted((source / "book").glob("*.md"))
