@@ -1,7 +1,6 @@
 """Timetables of your own, and the plugins that hold them."""
 
 import sys
-from datetime import timedelta
 from importlib import invalidate_caches
 from pathlib import Path
 from runpy import run_path
@@ -13,31 +12,12 @@ from tests.airflow.inside.facts.bench import fact, instant
 WEEKS, CALL = "plugins/alternating_weeks.py", "dags/growers_call.py"
 
 
-def _timetable(real, dag_id):
-    """As the scheduler gets it from the database."""
-    from airflow.models.serialized_dag import SerializedDagModel
-
-    return SerializedDagModel.get(dag_id).dag.timetable
-
-
 def _install(real, file, old="", new=""):
     """With `old` replaced by `new`."""
     from tests.airflow.inside.files import install_plugins
 
     assert old in real.source(file)
     install_plugins({Path(file).name: real.source(file).replace(old, new)})
-
-
-def _dates(real, dag_id):
-    return [run.logical_date[5:16] for run in real.runs(dag_id)]
-
-
-def _parse_comes_first(real, tick):
-    """The scheduler is busy for a moment, while the parser goes on."""
-    real.run_until(str(instant(tick) - timedelta(seconds=1)))
-    real.do("scheduler_down")
-    real.run_until(str(instant(tick) + timedelta(seconds=1)))
-    real.do("scheduler_up")
 
 
 @fact()
@@ -58,14 +38,14 @@ def own_timetable_needs_two_methods(real):
     """
     _install(real, WEEKS, "exact(run_after)", "exact(tick(-1))")
     real.deploy(CALL, unpause=True)
-    own = vars(type(_timetable(real, "growers_call")))
+    own = vars(type(real.stored_timetable("growers_call")))
     methods = {name for name in own if not name.startswith("_")}
     yield methods == {"next_dagrun_info", "infer_manual_data_interval"}
     real.run_until("2025-01-03")
     real.do("pause", "growers_call")
     real.run_until("2025-01-17")
     real.do("unpause", "growers_call")
-    yield _dates(real, "growers_call") == ["01-02T21:30", "01-16T21:30"]
+    yield real.logical_dates("growers_call") == ["01-02T21:30", "01-16T21:30"]
     real.do("trigger", "growers_call", logical_date="2025-01-17")
     manual = real.runs("growers_call")[-1]
     yield manual.data_interval_start.startswith("2024-12-26T14:00")
@@ -88,13 +68,13 @@ def own_timetable_races_if_it_looks_ahead(real):
     now = 'latest_week(pendulum.now("UTC"))'
     real.install_plugin(WEEKS)
     real.deploy(CALL, unpause=True)
-    _parse_comes_first(real, "2025-01-02 21:30")
-    yield _dates(real, "growers_call") == ["01-02T21:30"]
+    real.parse_comes_first("2025-01-02 21:30")
+    yield real.logical_dates("growers_call") == ["01-02T21:30"]
     _install(real, WEEKS, now, f"{now} + 1")
     real.deploy(CALL)
     yield real.sql("SELECT due FROM plan")[0]["due"].startswith("2025-01-09")
-    _parse_comes_first(real, "2025-01-09 14:00")
-    yield _dates(real, "growers_call") == ["01-02T21:30"]
+    real.parse_comes_first("2025-01-09 14:00")
+    yield real.logical_dates("growers_call") == ["01-02T21:30"]
 
 
 @fact()
@@ -140,7 +120,7 @@ def own_timetable_that_repeats_itself_stalls(real):
     source = real.source(CALL).replace("catchup=False", "catchup=True")
     real.run_until("2025-01-17")
     real.deploy(source, unpause=True)
-    yield _dates(real, "growers_call") == ["01-02T21:30"]
+    yield real.logical_dates("growers_call") == ["01-02T21:30"]
 
 
 @fact()
@@ -197,7 +177,7 @@ def timetable_arguments_go_through_the_database(real):
         _install(real, sunset, f"def {method}(", "def unused(")
         try:
             real.deploy(lights)
-            _timetable(real, "yard_lights")
+            real.stored_timetable("yard_lights")
         except Exception as problem:
             yield "latitude" in repr(problem) + repr(problem.__cause__)
         else:
@@ -212,7 +192,7 @@ def astral_gives_late_sunsets_until_august(real):
     """
     real.install_plugin("plugins/sunset.py")
     real.deploy("dags/yard_lights.py")
-    timetable = _timetable(real, "yard_lights")
+    timetable = real.stored_timetable("yard_lights")
     with patch("socket.socket", side_effect=OSError):
         year = timetable.sunsets(pendulum.datetime(2025, 5, 9, 12), 1)
         first_on_its_day = next(at for at in year if at.hour > 12)

@@ -1,6 +1,5 @@
 """The built-in timetables, and what Airflow tells any timetable."""
 
-from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
@@ -23,17 +22,6 @@ dag = DAG("job", schedule={schedule}, {more})
 """
 
 
-def _timetable(real, dag_id):
-    """As the scheduler gets it from the database."""
-    from airflow.models.serialized_dag import SerializedDagModel
-
-    return SerializedDagModel.get(dag_id).dag.timetable
-
-
-def _dates(real, dag_id):
-    return [run.logical_date[5:16] for run in real.runs(dag_id)]
-
-
 def _restriction(real, arguments):
     """What a timetable is told in one parse. None if it is not asked."""
     target = "airflow.timetables.events.EventsTimetable.next_dagrun_info"
@@ -41,14 +29,6 @@ def _restriction(real, arguments):
     with patch(target, return_value=None) as asked:
         real.story.airflow.parser.deploy(source, None, None)
     return asked.call_args and asked.call_args.kwargs["restriction"]
-
-
-def _parse_comes_first(real, tick):
-    """The scheduler is busy for a moment, while the parser goes on."""
-    real.run_until(str(instant(tick) - timedelta(seconds=1)))
-    real.do("scheduler_down")
-    real.run_until(str(instant(tick) + timedelta(seconds=1)))
-    real.do("scheduler_up")
 
 
 @fact()
@@ -61,7 +41,7 @@ def every_schedule_becomes_a_timetable(real):
     delta, assets = "datetime.timedelta(1)", f"[{asset}('stock')]"
     for schedule in ("None", "'@once'", "'0 6 * * *'", delta, assets):
         real.deploy(top + _job(schedule))
-        yield Timetable in type(_timetable(real, "job")).__mro__
+        yield Timetable in type(real.stored_timetable("job")).__mro__
 
 
 @fact()
@@ -69,7 +49,7 @@ def events_run_out_without_a_warning(real):
     """no warning"""
     real.deploy(_job(f"EventsTimetable([{JAN_2}])"), unpause=True)
     real.run_until("2025-01-09")
-    yield _dates(real, "job") == ["01-02T00:00"]
+    yield real.logical_dates("job") == ["01-02T00:00"]
     yield real.sql("SELECT due FROM plan")[0]["due"] is None
     for table in ("dag_warning", "import_error"):
         yield not real.sql(f"SELECT * FROM {table}")
@@ -95,7 +75,7 @@ def sdk_events_timetable_loads(real):
     from_sdk = source.replace("airflow.timetables.events", "airflow.sdk")
     real.deploy(from_sdk, unpause=True)
     real.run_until("2025-01-02")
-    yield _dates(real, "holiday_notice") == ["01-01T05:00"]
+    yield real.logical_dates("holiday_notice") == ["01-01T05:00"]
 
 
 @fact(on=3)
@@ -134,9 +114,9 @@ def parse_can_beat_the_scheduler_to_an_event(real):
     """
     events = f"EventsTimetable([{JAN_2}, {JAN_2}.add(days=1)])"
     real.deploy(_job(events), unpause=True)
-    _parse_comes_first(real, "2025-01-02")
+    real.parse_comes_first("2025-01-02")
     real.run_until("2025-01-04")
-    yield _dates(real, "job") == ["01-03T00:00"]
+    yield real.logical_dates("job") == ["01-03T00:00"]
     yield not real.sql("SELECT * FROM dag_warning")
 
 

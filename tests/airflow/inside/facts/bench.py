@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 from shutil import rmtree
@@ -57,6 +57,13 @@ class RealAirflow:
         self.story.apply(next(self._events), event)
         return failures == len(self.story.refused + self.story.import_failed)
 
+    def parse_comes_first(self, tick: str) -> None:
+        """The scheduler is busy for a moment, while the parser goes on."""
+        self.run_until(str(instant(tick) - timedelta(seconds=1)))
+        self.do("scheduler_down")
+        self.run_until(str(instant(tick) + timedelta(seconds=1)))
+        self.do("scheduler_up")
+
     def source(self, file: str) -> str:
         """`file` is a path in `book/`, or else the source itself."""
         return (self.book / file).read_text(encoding="utf-8") if file.endswith(".py") else file
@@ -74,6 +81,12 @@ class RealAirflow:
     def dag(self, dag_id: str):
         """As its file made it."""
         return self.story.airflow.files[dag_id].dags[dag_id]
+
+    def stored_timetable(self, dag_id: str):
+        """As the scheduler gets it from the database."""
+        from airflow.models.serialized_dag import SerializedDagModel
+
+        return SerializedDagModel.get(dag_id).dag.timetable
 
     def import_error(self, file: str) -> str:
         """Empty if it imports."""
@@ -109,6 +122,10 @@ class RealAirflow:
         """Oldest first, with the fields that the replay compares. Instants are ISO text."""
         runs = self.story.checkpoint()["runs"]
         return [SimpleNamespace(**run) for run in runs if run["dag_id"] == dag_id]
+
+    def logical_dates(self, dag_id: str) -> list[str]:
+        """Of its runs, without the year: "01-02T21:30"."""
+        return [run.logical_date[5:16] for run in self.runs(dag_id)]
 
 
 @contextmanager
