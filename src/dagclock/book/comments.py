@@ -26,16 +26,12 @@ _DAYS = {
 
 def _misfits(source: str) -> Iterator[str]:
     for line in _COMMENTED.finditer(source):
-        comment, given = (
-            f"{line['above'] or ''} {line['beside'] or ''}",
-            givens_of(repr(line["cron"])),
-        )
+        comment = f"{line['above'] or ''} {line['beside'] or ''}"
+        given, days = givens_of(repr(line["cron"])), line["days"].upper()
         said = [one.words for one in figures(comment) if one.kind in _OF_A_CRON]
         wrong = [words for words in said if not is_given(words, given)]
         for pattern, fields in _DAYS.items():
-            if (found := re.search(pattern, comment, re.IGNORECASE)) and line[
-                "days"
-            ].upper() not in fields:
+            if days not in fields and (found := re.search(pattern, comment, re.IGNORECASE)):
                 wrong.append(found[0])
         yield from (f'a comment says "{words}" of the cron `{line["cron"]}`' for words in wrong)
 

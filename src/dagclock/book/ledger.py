@@ -31,8 +31,6 @@ _SPELLINGS = {name.lower(): name for name in ("Airflow", "API", "DAG", "DAGs", "
 _PROPER = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
 _LIBRARIES = ("croniter", "pendulum", "tzdata")
 
-Cell = str  # Text, unless it is `Markup`.
-
 
 class Ledger:
     """The whole book's findings, as seen from the page that lists them."""
@@ -67,7 +65,7 @@ class Ledger:
 
     def versions(self) -> list[nodes.Node]:
         ours = f"{NEWEST_CHECKED}, simulated", version("pendulum"), version("tzdata")
-        rows: list[Sequence[Cell]] = [("The simulator", "", "", *ours)]
+        rows: list[Sequence[str]] = [("The simulator", "", "", *ours)]
         for name, release in RELEASES.items():
             claims = [c for c in self._report.claims if name in c.releases]
             replayed = [
@@ -86,7 +84,7 @@ class Ledger:
         return self._by_page(alone, "alone")
 
     def rules(self) -> list[nodes.Node]:
-        rows: list[Sequence[Cell]] = []
+        rows: list[Sequence[str]] = []
         for trial in self._report.trials:
             first = next(use for use in self._report.rule_uses if use.name == trial.name)
             words = Markup('<span id="rule-{}">{}</span>').format(trial.name, self._named(first))
@@ -148,7 +146,7 @@ class Ledger:
         def name(page: str) -> str:
             return f"{view}-{PurePosixPath(page).name}"
 
-        pages: dict[str, list[Sequence[Cell]]] = defaultdict(list)
+        pages: dict[str, list[Sequence[str]]] = defaultdict(list)
         for claim in claims:
             code = _code(claim.expression)
             releases, standing = (
@@ -165,7 +163,7 @@ class Ledger:
             for page, rows in pages.items()
         ] or [nodes.paragraph("", "There are none.")]
 
-    def _statements(self, kind: str, heading: str, cell: Callable[[str], Cell]) -> list[nodes.Node]:
+    def _statements(self, kind: str, heading: str, cell: Callable[[str], str]) -> list[nodes.Node]:
         rows = [
             (self._title(statement.page), self._link(statement), cell(statement.source))
             for statement in self._report.statements
@@ -211,8 +209,11 @@ def _code(text: str) -> Markup:
     return Markup('<code class="{}">{}</code>').format(kinds, text)
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], name: str = "") -> nodes.raw:
-    """As the theme would write it. Thousands of cells would be slow to write as nodes."""
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], name: str = "") -> nodes.raw:
+    """As the theme would write it. Thousands of cells would be slow to write as nodes.
+
+    A cell is escaped unless it is `Markup`.
+    """
     head = "".join(f'<th class="head"><p>{escape(heading)}</p></th>' for heading in headings)
     cells = ("".join(f"<td><p>{escape(cell)}</p></td>" for cell in row) for row in rows)
     body = "".join(f"<tr>{row}</tr>\n" for row in cells)
