@@ -91,16 +91,18 @@ class _Reading:
             app.emit("env-purge-doc", env, page)
             env.clear_doc(page)
 
-        def merge(packed: tuple[list[str], BuildEnvironment]) -> None:
-            theirs, other = packed
-            _refuse_repeated_names(env, other, theirs)
-            env.merge_info_from(theirs, other, app)
-
         if isinstance(app.builder, _SiteBuilder):
             app.builder.warm_up()
         # What the first page compiles and imports is then ready for every process.
         others = self._pages[::-1]
         app.builder.read_doc(others.pop(len(others) // 2))
+        known_to_all = set(_names(env))
+
+        def merge(packed: tuple[list[str], BuildEnvironment]) -> None:
+            theirs, other = packed
+            _refuse_repeated_names(env, other, theirs, known_to_all)
+            env.merge_info_from(theirs, other, app)
+
         _share(others, app.builder.read_doc, lambda own: (own, env), merge)
 
     def tell(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -108,17 +110,22 @@ class _Reading:
         return pages
 
 
+def _names(env: BuildEnvironment) -> dict[str, str]:
+    """The page of each label and term."""
+    known = env.domaindata["std"]
+    labels = {f"label {key}": page for key, (page, *_) in known["labels"].items()}
+    return labels | {" ".join(key): page for key, (page, _) in known["objects"].items()}
+
+
 def _refuse_repeated_names(
-    env: BuildEnvironment, other: BuildEnvironment, pages: list[str]
+    env: BuildEnvironment, other: BuildEnvironment, pages: list[str], known_to_all: set[str]
 ) -> None:
-    """Sphinx sees a label or a term twice only if one process reads both pages."""
-    for kind in ("labels", "objects"):
-        known = env.domaindata["std"][kind]
-        for key, (page, *_) in other.domaindata["std"][kind].items():
-            if page in pages and key in known:
-                name = f"label {key}" if kind == "labels" else " ".join(key)
-                where = env.doc2path(known[key][0])
-                logger.warning("duplicate %s, other instance in %s", name, where, location=page)
+    """Sphinx reports a name that its own process knows, and so misses those read meanwhile."""
+    ours = _names(env)
+    for name, page in _names(other).items():
+        if page in pages and name in ours and name not in known_to_all:
+            where = env.doc2path(ours[name])
+            logger.warning("duplicate %s, other instance in %s", name, where, location=page)
 
 
 def write_page(builder: Builder, page: str) -> None:
