@@ -1,12 +1,12 @@
 """Sphinx, set up with Jupyter Book's configuration."""
 
-import gc
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 from typing import IO, Any
+from unittest.mock import patch
 
 import yaml
 from sphinx.application import Sphinx
@@ -42,10 +42,15 @@ def opened_book(
 
     `files` are the only pages to read, as paths from `source`.
     """
-    _forget_earlier_builds()
     repository()  # Sphinx would bury its objection to a bad address.
     try:
-        with writing_to(work), patch_docutils(None), docutils_namespace(), work_spared():
+        with (
+            writing_to(work),
+            patch_docutils(None),
+            docutils_namespace(),
+            patch("sphinx_external_toc.collectors.disable_builtin_toctree_collector", _disable_toc),
+            work_spared(),
+        ):
             yield Sphinx(
                 srcdir=source,
                 confdir=None,
@@ -60,14 +65,14 @@ def opened_book(
         raise DagclockError(f"cannot build {source}: {error}") from error
 
 
-def _forget_earlier_builds() -> None:
-    """sphinx-external-toc disconnects the listeners of every such collector in the process.
+def _disable_toc(app: Sphinx) -> None:
+    """sphinx-external-toc would search the whole process, and find earlier builds' collectors too.
 
-    It goes by their numbers, which in a later build belong to other extensions.
+    It disconnects their listeners by number, and in this build those belong to other extensions.
     """
-    for thing in gc.get_objects():
-        if issubclass(type(thing), TocTreeCollector):
-            thing.listener_ids = None
+    for listener in list(app.events.listeners["doctree-read"]):
+        if isinstance(collector := getattr(listener.handler, "__self__", None), TocTreeCollector):
+            collector.disable(app)
 
 
 def run_build(app: Sphinx) -> Report:
