@@ -21,6 +21,8 @@ class Mornings(Timetable):
         start = last.start.add(days=1) if last else restriction.earliest.add(hours=6)
         if not restriction.catchup:
             start = max(start, pendulum.now("UTC").subtract(hours=10).start_of("day").add(hours=6))
+        if start.year > 2025:  # It ignores `latest`, so a backfill would ask on until 9999.
+            return None
         return DagRunInfo(start.add(hours=4), DataInterval(start, start.add(hours=3)))
 
 class Plugin(AirflowPlugin):

@@ -21,15 +21,33 @@ UNFOLD = """() => {
 }"""
 # A fold fades in, and contrast must be measured at full strength.
 END_ANIMATIONS = "document.getAnimations().forEach((animation) => animation.finish())"
-# That rule is slow, and what it finds is never serious.
-AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"region": {"enabled": 0}}}
+# Contrast is slow to measure, and goes by an element's paint and its ancestors'. So the first few
+# that are painted alike stand for the rest.
+RUN_AXE = """() => {
+    const paint = ["color", "fill", "background", "opacity", "font", "textShadow", "filter"];
+    const counts = new Map();
+    (function sample(element, around) {
+        const style = getComputedStyle(element);
+        const look = [around, element.tagName, ...paint.map((name) => style[name])].join();
+        const hasText = [...element.childNodes].some((node) => node.data?.trim());
+        if (hasText && element.checkVisibility({ visibilityProperty: true })) {
+            counts.set(look, (counts.get(look) ?? 0) + 1);
+            element.toggleAttribute("data-repeats", counts.get(look) > 3);
+        }
+        for (const child of element.children) sample(child, look);
+    })(document.documentElement, "");
+    axe.configure({ rules: [{ id: "color-contrast", selector: ":not([data-repeats])" }] });
+    // That rule is slow too, and what it finds is never serious.
+    return axe.run({ resultTypes: ["violations"], rules: { region: { enabled: false } } });
+}"""
 
 
 def serious_violations(page):
     page.evaluate(END_ANIMATIONS)
+    page.evaluate(Axe().axe_script)
     return [
         (violation["id"], [node["target"] for node in violation["nodes"]])
-        for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
+        for violation in page.evaluate(RUN_AXE)["violations"]
         if violation["impact"] in ("serious", "critical")
     ]
 
@@ -51,6 +69,14 @@ def test_a_page_is_accessible_fits_and_needs_no_other_host(browser, site, name, 
         assert page.evaluate("document.documentElement.dataset.theme") == theme
         assert faults + serious_violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("style", ["color: #ddd", "background: #333", "opacity: 0.2"])
+def test_one_faint_line_among_many_is_found(browser, style):
+    lines = f'{"<p><b>Plain</b></p>" * 9}<p style="{style}"><b id="faint">Faint</b></p>'
+    with browser.new_page() as page:
+        page.set_content(f'<html lang="en"><title>Lines</title><main>{lines}</main>')
+        assert serious_violations(page) == [("color-contrast", [["#faint"]])]
 
 
 def test_every_internal_link_leads_somewhere(site):
