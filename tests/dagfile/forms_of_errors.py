@@ -19,6 +19,49 @@ def param(code, arguments=DAILY):
     return job(f'{arguments}, params={{"shop": {code}}}', PARAM)
 
 
+def python_task(arguments="", defaults=""):
+    return job(
+        f"{DAILY}, default_args=dict({defaults})",
+        "from airflow.operators.python import PythonOperator",
+        f'PythonOperator(task_id="work", python_callable=print, {arguments})',
+    )
+
+
+def mapped_task(arguments):
+    return job(DAILY, f"@task({arguments})\ndef work(x): pass", "work.expand(x=[1])")
+
+
+WRONG_VALUES = {
+    'depends_on_past="True"': "True or False",
+    "wait_for_downstream=1": "True or False",
+    'priority_weight="2"': "whole number",
+    "max_active_tis_per_dag=1.5": "whole number",
+    'retries="three"': "whole number",
+    'retry_delay="5m"': "timedelta",
+    'retry_exponential_backoff="yes"': "a factor",
+    "pool_slots=0": "below 1",
+}
+OLD_LIMIT = {"settings": {"work": {"max_active_tis_per_dag": 1}}}
+TASK_ARGUMENTS = {
+    **{code: Form(python_task(code), Rejected(why)) for code, why in WRONG_VALUES.items()},
+    "in default_args": Form(python_task(defaults='retry_delay="5m"'), Rejected("timedelta")),
+    "replaced": Form(python_task('depends_on_past="True", wait_for_downstream=True'), JOB),
+    "of a mapped task": Form(mapped_task('execution_timeout=60, trigger_rule="no"'), JOB),
+    "of a DAG": Form(python_task("catchup=False"), Rejected("argument of a DAG")),
+    "of a DAG, for a function": Form(
+        job(DAILY, '@task(schedule="@daily")\ndef work(): pass', "work()"), Rejected("of a DAG")
+    ),
+    "provide_context": Form(python_task("provide_context=True"), JOB, Rejected("remove it")),
+    "provide_context by default": Form(python_task(defaults="provide_context=True"), JOB),
+    "the old limit": Form(python_task("task_concurrency=1"), OLD_LIMIT, Rejected("write max_")),
+    "the old limit by default": Form(
+        python_task(defaults="task_concurrency=1"),
+        OLD_LIMIT,
+        {"settings": {"work": {"max_active_tis_per_dag": None}}},
+    ),
+    "a start_date as text": Form(python_task('start_date="2025-01-01"'), JOB, Rejected("datetime")),
+}
+
 CAUGHT = {
     "a bad id among good ones": Form(
         'for name in ("a", "b c", "d"):\n    try:\n'
@@ -133,6 +176,12 @@ REFUSED = {
         NO_SUCH,
         JOB,
         dict.fromkeys(("3.0", "3.1", "3.2"), NO_SUCH),
+    ),
+    "a fraction over its maximum": Form(param("Param(1.5, maximum=1)"), NEEDS_DEFAULT),
+    "a set of assets": Form(
+        schedule('{Dataset("a")}', DATASET),
+        JOB,
+        on=dict.fromkeys(("3.0", "3.1"), Rejected("in a set")),
     ),
     "a param at its maximum": Form(param('Param(3, type="number", maximum=3)'), JOB),
     "a param in default_args": Form(

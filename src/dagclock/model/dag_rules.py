@@ -75,6 +75,9 @@ class DagRules:
     # The parser plans runs with the file's own timetable, and the scheduler with the stored one.
     parser_uses_unstored_timetable: bool = True
     stores_sdk_events: bool = False  # The `EventsTimetable` of `airflow.sdk`.
+    sets_hold_assets: bool = True
+    has_old_task_arguments: bool = True  # `provide_context` and `task_concurrency`.
+    checks_task_start_date: bool = False  # If not, one that is no datetime only gets a warning.
 
 
 POSITIONAL = (
@@ -148,6 +151,9 @@ DAG_RULES_3_0 = DagRules(
     raises_value_errors=True,
     params_are_json=True,
     asset_arguments=_words("name uri group extra watchers"),
+    sets_hold_assets=False,
+    has_old_task_arguments=False,
+    checks_task_start_date=True,
 )
 DAG_RULES_3_1 = replace(
     DAG_RULES_3_0,
@@ -165,6 +171,7 @@ DAG_RULES_3_2 = replace(
     dag_arguments=DAG_RULES_3_1.dag_arguments | {"allowed_run_types"},
     may_be_empty=_words("params").union(COUNTS),
     backoff_is_a_factor=True,
+    sets_hold_assets=True,
     refused_presets=_words("@quarterly"),
 )
 DAG_RULES_3_3 = replace(

@@ -152,6 +152,7 @@ class TaskDecorator(Model):
     def _expand(self, state: State, call: Call) -> Output:
         task = self._task(state, call)
         task.unmodelled.append("a mapped task")
+        task.is_certain = False  # Its operator is made, and checks its arguments, only as it runs.
         return Output([task])
 
     def attribute(self, state: State, name: str) -> Value:

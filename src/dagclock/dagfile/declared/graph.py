@@ -122,6 +122,7 @@ class TaskObject(Node):
     line: int
     operator: str  # The name of its class, if that is Airflow's. Of `@task.sensor`, "sensor".
     arguments: Dict  # With all that it takes from default_args.
+    own_arguments: frozenset[Value]  # The names of those that its call gave.
     # The calls that gave it other values, such as the arguments of its `@task` function.
     inputs: list[Call] = field(default_factory=list)
     is_sensor: bool = False

@@ -91,6 +91,7 @@ def make_task(
         line=state.line,
         operator=operator,
         arguments=arguments,
+        own_arguments=frozenset(keywords),
         is_certain=is_certain and place.is_certain and isinstance(label, str) and not keywords.rest,
         doubt=doubt,
         more_arguments=keywords.rest,

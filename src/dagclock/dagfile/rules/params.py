@@ -65,8 +65,9 @@ def _fault(default: Value, schema: Dict) -> str | None:
         return f"is {spelled(default)}, which is not in its enum"
     if isinstance(default, str) and schema.get("format") == "date" and not _is_date(default):
         return f"is {spelled(default)}, which is not a date"
+    size: float
     size, limits = (len(default), LENGTH_LIMITS) if isinstance(default, str) else (0, {})
-    if isinstance(default, int) and not isinstance(default, bool):
+    if isinstance(default, int | float) and not isinstance(default, bool):
         size, limits = default, NUMBER_LIMITS
     for word, holds in limits.items():
         if isinstance(limit := schema.get(word), int | float) and not holds(size, limit):

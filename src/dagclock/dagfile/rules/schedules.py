@@ -17,7 +17,7 @@ from dagclock.dagfile.rules.mappers import mapper_from
 from dagclock.dagfile.rules.notes import Invalid, Notes, Raises, known, spelled
 from dagclock.errors import InvalidCron, InvalidSchedule, Unknowable
 from dagclock.interpreter.libraries.zones import DateutilZone
-from dagclock.interpreter.machine.values import Dict, List, Value
+from dagclock.interpreter.machine.values import Dict, List, Set, Value
 from dagclock.model.assets import Condition
 from dagclock.model.instants import YEARS, to_utc, zone
 from dagclock.model.mappers import KEY_FORMAT, Partitioning
@@ -58,6 +58,8 @@ class Schedule(NamedTuple):
 def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedule:
     """Raises `InvalidSchedule` if Airflow refuses it, and `NotKnown` or `Unknowable` if unknown."""
     value = known(value, line)
+    if isinstance(value, Set) and value and not notes.rules.sets_hold_assets:
+        raise Raises(TypeError, f"{notes.release} cannot put an asset in a set; use a list")
     if is_condition(value):
         schedule = _waiting_for(value, NullTimetable(), notes, line)
         listed = value if isinstance(value, List | tuple) else ()

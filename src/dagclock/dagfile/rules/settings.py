@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 from pendulum import Duration
 
 from dagclock.dagfile.declared.graph import TaskObject
-from dagclock.dagfile.results import Rejection
+from dagclock.dagfile.results import Cause, Rejection
 from dagclock.dagfile.rules.notes import Notes, NotKnown, known, spelled
 from dagclock.interpreter.machine.values import List, Value
 from dagclock.model.dag import Unmodelled
@@ -129,10 +129,10 @@ class TaskArguments:
             if self.given.get(name) not in (None, False):
                 self.not_played(f"a task's {name}", self.task.line_of(name))
 
-    def refuse(self, name: str, reason: str) -> None:
+    def refuse(self, name: str, reason: str, cause: Cause = "other") -> None:
         """Airflow raises on this argument, if it is given as it is written here."""
         if self.task.is_certain and name in self.given.origins:
-            self.notes.fatal.append(Rejection(self.task.line_of(name), reason))
+            self.notes.fatal.append(Rejection(self.task.line_of(name), reason, cause))
 
 
 def task_settings(arguments: TaskArguments, defaults: dict[str, Any]) -> dict[str, Any]:
@@ -147,7 +147,12 @@ def task_settings(arguments: TaskArguments, defaults: dict[str, Any]) -> dict[st
         settings["depends_on_past"] = True
     if settings.get("depends_on_past") and "ignore_first_depends_on_past" in given:
         arguments.not_played("a task's ignore_first_depends_on_past")
-    if "task_concurrency" in given and not settings.get("max_active_tis_per_dag"):
+    has_old_limit = "task_concurrency" in given and not settings.get("max_active_tis_per_dag")
+    # Airflow 3 ignores it in default_args. As a task's own, it is an old spelling.
+    if has_old_limit and (
+        "task_concurrency" in arguments.task.own_arguments
+        or arguments.notes.rules.has_old_task_arguments
+    ):
         settings["max_active_tis_per_dag"] = arguments.read("task_concurrency", whole, None)
     name = "retry_exponential_backoff"
     if backoff := arguments.read(name, lambda value: _within(value, 0), 0.0):
@@ -156,8 +161,6 @@ def task_settings(arguments: TaskArguments, defaults: dict[str, Any]) -> dict[st
         settings["retry_backoff"] = 2 if backoff is True else backoff
     if "trigger_rule" in given:
         settings["trigger_rule"] = _trigger_rule(arguments)
-    if isinstance(timeout := given.get("execution_timeout"), int | float | str):
-        arguments.refuse("execution_timeout", f"execution_timeout is {timeout!r}, not a timedelta")
     arguments.note_any_of(*NOT_PLAYED)
     return settings
 

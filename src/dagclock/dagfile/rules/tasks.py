@@ -14,6 +14,7 @@ from dagclock.dagfile.rules.notes import Notes, NotKnown
 from dagclock.dagfile.rules.operators import operator_of
 from dagclock.dagfile.rules.periods import Period
 from dagclock.dagfile.rules.settings import TaskArguments, task_defaults, task_settings
+from dagclock.dagfile.rules.task_arguments import check_task_arguments
 from dagclock.interpreter.machine.values import List, Opaque, Value
 from dagclock.model.assets import Asset
 from dagclock.model.dag import Unmodelled
@@ -52,6 +53,7 @@ def _task(task: TaskObject, period: Period, defaults: dict[str, Any], notes: Not
     if task.is_certain and not KEY.fullmatch(task.id):
         reason = f"{task.id!r:.80} is not a task_id: {KEY_ADVICE}"
         arguments.notes.fatal.append(Rejection(task.line, reason))
+    check_task_arguments(arguments)
     for what in task.unmodelled:
         arguments.not_played(what)
     if rest := task.arguments.rest or task.more_arguments:
