@@ -2,12 +2,11 @@
 
 import subprocess
 import sys
-import warnings
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from tests.airflow.inside.facts.bench import fact, instant
+from tests.airflow.inside.facts.bench import fact, instant, warnings_of
 
 JOB = """
 from datetime import datetime
@@ -48,13 +47,6 @@ def _command(real, dag_id):
     return task.render_template(task.bash_command, _variables(real, dag_id))
 
 
-def _warnings_of(source):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        exec(source, {})
-    return [str(warning.message) for warning in caught]
-
-
 @fact(on=3)
 def older_imports_work_with_a_warning(real):
     """works, with warnings about its imports
@@ -69,8 +61,8 @@ def older_imports_work_with_a_warning(real):
         "airflow.operators.bash", "airflow.providers.standard.operators.bash"
     )
     yield not real.import_error(old) and not real.import_error(new)
-    yield any("airflow.operators.bash" in text for text in _warnings_of(old))
-    yield not _warnings_of(new)
+    yield "airflow.operators.bash" in warnings_of(exec, old, {})[1]
+    yield not warnings_of(exec, new, {})[1]
 
 
 @fact()
@@ -262,7 +254,7 @@ def misplaced_catchup_draws_no_warning(real):
     source = JOB.format(arguments)
     real.deploy(source)
     yield real.dag("job").catchup == (real.major == 2)
-    yield not any("catchup" in text for text in _warnings_of(source))
+    yield "catchup" not in warnings_of(exec, source, {})[1]
     yield not real.sql("SELECT * FROM dag_warning")
 
 

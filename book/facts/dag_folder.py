@@ -156,6 +156,9 @@ def dag_processor_is_its_own_command(real):
         found.update(_look_for_files(real, manager))
 
     real.until_the_end(patch.object(type(_manager(real)), "run", run))
+    # On 3.0 it would connect to the database anew, without our clock.
+    real.until_the_end(patch("airflow.settings.initialize"))
+    real.until_the_end(patch("importlib.reload"))
     real.command("airflow dag-processor")
     yield found == {"cards.py"}
 

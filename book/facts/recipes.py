@@ -1,7 +1,6 @@
 """What the recipes' own code does, which the simulator does not run."""
 
 import sys
-import warnings
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from runpy import run_path
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from tests.airflow.inside.facts.bench import fact, instant
+from tests.airflow.inside.facts.bench import fact, instant, warnings_of
 
 
 def _names_in(real, recipe):
@@ -39,12 +38,8 @@ def _states(run):
 @fact()
 def recipe_imports_may_warn(real):
     """warning about the imports"""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        _names_in(real, "close_books")
-    said = [str(warning.message) for warning in caught]
-    is_warned = any("operators.bash" in text for text in said)
-    yield is_warned == (real.major == 3)
+    _, said = warnings_of(_names_in, real, "close_books")
+    yield ("operators.bash" in said) == (real.major == 3)
 
 
 @fact(on=3)

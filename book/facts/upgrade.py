@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import warnings
 from configparser import ConfigParser
 from datetime import timedelta
 from importlib import import_module
@@ -10,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from tests.airflow.inside.facts.bench import fact
+from tests.airflow.inside.facts.bench import fact, warnings_of
 
 SETTINGS = "create_cron_data_intervals", "catchup_by_default"
 
@@ -21,13 +20,6 @@ def _can_import(line):
     except ImportError:
         return False
     return True
-
-
-def _warnings_of(action, *arguments, **keywords):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        result = action(*arguments, **keywords)
-    return result, " ".join(str(each.message) for each in caught)
 
 
 @fact(on=3)
@@ -74,7 +66,7 @@ def operators_moved_to_the_standard_provider(real):
     """
     for kind in "Bash", "Empty", "Python":
         old = import_module(f"airflow.operators.{kind.lower()}")
-        found, said = _warnings_of(getattr, old, f"{kind}Operator")
+        found, said = warnings_of(getattr, old, f"{kind}Operator")
         yield found.__module__.startswith("airflow.providers.standard.")
         yield "deprecated" in said
 
@@ -128,7 +120,7 @@ def sla_is_ignored_with_a_warning(real):
             BaseOperator(task_id="work", **arguments)
         return real.story.airflow.installation.serialize(dag)[1]
 
-    with_sla, said = _warnings_of(stored, sla=timedelta(hours=1))
+    with_sla, said = warnings_of(stored, sla=timedelta(hours=1))
     yield "SLA" in said
     yield with_sla == stored()
 

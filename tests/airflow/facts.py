@@ -17,15 +17,18 @@ from dagclock.errors import DagclockError
 from dagclock.model.plurals import counted
 from dagclock.model.release import RELEASES, Release
 from tests.airflow.environments import ROOT, python_for
-from tests.airflow.real import PROCESSES, run_inside
+from tests.airflow.real import INSIDE, PROCESSES, run_inside
 from tests.airflow.replay import choose
+
+BENCH = [*sorted(INSIDE.glob("facts/*.py")), INSIDE / "pasted" / "live.py"]
 
 
 def record_of(file: Probes) -> str:
-    """It ends with a digest of the DAG files that the probes name, which no build compares."""
+    """It ends with a digest, which no build compares, of the bench and the DAG files it names."""
     stems = set(re.findall(r"\w+", file.path.read_text("utf-8")))
     inputs = (one for folder in ("dags", "plugins") for one in ROOT.glob(f"book/{folder}/*.py"))
-    texts = [one.read_text("utf-8-sig") for one in sorted(inputs) if one.stem in stems]
+    named = sorted(one for one in inputs if one.stem in stems)
+    texts = [one.read_text("utf-8-sig") for one in (*BENCH, *named)]
     return f"{file.heading} {sha256(repr(texts).encode()).hexdigest()[:20]}"
 
 

@@ -1,6 +1,7 @@
 """What a probe in `book/facts/` is given: a fresh, real Airflow on the replay's clock."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import time_machine
+from airflow import settings
 
 from .. import operators
 from ..clockwork import Clockwork
@@ -31,6 +33,14 @@ def fact(on: int | str | None = None):
 def instant(text: str) -> datetime:
     moment = datetime.fromisoformat(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def warnings_of(action, *arguments, **keywords) -> tuple[object, str]:
+    """What the action returns, and the text of all that it warns of."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        result = action(*arguments, **keywords)
+    return result, "\n".join(str(each.message) for each in caught)
 
 
 class RealAirflow:
@@ -133,5 +143,8 @@ def fresh_airflow(sql: Database, book: Path) -> Iterator[RealAirflow]:
     sql.empty()
     install_plugins({})
     rmtree(DAGS, ignore_errors=True)  # Some of Airflow 2's commands read every file there.
+    engine = settings.engine
     with time_machine.travel(BEGINNING, tick=False) as clock, ExitStack() as exits:
         yield RealAirflow(LiveStory(Clockwork(sql, clock)), book, exits)
+    if settings.engine is not engine:
+        raise RuntimeError("it connects Airflow anew, which puts later probes on the real clock")
