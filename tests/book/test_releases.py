@@ -61,6 +61,29 @@ def test_a_rerun_passes_over_only_what_cannot_differ_in_it(book, tmp_path):
     assert ran.count("b") == 1 and ran.count("c") >= 5 and ran.count("a") >= 2
 
 
+@pytest.mark.parametrize(
+    "early",
+    [
+        "count = lambda: runs()",
+        "def runs(): return 1\ncount = lambda: runs()",
+        "def inner(): return runs()\ncount = inner",
+        "class Count:\n    def __call__(self): return runs()\ncount = Count()",
+    ],
+)
+def test_a_function_may_not_come_after_a_value_that_would_call_it(book, early):
+    late = cell("def runs(): return len(once.runs)") + cell("found = (count(), first)")
+    book.chapter(cell(early) + ONCE + late)
+    (failure, *_) = book.check().failures
+    assert "len(once.runs)" in book.line_of(failure)
+    assert "earlier code already uses `runs`" in failure.message
+
+
+def test_a_lambda_rests_on_what_it_reads_when_it_is_called(book):
+    count = cell("count = lambda: len(once.runs)")
+    book.chapter(f"{count}{ONCE}It gets {{claim}}`one run <first and count()>`.\n")
+    book.assert_fails(("It gets", "on Airflow 3.0, false claim"))
+
+
 def test_a_variable_ties_cells_even_where_a_local_has_its_name(book):
     uses = "[once.now for once in (airflow, once)]", "def f(once=once): ...\nf(), airflow"
     for use in (*uses, "airflow\n```\n\n```{code-cell}\ndel once\nimport math"):

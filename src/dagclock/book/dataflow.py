@@ -110,7 +110,9 @@ class Dataflow:
         functions = {name for name in names if isinstance(self._bodies.get(name), ast.FunctionDef)}
         inner = (self.variables(self._bodies[name], seen | functions) for name in functions)
         given = self._imported | (_GIVEN - self._origins.keys())
-        return _variables_set(code).union(names - functions - given, *inner)
+        # What a lambda calls may be defined anew before it is called.
+        replaced = functions - _read_by_lambdas(code)
+        return _variables_set(code).union(names - replaced - given, *inner)
 
     def is_shared(self, statement: ast.stmt) -> bool:
         """Whether any later cell may need it, though no variable ties them: an import, say."""
@@ -146,6 +148,8 @@ class Dataflow:
                 self._imported.add(name)
             elif isinstance(binder, ast.FunctionDef | ast.ClassDef):
                 self._bodies[name] = binder
+            elif isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda):
+                self._bodies[name] = statement.value
 
     def pin(self, name: str, simulation: int) -> None:
         """Note that this name holds that simulation's Airflow, whatever went into it."""
@@ -225,6 +229,12 @@ def _names_read(node: ast.AST) -> set[str]:
             elif isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
                 read.discard(inner.id)
     return read
+
+
+@_remembered
+def _read_by_lambdas(code: ast.AST) -> frozenset[str]:
+    lambdas = (part for part in parts_of(code) if isinstance(part, ast.Lambda))
+    return frozenset().union(*map(_free_names, lambdas))
 
 
 @_remembered

@@ -148,12 +148,14 @@ class Session:
         self.simulations = self.recorder.recordings
         self.lines: list[int] = []  # Where each simulation was made.
         self._variables: set[str] = set()  # Touched since the last footprint.
+        self._earlier: set[str] = set()  # And before it.
         self._lines_taken = 0
 
     def take_footprint(self) -> Footprint:
         """Of all that has been run since the last one was taken."""
         lines = frozenset(self.recorder.lines[self._lines_taken :])
         variables, self._variables = frozenset(self._variables), set()
+        self._earlier |= variables
         self._lines_taken = len(self.recorder.lines)
         return Footprint(variables, lines)
 
@@ -215,6 +217,12 @@ class Session:
         run.simulations = [self.simulations[index] for index in sorted(touched)]
 
     def _note_ties(self, run: CellRun, index: int, statement: ast.stmt) -> None:
+        name = statement.name if isinstance(statement, ast.FunctionDef) else ""
+        if name in self._earlier or name in self._variables:
+            # A lambda, say, would then read variables to which no claim can be traced.
+            advice = "define it before that, or give it another name"
+            problem = f"earlier code already uses `{name}`; {advice}"
+            run.failure = run.failure or CodeFailed(problem, statement.lineno)
         if self._flow.is_shared(statement):
             run.shared.append(index)
             return
