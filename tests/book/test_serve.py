@@ -62,11 +62,11 @@ def test_each_save_gets_a_verdict_and_the_page_follows(book, library, address, b
 
     book.write("book/one.md", OPENING + FALSE)
     wait_for(address, "book/one.md:13: false claim")
-    expect(page.get_by_role("alert")).to_contain_text("false claim", timeout=PATIENCE * 1000)
+    expect(page.get_by_role("alert")).to_contain_text("false claim")
     expect(page.locator("article")).to_contain_text("It starts on Jan 2")
 
     book.write("book/one.md", OPENING + TRUE + "Mended.")
-    expect(page.locator("article")).to_contain_text("Mended.", timeout=PATIENCE * 1000)
+    expect(page.locator("article")).to_contain_text("Mended.")
     wait_for(address)
     page.reload()
     expect(page.locator(".copybtn")).to_have_count(1)

@@ -75,5 +75,5 @@ def choose(page, tab):
 
 
 def copied(page):
-    expect(page.get_by_role("button", name="Copying")).to_have_count(0, timeout=120_000)
+    expect(page.get_by_role("button", name="Copying")).to_have_count(0)
     return page.evaluate("navigator.clipboard.readText()")

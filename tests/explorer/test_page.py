@@ -198,7 +198,7 @@ def test_it_works_by_keyboard(page):
     assert len(by_release(soup(page))["2.10"]) == 128
     tab_to("[name=why]")
     page.keyboard.type("2025-01-05\n")
-    expect(page.locator("#x-why .x-badge")).to_have_text(["interval-open", "ran"], timeout=30_000)
+    expect(page.locator("#x-why .x-badge")).to_have_text(["interval-open", "ran"])
     tab_to("#x-copy-code")
     press("Space")
     assert 'schedule="@weekly"' in copied(page)
@@ -290,7 +290,7 @@ def test_a_chapters_link_opens_around_what_is_typed_and_a_reload_loses_nothing(b
         page.get_by_label("Your Airflow release").select_option("3.1")
         page.context.route("**/packages.zlib*", lambda route: held.append(route), times=1)
         page.get_by_role("link", name="Change this example").click()
-        expect(page.locator("#explorer")).to_have_attribute("aria-busy", "true", timeout=60_000)
+        expect(page.locator("#explorer")).to_have_attribute("aria-busy", "true")
         expect(page.get_by_role("status")).to_contain_text("Loading Python")
         control(page, "why").fill("2025-01-01")
         page.get_by_role("button", name="Copy link").click()
