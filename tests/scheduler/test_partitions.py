@@ -168,3 +168,15 @@ def test_a_draining_dag_finishes_its_runs_and_then_pauses(version):
 def test_a_mapper_of_the_files_own_is_unknown():
     with pytest.raises(DagclockError, match="schedule depends on"):
         keys_after(3, "default_partition_mapper=sdk.get_parsing_context()", [])
+
+
+@pytest.mark.parametrize("version", FROM_3_2)
+@pytest.mark.parametrize(
+    "schedule", ["None", "sdk.CronPartitionTimetable('@daily', timezone='UTC')"]
+)
+def test_a_trigger_with_a_key_that_does_not_fit_is_refused_from_3_3(version, schedule):
+    airflow = Airflow(version, "2025-01-01 09:00")
+    deploy(airflow, schedule)
+    airflow.trigger("job", partition_key="eu")
+    keys = airflow.runs.where(run_type="manual").each("partition_key")
+    assert (keys, len(airflow.refused)) == (([], 1) if version in FROM_3_3 else (["eu"], 0))

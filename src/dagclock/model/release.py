@@ -131,6 +131,7 @@ class Release:
     partition_keys_are_local: bool = False  # A cron's keys are on its own clocks, not in UTC.
     # A backfill's range picks partitions by their dates, not by when their runs were due.
     backfill_range_is_of_partitions: bool = False
+    checks_triggered_key: bool = False  # A trigger is refused if its key does not fit the DAG.
     can_drain: bool = False
 
     # Tasks
@@ -264,6 +265,7 @@ AIRFLOW_3_3 = replace(
     version="3.3.2",
     partition_keys_are_local=True,
     backfill_range_is_of_partitions=True,
+    checks_triggered_key=True,
     triggered_run_type="operator_triggered",
     retries_when_triggered_run_fails=True,
     dag_rules=DAG_RULES_3_3,

@@ -54,7 +54,7 @@ def trigger(
     """A manual run, not yet stored. `key` is its partition's."""
     release, dag, named_for = state.release, state.dag, now
     check_has_partitions(release, key)
-    if key is not None:
+    if key is not None and release.checks_triggered_key:
         _check_key(dag, key)
     if release.every_run_has_logical_date:
         named_for = logical_date = logical_date or now
