@@ -96,7 +96,7 @@ class Airflow:
     @property
     def runs(self) -> Runs:
         """Every run in order of creation, as it stands now. Later actions do not change these."""
-        return Runs(self._simulation.runs, self.simulation.dags)
+        return Runs(self._simulation.runs, self.simulation.dags, str(self.release))
 
     @property
     def scenario(self) -> Scenario:

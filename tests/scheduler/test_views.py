@@ -20,11 +20,19 @@ def both():
     return installations
 
 
+def test_a_printed_answer_names_its_release(both):
+    airflow = both[1]
+    runs, (dag_id,) = airflow.runs, airflow.simulation.dags
+    tables = runs[:0], runs.of(dag_id).in_zone("Asia/Tokyo"), runs.table("ds")
+    for answer in (*tables, airflow.why(dag_id, at="2025-01-02")):
+        assert str(answer).endswith(" Simulated for Airflow 3.4.")
+
+
 def test_a_table_has_the_columns_that_tell_runs_apart(both):
     assert repr(both[0].runs).splitlines() == [
         "Started           Data interval                        ds",
         "Thu Jan 2, 00:00  Wed Jan 1, 00:00 → Thu Jan 2, 00:00  2025-01-01",
-        "1 run. Times are UTC, in 2025.",
+        "1 run. Times are UTC, in 2025. Simulated for Airflow 2.11.",
     ]
     assert both[1].runs.table().headings == ["Started", "ds"]
 

@@ -39,9 +39,10 @@ class Table:
     headings: list[str]
     rows: list[list[str]]
     caption: str
+    release: str = ""  # Named in print only: the site's tables stand for a whole line.
 
     def __repr__(self) -> str:
-        return "\n".join(self.lines())
+        return _signed("\n".join(self.lines()), self.release)
 
     def lines(self) -> Iterator[str]:
         full = [self.headings, *(row for row in self.rows if len(row) == len(self.headings))]
@@ -68,11 +69,15 @@ class Runs(list[Run]):
     """A list of runs that shows itself as a table.
 
     `dags` are the ids of the deployed DAGs, with or without runs. By default, those of the runs.
+    `release` names the Airflow that they are for, which a printed table then says.
     """
 
-    def __init__(self, runs: Iterable[Run] = (), dags: Iterable[str] = ()) -> None:
+    def __init__(
+        self, runs: Iterable[Run] = (), dags: Iterable[str] = (), release: str = ""
+    ) -> None:
         super().__init__(runs)
         self._dags = tuple(dags or dict.fromkeys(run.dag_id for run in self))
+        self._release = release
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Run: ...
@@ -80,7 +85,7 @@ class Runs(list[Run]):
     def __getitem__(self, index: slice) -> "Runs": ...
     def __getitem__(self, index: SupportsIndex | slice) -> "Run | Runs":
         if isinstance(index, slice):
-            return Runs(super().__getitem__(index), self._dags)
+            return Runs(super().__getitem__(index), self._dags, self._release)
         return super().__getitem__(index)
 
     def of(self, dag_id: str) -> "Runs":
@@ -96,11 +101,13 @@ class Runs(list[Run]):
         if "dag_id" in values:
             check_dag_id(values["dag_id"], self._dags)
         tests = [has_value(name, value) for name, value in values.items()]
-        return Runs((run for run in self if all(test(run) for test in tests)), self._dags)
+        return Runs(
+            (run for run in self if all(test(run) for test in tests)), self._dags, self._release
+        )
 
     def in_zone(self, name: str) -> "Runs":
         """The same runs, read on the clocks of the named zone."""
-        return Runs((run.in_zone(name) for run in self), self._dags)
+        return Runs((run.in_zone(name) for run in self), self._dags, self._release)
 
     def each(self, attribute: str) -> list[Any]:
         """One attribute of every run."""
@@ -119,7 +126,9 @@ class Runs(list[Run]):
         if is_cut:
             rows.insert(FIRST_ROWS, [f"… {len(self) - len(shown):,} more …"])
         count = f"{counted(len(self), 'run')}."
-        return Table([HEADINGS[column] for column in columns], rows, f"{count}{times}")
+        return Table(
+            [HEADINGS[column] for column in columns], rows, f"{count}{times}", self._release
+        )
 
     def _telling_columns(self) -> tuple[str, ...]:
         wanted = {
@@ -137,10 +146,14 @@ class Runs(list[Run]):
         return tuple(column for column, tells in wanted.items() if tells)
 
     def __repr__(self) -> str:
-        return repr(self.table()) if self else "No runs."
+        return repr(self.table()) if self else _signed("No runs.", self._release)
 
     def _repr_html_(self) -> str:
         return self.table()._repr_html_() if self else '<p class="dagclock-reason">No runs.</p>'
+
+
+def _signed(text: str, release: str) -> str:
+    return f"{text} Simulated for {release}." if release else text
 
 
 def side_by_side(columns: dict[str, Sequence[Run]], attribute: str = "started_at") -> Table:

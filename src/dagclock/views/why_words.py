@@ -76,7 +76,7 @@ class WordedReason(Reason):
         return message(self)
 
     def __repr__(self) -> str:
-        return f"{self.code}: {self.message}"
+        return f"{self.code}: {self.message} Simulated for {self.release}."
 
     def _repr_html_(self) -> str:
         from html import escape  # Slow to import, and only a page needs it.
