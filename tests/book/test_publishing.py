@@ -109,6 +109,27 @@ def test_a_typo_in_a_dag_file_is_one_failure(book, sound, typo, cause):
     assert cause in failure.message
 
 
+def test_an_error_that_many_pages_meet_is_one_failure(book):
+    for page in ("one", "two", "three"):
+        book.page(page, OPENING + TRUE + cell("airflow.pause('daily_sales')"))
+    book.edit("book/dags/daily_sales.py", '"daily_sales"', '"daily_sale"')
+    book.assert_fails(("airflow.pause", "no DAG 'daily_sales' has been deployed"))
+    book.edit("book/two.md", TRUE, FALSE)
+    book.assert_fails(("airflow.pause", "has been deployed"), ("Jan 3", "false claim"))
+
+
+@pytest.mark.parametrize(
+    ("sound", "typo"), [("import Airflow", "import Airfow"), ("{code-cell}", "{code-cel}")]
+)
+def test_a_typo_in_a_cell_is_one_failure(book, sound, typo):
+    goals = ":::{goals}\n- Learn.\n:::\n\n"
+    again = cell("Airflow(version=3, now='2025-01-01')")
+    book.chapter(f"{goals}In Airflow 2, it{TRUE.removeprefix('It')}{again}The end.\n")
+    book.assert_fails()
+    book.write("book/one.md", (book.source / "book/one.md").read_text().replace(sound, typo, 1))
+    book.assert_fails((typo, typo.strip("{}").split()[-1]))
+
+
 @pytest.mark.parametrize("is_published", [True, False])
 def test_the_site_says_where_to_get_things_as_far_as_it_knows(book, monkeypatch, is_published):
     monkeypatch.setenv("DAGCLOCK_REPOSITORY", f"{ADDRESS}.git" if is_published else "")

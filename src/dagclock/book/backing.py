@@ -62,10 +62,10 @@ class AdviceBlock(SphinxDirective):
 
 
 def is_backing(node: nodes.Node) -> bool:
-    classes = node["classes"] if isinstance(node, nodes.Element) else []
-    return "evidence" in getattr(node, "attributes", ()) or bool(
-        {"rule", "cite", "advice"} & set(classes)
-    )
+    """A claim that could not be checked counts too, since it fails by itself."""
+    if not isinstance(node, nodes.Element):
+        return False
+    return "evidence" in node or not {"claim", "rule", "cite", "advice"}.isdisjoint(node["classes"])
 
 
 def _text(node: nodes.Node) -> str:

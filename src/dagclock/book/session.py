@@ -137,6 +137,7 @@ class Session:
         self._outputs: list[NotebookNode] = []
         self._undressed: list[tuple[NotebookNode, object]] = []
         self._is_surrounded = False
+        self._has_failed_cell = False
         self._flow = Dataflow()
         self._snapshot = ProcessState()
         self._exits = ExitStack()
@@ -204,12 +205,15 @@ class Session:
             shown = shows_last and statement is statements[-1]
             try:
                 run.result, made = self._attempt(statement.lineno, self._execute, statement, shown)
+            except Spoilt:
+                run.spoilt = True
+                self._flow.spoil(statement)
             except CodeFailed as failure:
                 if should_raise and isinstance(failure.__cause__, Exception):
                     run.outputs.append(_error_output(failure.__cause__))
                     run.raised = True
                     return
-                run.failure = failure
+                run.failure, self._has_failed_cell = failure, not self._is_rerun
                 self._flow.spoil(statement)
             else:
                 self._note(statement, made)
@@ -253,7 +257,7 @@ class Session:
     def peek(self, part: ast.expr, line: int) -> object:
         """The value of a part of what was evaluated. None if it is constant, or has none alone."""
         if self._flow.names_a_variable(part):
-            with suppress(CodeFailed), self.surroundings():
+            with suppress(CodeFailed, Spoilt), self.surroundings():
                 return self._attempt(line, self._value_of, part, "<claim>")[0]
         return None
 
@@ -326,6 +330,8 @@ class Session:
         try:
             value = self._limit.run(code, *given)
         except (Exception, SystemExit, TookTooLong) as error:
+            if self._has_failed_cell and isinstance(error, NameError):
+                raise Spoilt from None  # That cell may have been meant to give the name.
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno or line for frame in frames if frame.filename == self._file]
             name = "" if isinstance(error, TookTooLong) else f"{type(error).__name__}: "

@@ -11,6 +11,7 @@ from sphinx.transforms import SphinxTransformer
 from sphinx.transforms.post_transforms import ReferencesResolver
 from sphinx.util.logging import NAMESPACE, MemoryHandler, WarningStreamHandler
 
+from dagclock.book.causes import worth_telling
 from dagclock.book.disk import require_room
 from dagclock.book.page import book_report
 from dagclock.book.report import Failure, Report
@@ -31,8 +32,7 @@ class Verdict(logging.Filter):
     def __init__(self, app: Sphinx) -> None:
         super().__init__()
         self._source = Path(app.srcdir)
-        self._failures: dict[Failure, None] = {}
-        self._of_dag_files: dict[str, Failure] = {}  # The first for each cause.
+        self._failures: dict[Failure, str] = {}  # Each with its fault of a DAG file, if any.
         self._os_error: OSError | None = None
         handlers = logging.getLogger(NAMESPACE).handlers
         self._handler = next(one for one in handlers if isinstance(one, WarningStreamHandler))
@@ -46,10 +46,7 @@ class Verdict(logging.Filter):
         # Sphinx's own `getMessage` would put the location in front.
         message = logging.LogRecord.getMessage(record).strip()
         failure = Failure(file, int(line or 0), message)
-        self._failures[failure] = None
-        if cause := getattr(record, "dag_file_fault", ""):
-            first = self._of_dag_files.get(cause, failure)
-            self._of_dag_files[cause] = min(first, failure, key=_place)
+        self._failures[failure] = getattr(record, "dag_file_fault", "")
         for argument in record.args or ():
             if isinstance(argument, OSError):
                 self._os_error = argument
@@ -79,9 +76,7 @@ class Verdict(logging.Filter):
             return
         require_room(Path(app.doctreedir).parent, self._os_error)
         report = book_report(app.env)
-        # One fault in a DAG file fails every cell, claim, listing and rule that uses the file.
-        told = self._of_dag_files.values() or self._failures
-        report.failures = sorted(told, key=_place)
+        report.failures = worth_telling(self._failures)
         lines = [str(failure) for failure in report.failures]
         if untold := len(self._failures) - len(report.failures):
             lines.append(f"Mend that first: {counted(untold, 'other failure')} may follow from it.")
@@ -89,10 +84,6 @@ class Verdict(logging.Filter):
             lines += [annotation(failure, self._source) for failure in report.failures]
         self._handler.stream.write("\n".join([*lines, report.summary(), ""]))
         raise BookFailed(report)
-
-
-def _place(failure: Failure) -> tuple[str, int]:
-    return failure.file, failure.line
 
 
 def _follow_links(app: Sphinx, page: str) -> None:

@@ -35,3 +35,5 @@ def command(source: Path | None, out: Path, only: tuple[str, ...]) -> None:
         sys.exit(1)
     first = f"{report.pages[0]}.html" if only else "index.html"
     click.echo(f"{report.summary()} Open {out / first}")
+    if only:
+        click.echo("A preview has no links to the other pages. Build without --only to get them.")
