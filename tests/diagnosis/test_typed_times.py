@@ -6,7 +6,7 @@ import pytest
 
 from dagclock import DagclockError
 from dagclock.model.instants import BEST_KNOWN_ZONES, instant, spell, zone, zone_name
-from dagclock.views.typed_times import meanings, read_time, read_zone
+from dagclock.views.typed_times import meanings, read_time, read_zone, whole_day
 
 BERLIN = zone("Europe/Berlin")  # At +01:00 in winter. Its clocks go back on 2025-10-26.
 NOW = instant("2025-01-31T23:30Z")  # There, February has begun.
@@ -25,6 +25,9 @@ NOW = instant("2025-01-31T23:30Z")  # There, February has begun.
         ("2025-01-31 09:00-0530", "2025-01-31 14:30"),
         (" 2025\u201101\u201131\u00a0 09:00 \u221203", "2025-01-31 12:00"),
         ("2025/1/31 9pm", "2025-01-31 20:00"),
+        ("12/26/2026 9am", "2026-12-26 08:00"),
+        ("26.12.2026 09.30", "2026-12-26 08:30"),
+        ("Mon 5-5-2025", "2025-05-04 22:00"),
         ("Jan 31, 2025, 12:05 AM", "2025-01-30 23:05"),
         ("Friday 31st January 2025 at 9:00 GMT+2", "2025-01-31 07:00"),
         ("2025-01-31, 09:00:00 UTC", "2025-01-31 09:00"),
@@ -52,7 +55,11 @@ def test_a_time_is_read_rightly(text, in_utc):
         ("2025-01-31-09:00", "not a date and time"),
         ("2025-02-30", "day is out of range"),
         ("2025-01-31 13pm", "with am or pm"),
-        ("01/02/2025", "its day or its month first"),
+        ("01/02/2025", "its day or its month first; write 2025-01-02 or 2025-02-01"),
+        ("13/13/2025", "not a date and time"),
+        ("30/02/2025", "day is out of range"),
+        ("12/26/2026 9.5", "not a date and time"),
+        ("12/26/26", "no full year"),
         ("Mon 2025-01-31", "2025-01-31 is a Fri"),
         ("2025-10-26 02:30", "skip or repeat"),
         ("2025-07-01 09:00 EST", "America/New_York is not on EST"),
@@ -67,6 +74,27 @@ def test_what_is_unclear_is_refused(text, cause):
     with pytest.raises(DagclockError, match=cause) as refusal:
         read_time(text, BERLIN, NOW)
     assert "--" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "hours"),
+    [
+        ("yesterday", "2025-01-30 23:00", 24),
+        ("20250131", "2025-01-30 23:00", 24),
+        ("2025-10-26", "2025-10-25 22:00", 25),
+        ("2025-01-31 UTC", "2025-01-31 00:00", 24),
+        ("2025-01-31 JST", "2025-01-30 15:00", 24),
+        ("2025-03-09 America/Havana", "2025-03-09 05:00", 23),  # Its clocks skip midnight.
+    ],
+)
+def test_a_date_alone_is_a_whole_day(text, start, hours):
+    begins = instant(start, UTC)
+    assert whole_day(text, BERLIN, NOW) == (begins, begins + timedelta(hours=hours))
+
+
+@pytest.mark.parametrize("text", ["", "now", "2025-01-31 00:00", "today 12am", "20250131T000000"])
+def test_a_time_is_no_whole_day(text):
+    assert whole_day(text, BERLIN, NOW) is None
 
 
 @pytest.mark.parametrize("text", ["2025-01-31 09.30", "2025-01-31+01:00", "2025-01-31 09:30.5"])

@@ -120,7 +120,13 @@ def by_release(texts: Mapping[str, str], is_everywhere: bool = True) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A name from code or from airflow.cfg keeps its spelling.
+
+    >>> capital("it fails"), capital("start_date moves"), capital("core.parallelism is unknown")
+    ('It fails', 'start_date moves', 'core.parallelism is unknown')
+    """
+    is_name = re.match(r"[a-z]*(?:_|\.\w|[(=])", text)
+    return text if is_name else text[:1].upper() + text[1:]
 
 
 def sentence(text: str) -> str:

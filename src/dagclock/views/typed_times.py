@@ -15,6 +15,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _WEEKDAY = rf"(?:(?P<weekday>{'|'.join(WEEKDAYS)})[a-z]*,? )?"
 _DATES = (
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+    r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?P<year>\d{4})",
     rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})",
     rf"{_DAY} {_MONTH},? (?P<year>\d{{4}})",
     rf"(?P<word>{'|'.join(DAYS_FROM_TODAY)})",
@@ -69,28 +70,71 @@ def meanings(
 
     An abbreviation such as CST is looked for in `zone` and the `nearby` zones before all others.
     """
-    tidy = _tidied(text).strip("[]\"'")
+    tidy = _unwrapped(text)
     if tidy.lower() == "now":
         return [now]
-    forms = _FORMS if len(tidy) <= LONGEST else ()
-    if match := next(filter(None, (re.fullmatch(f, tidy, re.IGNORECASE) for f in forms)), None):
-        parts = {name: part for name, part in match.groupdict().items() if part}
-        named = parts.get("zone", "").strip()
-        is_abbreviation = named.isalpha() and named.upper() not in ("Z", "UTC", "GMT")
-        zone = read_zone(named) if named and not is_abbreviation else zone
+    if parts := _parts(text):
+        zone = zone_in(text) or zone
         reading = _reading(text, parts, now.astimezone(zone).date())
-        if is_abbreviation:
-            return [_by_abbreviation(reading, named.upper(), [zone, *nearby])]
+        if abbreviation := _abbreviation(parts):
+            return [_by_abbreviation(reading, abbreviation, [zone, *nearby])]
         return _on_clocks_of(zone, reading)
-    if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d", tidy):
-        raise DagclockError(
-            f"{text[:LONGEST]!r} could have its day or its month first; write it like 2025-01-31"
-        )
+    if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d(?!\d)", tidy):
+        raise DagclockError(f"{text[:LONGEST]!r} has no full year; write it like 2025-01-31")
     # The rest of ISO 8601, such as 20250131T090000, which is how Airflow writes `ts_nodash`.
     in_utc = instant(tidy[:LONGEST], UTC)
     if datetime.fromisoformat(tidy).tzinfo:
         return [_within_years(in_utc)]
     return _on_clocks_of(zone, in_utc.replace(tzinfo=None))
+
+
+def zone_in(text: str) -> tzinfo | None:
+    """The zone or the offset that a typed time ends with. An abbreviation is neither.
+
+    >>> zone_name(zone_in("2025-01-31 asia/tokyo")), zone_in("2025-01-31 JST")
+    ('Asia/Tokyo', None)
+    """
+    parts = _parts(text)
+    return read_zone(parts["zone"]) if "zone" in parts and not _abbreviation(parts) else None
+
+
+def whole_day(
+    text: str, zone: tzinfo, now: datetime, nearby: Iterable[tzinfo] = ()
+) -> tuple[datetime, datetime] | None:
+    """The start of the day and that of the next, if `text` is a date without a time."""
+    parts, zone = _parts(text), zone_in(text) or zone
+    if "hour" in parts:
+        return None
+    if _abbreviation(parts):
+        (start,) = meanings(text, zone, now, nearby)
+        return start, start + timedelta(days=1)
+    if parts:
+        day = _reading(text, parts, now.astimezone(zone).date()).date()
+    else:
+        try:
+            day = date.fromisoformat(_unwrapped(text))
+        except ValueError:
+            return None
+    start, end = (datetime.combine(day + timedelta(days), time(), zone) for days in (0, 1))
+    return start.astimezone(UTC), end.astimezone(UTC)
+
+
+def _parts(text: str) -> dict[str, str]:
+    """By the names of the groups in `_FORMS`. Empty if it has none of those forms."""
+    tidy = _unwrapped(text)
+    for form in _FORMS if len(tidy) <= LONGEST else ():
+        if match := re.fullmatch(form, tidy, re.IGNORECASE):
+            return {name: part.strip() for name, part in match.groupdict().items() if part}
+    return {}
+
+
+def _abbreviation(parts: dict[str, str]) -> str | None:
+    named = parts.get("zone", "").upper()
+    return named if named.isalpha() and named not in ("Z", "UTC", "GMT") else None
+
+
+def _unwrapped(text: str) -> str:
+    return _tidied(text).strip("[]\"'")
 
 
 def _tidied(text: str) -> str:
@@ -101,7 +145,8 @@ def _tidied(text: str) -> str:
 def _reading(text: str, parts: dict[str, str], today: date) -> datetime:
     """What the clock showed."""
     try:
-        day, clock = _day(parts, today), _clock(parts)
+        day = _day_in_either_order(text, parts) if "one" in parts else _day(parts, today)
+        clock = _clock(parts)
     except ValueError as problem:
         raise DagclockError(f"{text!r} is not a date and time: {problem}") from None
     weekday = WEEKDAYS[day.weekday()]
@@ -118,6 +163,18 @@ def _day(parts: dict[str, str], today: date) -> date:
     month = parts["month"]
     number = int(month) if month.isdecimal() else MONTHS.index(month.title()) + 1
     return date(int(parts["year"]), number, int(parts["day"]))
+
+
+def _day_in_either_order(text: str, parts: dict[str, str]) -> date:
+    """Such as 12/26/2026, if only one date can be meant."""
+    year, one, other = (int(parts[name]) for name in ("year", "one", "other"))
+    earlier = date(year, min(one, other), max(one, other))
+    if earlier.day <= len(MONTHS) and one != other:
+        later = date(year, earlier.day, earlier.month)
+        raise DagclockError(
+            f"{text!r} could have its day or its month first; write {earlier} or {later}"
+        )
+    return earlier
 
 
 def _clock(parts: dict[str, str]) -> time:
