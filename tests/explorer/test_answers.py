@@ -193,6 +193,9 @@ def test_a_story_begins_with_the_runs_that_were_on_show():
         ({"dag_zone": "Berlin"}, "dag_zone", "did you mean 'Europe/Berlin'?"),
         ({"start": "2025-13"}, "start", "is not a date and time"),
         ({"schedule": "Daily"}, "schedule", "Did you mean @daily?"),
+        ({"schedule": "annually"}, "schedule", "Did you mean @yearly?"),
+        ({"schedule": "Midnight"}, "schedule", "Did you mean @daily?"),
+        ({"config": "catchup_by_default = maybe"}, "config", "catchup_by_default must be"),
         ({"schedule": "none"}, "schedule", "Did you mean None?"),
         ({"config": "[core]\ndefault_timezone = system"}, "config", "as in default_timezone="),
         ({"config": "[core]\nmax_active_runs_per_dag = many"}, "config", "must be a whole number"),
@@ -204,7 +207,7 @@ def test_a_story_begins_with_the_runs_that_were_on_show():
         (
             {"schedule": "@continuous", "runs_take": "1s", "unpaused": "2025-01-01"},
             "unpaused",
-            "limit of 10,000",
+            'limit of 10,000; move "Unpaused at"',
         ),
         ({"mode": "file", "source": DAG + "    )"}, "source", "Line 8: syntax error"),
         ({"mode": "file", "source": "#" * 2_000_001}, "source", "limit of 2,000,000"),
@@ -213,7 +216,7 @@ def test_a_story_begins_with_the_runs_that_were_on_show():
         (
             story({"source": DAG.replace("@daily", "* * * * *")}, UNPAUSE, until="2030-01-01"),
             "until",
-            "limit of 10,000",
+            "limit of 10,000; end the story sooner",
         ),
     ],
     ids=lambda value: str(value)[:30],

@@ -53,6 +53,14 @@ def test_last_saturday_was_not_due_and_a_slow_run_was_in_the_way(page):
     assert set(reasons(page)) == {"max-active-runs"}
 
 
+def test_a_day_leads_to_its_run(page):
+    enter(page, schedule="0 9 * * 1-5", why="yesterday")
+    expect(page.locator(".x-day")).to_contain_text("first run is expected at Fri 2025-01-03 09:00")
+    page.get_by_role("button", name="Ask about Fri 2025-01-03 09:00 UTC").click()
+    settle(page)
+    assert reasons(page) == ["ran", "ran"]
+
+
 def test_a_time_that_the_clocks_skip_is_answered(page):
     zones = {"zone": "Europe/Berlin", "dag_zone": "Europe/Berlin"}
     enter(page, schedule="30 2 * * *", why="2025-03-30 02:30", **zones)

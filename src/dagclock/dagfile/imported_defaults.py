@@ -1,8 +1,8 @@
 """Leaves out the `default_args` that a pasted file imports, since it comes with no neighbours."""
 
 import ast
+import builtins
 import sys
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from dagclock.dagfile.rewrite import assignments, dag_calls, entries_of, replaced
@@ -26,7 +26,7 @@ def without_imported_defaults(text: str) -> tuple[str, list[LeftOut]]:
     ('import shop\\nDAG("a", default_args={**{}, "x": 1})', [LeftOut(line=2, code='shop.ARGS')])
     """
     source = parse(text)
-    imported, assigned = set(_imported_names(source.tree)), assignments(source.tree)
+    imported, assigned = _imported_names(source.tree), assignments(source.tree)
     mappings: list[ast.expr] = []
     for entries in map(entries_of, dag_calls(source)):
         has_schedule = any(name in SCHEDULES for name, _ in entries)
@@ -46,12 +46,32 @@ def without_imported_defaults(text: str) -> tuple[str, list[LeftOut]]:
     return replaced(source, blanks), left_out
 
 
-def _imported_names(tree: ast.Module) -> Iterator[str]:
+def _imported_names(tree: ast.Module) -> set[str]:
+    names = set()
     for node in ast.walk(tree):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
             module = getattr(node, "module", None) or alias.name
             if module.partition(".")[0] not in READ_PACKAGES:
-                yield alias.asname or alias.name.partition(".")[0]
+                names.add(_bound_by(alias))
+    return names | _unbound_names(tree) if "*" in names else names
+
+
+def _bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _unbound_names(tree: ast.Module) -> set[str]:
+    """Those that the file uses and never defines, so that only `import *` can have brought them."""
+    used, bound = set(), set(dir(builtins))
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(name, ast.Load()):
+                used.add(name)
+            case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+                bound.add(name)
+            case ast.alias():
+                bound.add(_bound_by(node))
+    return used - bound
 
 
 def _root(node: ast.expr) -> str:

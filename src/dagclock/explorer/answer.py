@@ -1,22 +1,23 @@
 """The answer to a state: HTML for each slot of the page, and what is wrong, if anything."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
+from functools import partial
 
 from dagclock.airflow import Airflow
 from dagclock.diagnosis import findings_about
-from dagclock.diagnosis.running import start_well_before
 from dagclock.diagnosis.why import Answers, why_in_story
 from dagclock.explorer import dag_code, story, typed
+from dagclock.explorer.advice import advising, ways_out
 from dagclock.explorer.events import as_state
 from dagclock.explorer.explanation import Explanation, without_imports
 from dagclock.explorer.options import read_options
 from dagclock.explorer.render import explanation as show
 from dagclock.explorer.render import story as show_story
-from dagclock.explorer.render.parts import reasons
+from dagclock.explorer.render.why import reasons
 from dagclock.explorer.state import FormState, Problem, blaming, check_sizes
 from dagclock.views.finding_words import worded
+from dagclock.views.typed_times import whole_day
 
 _BLANK = dict.fromkeys(("reading", "results", "why", "details"), "")
 
@@ -42,7 +43,10 @@ def answer(state: FormState) -> Answer:
 def _explained(state: FormState) -> Explanation:
     options = read_options(state)
     if state.mode == "schedule":
-        return Explanation(dag_code.for_schedule(state, options), options)
+        starting_at = (
+            None if state.start.strip() else partial(dag_code.for_schedule, state, options)
+        )
+        return Explanation(dag_code.for_schedule(state, options), options, starting_at=starting_at)
     return without_imports(Explanation(dag_code.for_file(state, options), options, state.dag))
 
 
@@ -55,19 +59,7 @@ def _schedule(state: FormState, slots: dict[str, str]) -> None:
         if not explained.dag.importing:
             raise Problem(worded(findings_about(explained.dag)[0]).message, "schedule")
         _show(explained, slots, None, "The DAG, to copy")
-
-    def why(at: datetime) -> Answers:
-        options, timetable = explained.options, explained.dag.timetable
-        if state.start.strip() or at >= options.deployed:
-            return explained.why(at)
-        if timetable and timetable.is_always_due:  # Its runs' times would hang on our choice.
-            options = replace(options, runs_take=timedelta())
-        start = start_well_before(at, timetable, options.deployed)
-        answers = Explanation(dag_code.for_schedule(state, options, start), options).why(at)
-        answers.assume("no-start-date", start=start, zone=options.zone)
-        return answers
-
-    _ask_why(state, explained, why, slots)
+    _ask_why(state, explained, slots)
 
 
 def _file(state: FormState, slots: dict[str, str]) -> None:
@@ -84,7 +76,7 @@ def _file(state: FormState, slots: dict[str, str]) -> None:
         else:
             _show(explained, slots, " of the changed file", "The changed file, to copy")
     if explained.deployment.dags:
-        _ask_why(state, explained, explained.why, slots)
+        _ask_why(state, explained, slots)
 
 
 def _show(
@@ -96,25 +88,14 @@ def _show(
     slots |= _BLANK | {"reading": reading, "results": results, "details": details}
 
 
-def _ask_why(
-    state: FormState,
-    explained: Explanation,
-    why: Callable[[datetime], Answers],
-    slots: dict[str, str],
-) -> None:
-    options = explained.options
-    slots["why"] = _reasons(state.why, options.zone, options.now, [explained.dag.display_zone], why)
-
-
-def _reasons(
-    text: str,
-    zone: tzinfo,
-    now: datetime | None,
-    nearby: Sequence[tzinfo],
-    why: Callable[[datetime], Answers],
-) -> str:
+def _ask_why(state: FormState, explained: Explanation, slots: dict[str, str]) -> None:
+    options, nearby = explained.options, [explained.dag.display_zone]
     with blaming("why"):
-        return reasons([why(at) for at in typed.times(text, zone, now, nearby)], zone)
+        asked = typed.times(state.why, options.zone, options.now, nearby)
+        day = whole_day(state.why, options.zone, options.now, nearby)
+        meanings = [explained.why(at) for at in asked]
+        advice = dict.fromkeys(way for each in meanings for way in ways_out(each, options))
+        slots["why"] = reasons(meanings, options.zone, day, advice)
 
 
 def _story(state: FormState, slots: dict[str, str]) -> None:
@@ -132,7 +113,10 @@ def _story(state: FormState, slots: dict[str, str]) -> None:
             answers.add(why_in_story(airflow.simulation, at, airflow.failed_imports))
         return answers
 
-    slots["why"] = _reasons(state.why, zone, played[0].now, [], why)
+    end = played[0].now
+    with blaming("why"), advising("ask about a time closer to the end of the story"):
+        meanings = [why(at) for at in typed.times(state.why, zone, end)]
+        slots["why"] = reasons(meanings, zone, whole_day(state.why, zone, end))
 
 
 def as_story(state: FormState) -> FormState:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 from difflib import get_close_matches
 
-from dagclock.dagfile import read_source
 from dagclock.dagfile.rewrite import dag_calls
 from dagclock.dagfile.variants import as_code, vary
 from dagclock.explorer import typed
 from dagclock.explorer.options import Options
+from dagclock.explorer.start_zone import zone_for_new_start
 from dagclock.explorer.state import FormState, Problem, blaming
 from dagclock.interpreter.source import parse
 from dagclock.timetables.cron_syntax import FIELD_NAMES
@@ -38,6 +38,7 @@ PRESETS = (
     "@once",
     "@continuous",
 )
+_SYNONYMS = {"annually": "@yearly", "midnight": "@daily", "nightly": "@daily"}
 
 
 def schedule_in(text: str) -> str:
@@ -85,7 +86,7 @@ def _preset_meant(schedule: str) -> str | None:
     """
     if not schedule.isalpha() or schedule == "None":
         return None
-    words = {each.lstrip("@").lower(): each for each in (*PRESETS, "None")}
+    words = {each.lstrip("@").lower(): each for each in (*PRESETS, "None")} | _SYNONYMS
     return next((words[each] for each in get_close_matches(schedule.lower(), words, 1, 0.8)), None)
 
 
@@ -123,26 +124,17 @@ def for_file(state: FormState, options: Options) -> str:
     """The pasted file, with the arguments that the reader has overridden."""
     given = {"catchup": _CATCHUP.get(state.catchup), "max_active_runs": options.max_active_runs}
     arguments: dict[str, object] = {name: v for name, v in given.items() if v is not None}
-    if state.start.strip():
-        zone = _zone_of(state.source, options)
-        start = options.times.read("start", state.start, zone)
-        arguments["start_date"] = start and start.astimezone(zone)
-    if not arguments:
+    names = [*arguments, *(["start_date"] if state.start.strip() else [])]
+    if not names:
         return state.source
     if not dag_calls(parse(state.source)):
-        name = next(iter(arguments))
-        message = f"there is no DAG(...) or @dag(...) to put {name} in; edit the file instead"
-        raise Problem(message, name.removesuffix("_date"))
+        message = f"there is no DAG(...) or @dag(...) to put {names[0]} in; edit the file instead"
+        raise Problem(message, names[0].removesuffix("_date"))
+    if "start_date" in names:
+        zone = zone_for_new_start(state, options)
+        start = options.times.read("start", state.start, zone)
+        arguments["start_date"] = start and start.astimezone(zone)
     return vary(state.source, arguments, everywhere=True)
-
-
-def _zone_of(source: str, options: Options) -> tzinfo:
-    """A DAG takes its zone from its start_date, so a new one must be in the same zone."""
-    dags = read_source(source, options.releases, options.unpaused, options.outside).dags
-    zones = {each.timezone for dag in dags for each in dag.by_release.values() if each.timezone}
-    if len(zones) > 1:
-        raise Problem("these DAGs are in several zones; edit their start_date in the file", "start")
-    return next(iter(zones), UTC)
 
 
 def starting(source: str, start: datetime) -> str:

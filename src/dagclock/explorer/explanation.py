@@ -1,8 +1,9 @@
 """What `dagclock.diagnosis` says of the schedule or the file in the form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime
-from functools import cached_property
+from datetime import datetime, timedelta
+from functools import cached_property, partial
 
 from dagclock.dagfile.imported_defaults import LeftOut, without_imported_defaults
 from dagclock.diagnosis import (
@@ -13,14 +14,16 @@ from dagclock.diagnosis import (
     findings_about,
     findings_about_files,
 )
-from dagclock.diagnosis.running import RunsAround, runs_around, why_in_forecast
+from dagclock.diagnosis.running import RunsAround, runs_around, start_well_before, why_in_forecast
 from dagclock.diagnosis.why import Answers, why_in_files
 from dagclock.explorer import dag_code
+from dagclock.explorer.advice import advising, fewer_runs
 from dagclock.explorer.options import Options
 from dagclock.explorer.state import blaming
 from dagclock.scheduler import Run
 
 MOST_DRAWN = 32
+_START_OF_PLAY = '"Unpaused at" (and, with catchup, the start_date)'
 
 
 def name_of(dag: DeployedDag) -> str:
@@ -35,7 +38,8 @@ class Explanation:
     options: Options
     chosen: str = ""
     left_out: tuple[LeftOut, ...] = ()  # What the reader's file imports, and `source` does without.
-    assumed_start: datetime | None = None  # In place of a start_date that may have gone with it.
+    # If nobody gave a start_date, `source` has the moment of deploying. This writes another.
+    starting_at: Callable[[datetime], str] | None = None
 
     @cached_property
     def deployment(self) -> Deployment:
@@ -69,7 +73,8 @@ class Explanation:
         question = self.deployment.question
         if not self.options.is_running:  # The forecast has the list, so this is only for drawing.
             question = replace(question, count=min(question.count, MOST_DRAWN))
-        with blaming("unpaused"):
+        way_out = fewer_runs(self.options, _START_OF_PLAY, "the present")
+        with blaming("unpaused"), advising(way_out):
             forecasts = self.dag.forecasts.items()
             return {name: runs_around(each, question, self.options.now) for name, each in forecasts}
 
@@ -81,11 +86,25 @@ class Explanation:
         return {name: runs for name, runs in self.dag.runs.items() if runs is not None}
 
     def why(self, at: datetime) -> Answers:
+        """A start_date that nobody gave is never the reason."""
+        options, timetable = self.options, self.dag.timetable
+        if not self.starting_at or at >= options.deployed:
+            return self._why_as_written(at)
+        if timetable and timetable.is_always_due:  # Its runs' times would hang on our choice.
+            options = replace(options, runs_take=timedelta())
+        start = start_well_before(at, timetable, options.deployed)
+        earlier = replace(self, source=self.starting_at(start), options=options)
+        answers = earlier._why_as_written(at)
+        answers.assume("no-start-date", start=start, zone=options.zone)
+        return answers
+
+    def _why_as_written(self, at: datetime) -> Answers:
         options, dag, answers = self.options, self.dag, Answers(at)
         # With no word of its past, the DAG has been there all along, as for `dagclock why`.
         forecasts = {} if at < options.now == options.unpaused else dag.forecasts
-        for forecast in forecasts.values():
-            answers.add(why_in_forecast(forecast, dag.question, options.now, at))
+        with advising(fewer_runs(options, _START_OF_PLAY, "that time")):
+            for forecast in forecasts.values():
+                answers.add(why_in_forecast(forecast, dag.question, options.now, at))
         if others := tuple(each for each in options.releases if each.name not in forecasts):
             files = explain_source(self.source, replace(dag.question, now=at, releases=others))
             told = why_in_files(files, options.now, dag.dag_id)
@@ -103,9 +122,17 @@ def without_imports(whole: Explanation) -> Explanation:
     if not left_out:
         return whole
     bare = replace(whole, source=source, left_out=tuple(left_out))
-    if bare.deployment.dags and not any(
-        "start_date" in d.found.arguments for d in bare.deployment.dags
-    ):
-        start = whole.options.deployed
-        bare = replace(bare, source=dag_code.starting(source, start), assumed_start=start)
+    dags = bare.deployment.dags
+    if dags and not any("start_date" in dag.found.arguments for dag in dags):
+        starting_at = partial(dag_code.starting, source)
+        bare = replace(bare, source=starting_at(whole.options.deployed), starting_at=starting_at)
+    elif any(map(_fails_for_no_start, dags)):  # That would be our doing, and not the file's.
+        return whole
     return bare if bare.deployment.dags and bare.dag.unknowns != whole.dag.unknowns else whole
+
+
+def _fails_for_no_start(dag: DeployedDag) -> bool:
+    rejections = (each.rejection for each in dag.found.by_release.values())
+    return "start_date" not in dag.found.arguments and any(
+        each and each.cause == "start_date" for each in rejections
+    )

@@ -11,12 +11,12 @@ from dagclock.dagfile import ImportFailed, NotReadable, Outside, Unknown
 from dagclock.diagnosis.simulation import check_within
 from dagclock.errors import DagclockError, Unknowable
 from dagclock.explorer import typed
+from dagclock.explorer.advice import advising, to_settle
 from dagclock.explorer.events import CONTROLS, TIMES, Row, read_events
 from dagclock.explorer.options import MOST_SIMULATED, Options, read_installation
 from dagclock.explorer.state import FormState, Problem, blaming
 from dagclock.model.release import SETTING_VARIABLES, Release
 from dagclock.model.scenario_format import ACTIONS, JsonEvent, check_event
-from dagclock.views.phrases import listed
 
 
 def play_story(state: FormState) -> dict[str, Airflow | Problem]:
@@ -116,15 +116,13 @@ def _play(
                 airflow.apply(event | {"broken": True})
     with blaming("until"):
         airflow.run_until(until)
-        check_within(airflow.simulation, MOST_SIMULATED, until)
+        with advising("end the story sooner"):
+            check_within(airflow.simulation, MOST_SIMULATED, until)
     return airflow
 
 
 def _unreadable(unknown: Unknown) -> str:
-    names = [typed.name_for(need) for need in unknown.needs]
-    way_out = "write what is missing into the file"
-    if names:
-        way_out = f"give {listed(names)} a value under Variables and environment"
+    way_out = to_settle(unknown.needs)
     return f"only running the file would tell (line {unknown.line}: {unknown.what}); {way_out}"
 
 

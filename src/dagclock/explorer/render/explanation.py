@@ -7,6 +7,7 @@ from dataclasses import replace
 from dagclock.dagfile import Unknown
 from dagclock.diagnosis import DeployedDag, Finding, Question, findings_about
 from dagclock.diagnosis.facts import Facts
+from dagclock.explorer.advice import PASTE_THE_MAKER, to_settle
 from dagclock.explorer.explanation import Explanation, name_of
 from dagclock.explorer.options import MOST_LISTED
 from dagclock.explorer.render import figures
@@ -50,7 +51,8 @@ def field_cards(fields: Sequence[CronField]) -> Html:
 def reading(explained: Explanation, *, is_file: bool) -> Html:
     """The schedule in words, and how the findings came out."""
     if not explained.deployment.dags:
-        return tag("p.x-words", wording.NO_DAG)
+        advice = None if explained.findings else tag("p.x-advice", PASTE_THE_MAKER)
+        return join(tag("p.x-words", wording.NO_DAG), advice)
     dag = explained.dag
     named = tag(
         "p.x-named", tag("b", name_of(dag)), " ", tag("code", dag_words.schedule(dag) or "")
@@ -95,13 +97,13 @@ def results(explained: Explanation, lines_of: str | None) -> Html:
         quoted = tag("code", lines[line - 1].strip()[:LONGEST_QUOTE])
         return tag("span.x-place", f" line {line}{lines_of}: ", quoted)
 
-    def unknowns(name: str, heading: str, items: Sequence[Unknown]) -> Child:
+    def unknowns(name: str, heading: str, items: Sequence[Unknown], advice: str) -> Child:
         cards = [
             card(
                 "note",
                 [badge("note", "unknown"), place(item.line)],
                 tag("p", item.what),
-                _settling(item),
+                _settling(item, advice),
             )
             for item in items
         ]
@@ -112,15 +114,17 @@ def results(explained: Explanation, lines_of: str | None) -> Html:
     findings = [_finding(worded(finding), place(finding.line)) for finding in found]
     if deployment.dags and not findings:
         findings = [tag("p.x-muted", wording.no_findings(explained.dag))]
+    own = explained.dag.unknowns if deployment.dags else []
     hidden = [unknown for _, unknown in deployment.file_unknowns]
+    installation = f"It is {dag_words.installation(deployment.question)}."
     has_runs = deployment.dags and explained.dag.forecasts
     return join(
         _left_out(explained),
         _next_runs(explained) if has_runs else None,
-        unknowns("unknown", wording.UNKNOWN, explained.dag.unknowns if deployment.dags else []),
-        unknowns("hidden", wording.hidden_dags(deployment), hidden),
+        unknowns("unknown", wording.UNKNOWN, own, f"To settle this, {to_settle(())}."),
+        unknowns("hidden", wording.hidden_dags(deployment), hidden, PASTE_THE_MAKER),
         section("findings", wording.FINDINGS, findings) if findings else None,
-        None if has_runs else _assumed([f"It is {dag_words.installation(deployment.question)}."]),
+        None if has_runs else _assumed([installation, *explained.options.times.notes]),
     )
 
 
@@ -181,7 +185,11 @@ def _left_out(explained: Explanation) -> Child:
     if not explained.left_out:
         return None
     what = listed(dict.fromkeys(each.code[:LONGEST_QUOTE] for each in explained.left_out))
-    start = explained.assumed_start
+    no_start = (
+        "That leaves no start_date, so for the next runs it is taken to be "
+        f"{spell(explained.options.deployed)}, which puts the DAG in UTC. To change either, fill "
+        "in start_date, as in 2025-01-31 Europe/Berlin."
+    )
     return card(
         "warning",
         badge("warning", "assumed"),
@@ -193,18 +201,19 @@ def _left_out(explained: Explanation) -> Child:
             "start_date, an end_date, depends_on_past or retries would. For the real answer, paste "
             "the definition in place of its import.",
         ),
-        tag("p", f"That leaves no start_date, so it is taken to be {spell(start)}.")
-        if start
-        else None,
+        tag("p", no_start) if explained.starting_at else None,
     )
 
 
-def _settling(unknown: Unknown) -> Child:
+def _settling(unknown: Unknown, advice: str) -> Child:
+    """`advice` is for what no Variable would settle."""
     names = map(name_for, unknown.needs)
     buttons = [
         tag("button", f"Give {name} a value", type="button", data_needs=name) for name in names
     ]
-    return tag("div.x-chips", buttons) if buttons else None
+    if buttons:
+        return tag("div.x-chips", buttons)
+    return tag("p.x-advice", advice) if unknown.source else None
 
 
 def _more(explained: Explanation) -> Html:

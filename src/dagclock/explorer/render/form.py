@@ -53,7 +53,12 @@ def form(slots: Mapping[str, str]) -> Html:
         "div.x-answers",
         tag("p.x-muted", "This is the last good result.", id="x-stale"),
         slot("results"),
-        section("why", "Why no run at…?", _text("why", "A time in your zone", TIME), slot("why")),
+        section(
+            "why",
+            "Why no run at…?",
+            _text("why", "A day or a time, in your zone", TIME),
+            slot("why"),
+        ),
         slot("details"),
         id="x-answers",
     )

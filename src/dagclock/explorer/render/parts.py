@@ -1,12 +1,9 @@
 """The pieces that several views share."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import tzinfo
+from collections.abc import Iterable, Mapping
 
-from dagclock.diagnosis.why import Answers
 from dagclock.explorer.render.html import Child, Html, join, tag
-from dagclock.model.instants import spell
-from dagclock.views import why_words, wording
+from dagclock.views import wording
 from dagclock.views.chapters import CHAPTERS
 from dagclock.views.phrases import alike
 
@@ -41,38 +38,3 @@ def setter(field: str, value: object, *content: Child, **attributes: str | bool)
 def grouped(looks: Mapping[str, object]) -> list[list[str]]:
     """The names of the releases, with those together whose answers look the same."""
     return [[name for name in looks if looks[name] == look] for look in alike(looks).values()]
-
-
-def reasons(meanings: Sequence[Answers], zone: tzinfo) -> Html:
-    """The answers for each instant that the typed time could mean."""
-    if not meanings:
-        return join()
-    together = Answers(meanings[0].at)
-    for answers in meanings:
-        together.add(answers)
-    twofold = "The clocks skip or repeat that time, so here is each instant that it could mean."
-    return join(
-        tag("p", twofold) if len(meanings) > 1 else None,
-        (
-            [
-                tag("p.x-muted", f"At {spell(answers.at, zone)}:"),
-                (_reason(who, told) for who, told in why_words.tellings(answers)),
-            ]
-            for answers in meanings
-        ),
-        (
-            tag("div.x-muted", tag("b", heading), tag("ul", (tag("li", s) for s in sentences)))
-            for heading, sentences in why_words.caveats(together).items()
-        ),
-    )
-
-
-def _reason(who: str, told: why_words.Telling) -> Html:
-    kind = "good" if told.code == "ran" else "warning"
-    return card(
-        kind,
-        [badge(kind, told.code), " ", tag("b", who)],
-        tag("p", told.message),
-        (tag("p", tag("b", label), words) for label, words in told.runs_around.items()),
-        chapter_link(told.chapter),
-    )
