@@ -52,7 +52,7 @@ lock: $(READY)  ## Pin the dependencies of pyproject.toml in requirements.txt
 		--custom-compile-command "make lock" pyproject.toml -o requirements.txt
 	echo "-e ." >> requirements.txt
 
-importable: $(READY)  ## List the names that each release of Airflow can import, by importing them
+importable: $(READY)  ## List the names that each release of Airflow can import, and the arguments of its operators
 	$(BIN)/python -m tests.airflow.importable
 
 vocabulary: $(READY)  ## List the names, settings and commands that the book's prose may use

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from dagclock.model.importable import ANY, GONE, HOME, OPTIONAL, TABLE
 from dagclock.model.release import RELEASES, Release
@@ -22,12 +23,20 @@ UNLISTED = (
 EXTENDED = ("composer", "executors", "macros", "providers", "settings")
 
 
-def census(release: Release, wanted: str = ".*") -> dict[str, dict[str, str] | None]:
-    """For each module, where each of its names is defined."""
+class Census(NamedTuple):
+    modules: dict[str, dict[str, str] | None]  # For each, where each of its names is defined.
+    classes: Modules
+
+    @property
+    def entries(self) -> Modules:
+        return modules_in(self.modules) | self.classes
+
+
+def census(release: Release, wanted: str = ".*") -> Census:
     with TemporaryDirectory() as folder:
         output = Path(folder, "census.json")
         run_inside(python_for(release), "probes.census", output, rf"(?!{UNLISTED}\b)(?:{wanted})")
-        return json.loads(output.read_text())
+        return Census(**json.loads(output.read_text()))
 
 
 def modules_in(found: dict[str, dict[str, str] | None]) -> Modules:
@@ -66,7 +75,7 @@ def main() -> None:
     lines = ["Written by `make importable`. importable.py gives the format."]
     before: Modules = {}
     for release in RELEASES.values():
-        after = modules_in(census(release))
+        after = census(release).entries
         lines += [f"[{release.name}]", *changes(before, after)]
         before = after
     TABLE.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -5,7 +5,7 @@ import pytest
 from dagclock.dagfile.importable import airflow_key
 from dagclock.model.importable import TABLE
 from dagclock.model.release import RELEASES
-from tests.airflow.importable import census, changes, modules_in
+from tests.airflow.importable import census, changes
 
 LATEST = {release.major: release for release in RELEASES.values()}
 
@@ -21,14 +21,14 @@ def test_the_table_is_current(real):
     listed = {module: release.importable.names(module) for module in mentioned}
     ours = {module: names for module, names in listed.items() if names is not None}
     assert len(ours) > 400
-    assert changes(ours, modules_in(found)) == []
+    assert changes(ours, found.entries) == []
 
 
 @pytest.mark.parametrize("name", ["DAG", "dag", "TaskGroup", "CronTriggerTimetable", "Variable"])
 def test_a_class_is_recognised_wherever_it_imports(real, name):
     paths = [
         f"{module}.{alias}"
-        for module, names in real[1].items()
+        for module, names in real[1].modules.items()
         for alias, origin in (names or {}).items()
         if origin.endswith(f":{name}") and alias == name
     ]

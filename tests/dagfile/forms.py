@@ -7,6 +7,7 @@ it to real Airflow on the same sources.
 from tests.dagfile.forms_of_arguments import ASSETS, DATES, DEFAULT_ARGS, OPTIONS, SCHEDULES
 from tests.dagfile.forms_of_code import CHANGES, DISCOVERY, FLOW, INDIRECT
 from tests.dagfile.forms_of_errors import CAUGHT, REFUSED, TASK_ARGUMENTS, UNCERTAIN
+from tests.dagfile.forms_of_mistakes import ATTRIBUTES, CALLS, LINKS
 from tests.dagfile.forms_of_tasks import EDGES, OPERATORS, SETTINGS, UNMODELLED
 
 GROUPS = {
@@ -23,6 +24,9 @@ GROUPS = {
     "uncertain": UNCERTAIN,
     "refused": REFUSED,
     "task arguments": TASK_ARGUMENTS,
+    "calls": CALLS,
+    "links": LINKS,
+    "attributes": ATTRIBUTES,
     "edges": EDGES,
     "settings": SETTINGS,
     "operators": OPERATORS,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dagclock.dagfile import read_source
+from dagclock.dagfile import Outside, read_source
 from dagclock.model.instants import instant
 from dagclock.model.release import RELEASES
 from tests.dagfile.sources import NOW
@@ -40,10 +40,15 @@ FAILS_ON = {
     "from airflow.macros.my_plugin import anything": "",
     "from airflow.settings import MY_LOCAL_SETTING": "",
     f"from {STANDARD}.empty import EmptyOperator": "",
-    f"from {STANDARD}.hitl import HITLOperator": "",
     f"from {STANDARD}.novel import NovelOperator": "",
     f"from {STANDARD}.python import BashOperator": THREE,
     f"from {STANDARD}.dummy import DummyOperator": THREE,
+    f"from {STANDARD}.hitl import HITLOperator": f"{TWO} 3.0",
+    f"try:\n    import {STANDARD}.hitl\nexcept Exception:\n    pass": "",
+    # Another version of Python or of pendulum has these.
+    "import pendulum\npendulum.period": "",
+    "import datetime\ndatetime.date.strptime": "",
+    "from __future__ import annotations\nfrom datetime import date\nx: date.date = 1": "",
 }
 
 
@@ -54,6 +59,32 @@ def rejections(source):
 @pytest.mark.parametrize("source", FAILS_ON)
 def test_an_import_fails_only_where_it_must(source):
     assert list(rejections(source)) == FAILS_ON[source].split()
+
+
+def test_airflow_2_can_be_set_to_take_any_argument():
+    source = "from airflow.operators.empty import EmptyOperator as E\nE(task_id='a', retry=3)"
+    outside = Outside(environment={"AIRFLOW__OPERATORS__ALLOW_ILLEGAL_ARGUMENTS": "True"})
+    file = read_source(source, RELEASES.values(), instant(NOW), outside)
+    assert list(file.rejections) == THREE.split()
+
+
+def test_a_namesake_from_another_provider_has_its_own_arguments():
+    module = "airflow.providers.smtp.operators.smtp"
+    assert not rejections(f"import {module} as m\nm.EmailOperator(task_id='a', from_email='b')")
+
+
+@pytest.mark.parametrize(
+    ("code", "releases"),
+    [
+        (f"from {STANDARD}.bash import BashOperator", TWO),
+        (f"try:\n    import {STANDARD}.bash\nexcept ImportError:\n    pass", ""),
+        ("from airflow.operators.bash import BashOperator", ""),
+    ],
+)
+def test_only_airflow_2_needs_the_standard_provider_installed(code, releases):
+    source = f"from airflow import DAG\n{code}\njob = DAG('job', schedule=None)"
+    (dag,) = read_source(source, RELEASES.values(), instant(NOW)).dags
+    assert list(dag.needs_standard_provider_on) == releases.split()
 
 
 @pytest.mark.parametrize(

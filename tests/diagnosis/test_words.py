@@ -11,9 +11,9 @@ from hypothesis import assume, given
 from dagclock.diagnosis import explain_schedule
 from dagclock.model.instants import MOMENT
 from dagclock.views.cron_words import MONTHS, WEEKDAYS
-from dagclock.views.dag_words import description, fields
+from dagclock.views.dag_words import assumptions, description, fields
 from tests.airflow.strategies import crons
-from tests.diagnosis.asking import NEW, NOW, asked, explained, seeded, source
+from tests.diagnosis.asking import NEW, NOW, OLD, asked, explained, seeded, source
 
 
 def bare(cron, now=NOW, count=8):
@@ -164,3 +164,10 @@ def is_on(day, phrase):
         places = [PLACES[(day.day - 1) // 7], *["last"] * (day.day + 7 > length)]
         return any(f"the {place} {weekday}" in items(phrase) for place in places)
     return day.day in numbers(phrase[4:].replace("last day", str(length)))
+
+
+def test_the_standard_provider_is_assumed_only_where_it_may_be_missing():
+    text = source().replace("airflow.operators", "airflow.providers.standard.operators")
+    on_both, on_3 = (" ".join(assumptions(explained(text, NOW, on))) for on in ([OLD, NEW], [NEW]))
+    assert "On Airflow 2.11, apache-airflow-providers-standard has been installed" in on_both
+    assert "providers-standard" not in on_3

@@ -4,6 +4,7 @@ A file passes through, in order:
 
     host         tells `dagclock.interpreter`, as it follows the file, what Airflow's names mean
       importable   which names each release has, and where
+      members      which attributes its DAG and its enums have
       outside      the Variables, environment and settings that the caller gives
       declared/    stand-ins that record the DAGs, tasks, timetables and assets that the file makes
     dagbag       which of the declared DAGs Airflow would find

@@ -25,6 +25,7 @@ from dagclock.dagfile.declared.run_dates import MovedDate
 from dagclock.dagfile.declared.tasks import StandsFor, make_group, unknown_group
 from dagclock.dagfile.declared.timezone import DATE_FUNCTIONS
 from dagclock.dagfile.importable import airflow_key, is_installed, is_module, public_names, require
+from dagclock.dagfile.members import require_member, require_of_dag
 from dagclock.dagfile.rules.caught import raise_if_refused
 from dagclock.dagfile.rules.tasks import KEY
 from dagclock.interpreter.libraries.lookup import imported
@@ -101,6 +102,12 @@ class AirflowHost(Record):
     def require(self, state: State, owner: str, name: str, kind: type[Exception]) -> None:
         if owner.partition(".")[0] == self.package:
             require(state, owner, name, kind)
+            if kind is AttributeError:
+                require_member(state, owner, name)
+
+    def require_of(self, state: State, owner: Model, name: str) -> None:
+        if isinstance(owner, DagObject):
+            require_of_dag(state, owner, name)
 
     def check(self, state: State, made: Model) -> None:
         if state.path.caught and isinstance(made, DagObject | Constructed):

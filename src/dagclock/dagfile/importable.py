@@ -3,13 +3,15 @@
 import re
 from functools import lru_cache
 
-from dagclock.dagfile.declared.record import reject
+from dagclock.dagfile.declared.record import record, reject
 from dagclock.dagfile.results import Rejection
 from dagclock.interpreter.machine.state import State
 from dagclock.model.importable import ANY, Presence
 from dagclock.model.release import RELEASES, Release
 
 STANDARD = "airflow.providers.standard"
+# A version of the provider that has this module refuses to load it on an older release.
+WAITS_FOR_A_PERSON = f"{STANDARD}.operators.hitl."
 # The modules of the `common.compat` provider that pass Airflow's names on.
 PASSED_ON = re.compile(r"airflow\.providers\.common\.compat\.(?:sdk|assets|standard\.\w+)\.(.+)")
 TIMEZONE = re.compile(r"airflow\.(?!providers\.)[\w.]+\.(timezone(?:\.\w+)?)")
@@ -61,12 +63,22 @@ def _is_optional(dotted: str) -> bool:
 
 def require(state: State, owner: str, name: str, kind: type[Exception]) -> None:
     """The file fails here on each release that lacks `owner` or its `name`."""
-    if any(f"{owner}.{name}.".startswith(f"{each}.") for each in state.modules.patched):
+    if state.modules.is_patched(f"{owner}.{name}"):
         return
+    if kind is ImportError and owner.startswith(STANDARD) and not state.path.caught:
+        record(state).needs_standard_provider = True
+        if f"{owner}.{name}.".startswith(WAITS_FOR_A_PERSON):
+            reject(state, ImportError, _too_old_to_wait())
     if kind is ImportError and name and _is_optional(f"{owner}.{name}"):
         state.path.risks += 1
     for raised, lacking in _failures(owner, name, kind is ImportError).items():
         reject(state, raised, lacking)
+
+
+def _too_old_to_wait() -> dict[str, Rejection]:
+    too_old = [name for name, each in RELEASES.items() if not each.dag_rules.waits_for_people]
+    reason = "the operators that wait for a person need Airflow 3.1 or later"
+    return dict.fromkeys(too_old, Rejection(0, reason, "spelling"))
 
 
 @lru_cache(maxsize=4096)
@@ -84,7 +96,7 @@ def _failures(
     for release_name, failure in raised.items():
         release = RELEASES[release_name]
         instead = _instead(release, dotted) if name else None
-        reason = f"{_who(release, set(raised))} has no {'' if name else 'module '}{dotted}"
+        reason = f"{who_lacks(release, set(raised))} has no {'' if name else 'module '}{dotted}"
         if instead:
             module, _, last = instead.rpartition(".")
             reason += f"; import {last} from {module}"
@@ -120,7 +132,8 @@ def _no_standard_provider_has(dotted: str) -> bool:
     )
 
 
-def _who(release: Release, lacking: set[str]) -> str:
+def who_lacks(release: Release, lacking: set[str]) -> str:
+    """The widest name for `release` that is true of none but those `lacking`."""
     others = [each for each in RELEASES.values() if each.name not in lacking]
     if any(each.major == release.major for each in others):
         return str(release)

@@ -8,6 +8,7 @@ from dagclock.dagfile.clock import bag_over_time
 from dagclock.dagfile.dagbag import Bag, Job
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import OPTIONS, DagObject
+from dagclock.dagfile.importable import STANDARD
 from dagclock.dagfile.results import Argument, DagFile, FoundDag, ParsedDag, Rejection
 from dagclock.dagfile.rules.outcome import RuledDag
 from dagclock.dagfile.uses import uses_of
@@ -66,6 +67,12 @@ def _found(job: Job, by_release: dict[str, RuledDag], bags: dict[str, Bag]) -> F
         unknown_outlets=tuple(sorted({u for each in outcomes for u in each.unknown_outlets})),
         side_unknowns=tuple(sorted({u for each in outcomes for u in each.side_unknowns})),
         uses=uses_of(dag, job.source, job.dags_folder),
+        needs_standard_provider_on=tuple(
+            name
+            for name, each in by_release.items()
+            if bags[name].walk.host.needs_standard_provider
+            and each.notes.release.importable.names(STANDARD) is None
+        ),
     )
 
 

@@ -159,6 +159,8 @@ class FoundDag:
     # outlet, whether it starts paused, how many failures pause it. Its `Dag` has the defaults.
     side_unknowns: tuple[Unknown, ...] = ()
     uses: Uses = Uses()
+    # The releases on which its file needs the standard provider, and that do not come with it.
+    needs_standard_provider_on: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,8 +76,9 @@ class DagRules:
     parser_uses_unstored_timetable: bool = True
     stores_sdk_events: bool = False  # The `EventsTimetable` of `airflow.sdk`.
     sets_hold_assets: bool = True
-    has_old_task_arguments: bool = True  # `provide_context` and `task_concurrency`.
+    has_old_task_arguments: bool = True  # Such as `task_concurrency`.
     checks_task_start_date: bool = False  # If not, one that is no datetime only gets a warning.
+    waits_for_people: bool = False  # The standard provider's `hitl` operators can be imported.
 
 
 POSITIONAL = (
@@ -165,6 +166,7 @@ DAG_RULES_3_1 = replace(
     parses_spare_start_date=True,
     assets_are_ascii=False,
     uris_keep_user=True,
+    waits_for_people=True,
 )
 DAG_RULES_3_2 = replace(
     DAG_RULES_3_1,

@@ -9,6 +9,8 @@ changes from the one before. A line is a module, and then these:
     -name    it loses this name
     *        its names are not listed, so it may have any
     -        the module is gone
+
+The table also has lines for some classes, which `classes.py` reads.
 """
 
 from collections.abc import Iterator

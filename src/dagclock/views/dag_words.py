@@ -135,9 +135,10 @@ def installation(question: Question) -> str:
 def assumptions(dag: DeployedDag) -> list[str]:
     """What the answer rests on, beyond the file."""
     if not dag.forecasts:
-        return [f"It is deployed on {installation(dag.question)}."]
+        return [f"It is deployed on {installation(dag.question)}.", *_about_providers(dag)]
     now, zone = spell(dag.question.now, dag.display_zone), zone_name(dag.display_zone)
     said = [f"A new DAG, unpaused at {now}, on {installation(dag.question)}."]
+    said += _about_providers(dag)
     if not dag.line:
         said.append(f"Its start_date is that same instant, its zone {zone}, and catchup=False.")
     said.append(_duration(dag))
@@ -151,6 +152,15 @@ def assumptions(dag: DeployedDag) -> list[str]:
         ]
         said.append(f"Not simulated, and able to change this: {some_of(spots, MOST_NAMED)}.")
     return said
+
+
+def _about_providers(dag: DeployedDag) -> Iterator[str]:
+    needing = dag.found.needs_standard_provider_on
+    if names := [release.name for release in dag.importing if release.name in needing]:
+        yield (
+            f"On {release_names(names)}, apache-airflow-providers-standard has been installed: "
+            "the file does not import without it."
+        )
 
 
 def _about_tasks(tasks: list[Task]) -> Iterator[str]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import make_dag
-from dagclock.dagfile.declared.graph import Group, Output, TaskObject
+from dagclock.dagfile.declared.graph import Group, Output, TaskMaker, TaskObject
 from dagclock.dagfile.declared.record import record, reject
+from dagclock.dagfile.declared.refused_calls import check_operator_call
 from dagclock.dagfile.declared.tasks import make_group, make_task
 from dagclock.dagfile.results import Rejection
 from dagclock.interpreter.machine.containers import items_of, merged
@@ -111,7 +112,7 @@ def asset_decorator(state: State, options: Call) -> Value:
 
 
 @dataclass(eq=False)
-class TaskDecorator(Model):
+class TaskDecorator(TaskMaker):
     """`@task` in any of its forms. Once it has its function, each call makes a task."""
 
     form: str  # Such as "sensor" for `@task.sensor`, or "setup".
@@ -123,17 +124,23 @@ class TaskDecorator(Model):
 
     def call(self, state: State, call: Call) -> Value:
         if self.function:
+            check_operator_call(state, f"@task.{self.form}", self._options(state, call))
             return Output([self._task(state, call)])
         if call.args and isinstance(inner := call.args[0], TaskDecorator):
             return replace(inner, wrapped_in=(*inner.wrapped_in, self.form))
         # `@task.run_if(condition)` takes a function too, but that is not the task's.
         decorates = call.args and self.form not in ("run_if", "skip_if")
         function = call.args[0] if decorates and not isinstance(call.args[0], str) else None
-        return replace(self._overridden(state, call), function=function)
+        by_name = call.keywords.get("python_callable")
+        return replace(self._overridden(state, call), function=function or by_name)
+
+    def _options(self, state: State, call: Call) -> Call:
+        """What its operator is given."""
+        name = Dict({"task_id": _name_of(state, self.function), "python_callable": self.function})
+        return Call([], merged(state, name, self.keywords), call.origin)
 
     def _task(self, state: State, call: Call) -> TaskObject:
-        name = Dict({"task_id": _name_of(state, self.function), "python_callable": self.function})
-        options = Call([], merged(state, name, self.keywords), call.origin)
+        options = self._options(state, call)
         task = make_task(state, options, self.form, is_certain=True, numbered=True)
         task.is_sensor = self.form == "sensor"
         for inputs in filter(None, (self.partial, call)):
@@ -174,7 +181,7 @@ class TaskDecorator(Model):
 
 
 @dataclass(eq=False)
-class GroupFunction(Model):
+class GroupFunction(TaskMaker):
     """A function under `@task_group`. Each call runs it."""
 
     keywords: Dict = field(default_factory=Dict)

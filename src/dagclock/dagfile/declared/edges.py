@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from dagclock.dagfile.declared.graph import (
+    UNCALLED,
     Group,
     Node,
     Output,
     TaskObject,
+    is_uncalled,
     nodes_in,
     refuse,
     unknown_edge,
@@ -62,6 +64,8 @@ def link(state: State, left: Value, right: Value, *, upstream: bool = False) -> 
     elif isinstance(left, List | tuple) and isinstance(right, List | tuple):
         sign = "<<" if upstream else ">>"
         state.fail(TypeError, f"{sign} cannot link a list to a list; use cross_downstream or chain")
+    elif is_uncalled(left) and is_uncalled(right):
+        refuse(state, UNCALLED)
     else:
         unknown = (side for side in (left, right) if isinstance(side, Opaque))
         unknown_edge(

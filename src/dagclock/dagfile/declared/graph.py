@@ -17,6 +17,7 @@ from dagclock.interpreter.machine.values import (
     Value,
     changeable,
 )
+from dagclock.interpreter.objects.functions import Function
 from dagclock.model.dag import Unmodelled
 from dagclock.model.task import Task
 
@@ -24,6 +25,7 @@ SUFFIX = re.compile(r"__(\d{1,9})$")
 # Airflow narrows or copies these as it makes a task, so to set one later is not the same.
 FIXED_AT_CREATION = ("task_id", "start_date", "end_date", "outlets", "wait_for_downstream")
 EDGES_A_STEP = 32
+UNCALLED = "a function is linked as if it were a task; call a @task function first, as in load()"
 HOLDERS = (List, Dict, tuple, Opaque)
 
 
@@ -72,6 +74,16 @@ def refuse(state: State, reason: str) -> None:
     """Airflow raises here. Which class it raises differs by release, so any handler may do."""
     if not state.path.caught:
         state.fail(ForeignError, reason)
+
+
+class TaskMaker(Model):
+    """A function under `@task` or `@task_group`. Only what a call of it gives can be linked."""
+
+    function: Value
+
+
+def is_uncalled(value: Value) -> bool:
+    return isinstance(value.function if isinstance(value, TaskMaker) else value, Function)
 
 
 class Node(Model):
@@ -318,7 +330,10 @@ def nodes_in(state: State, value: Value, beside: Node) -> list[Node]:
         unknown_edge(state, value.rest, [beside, value, value.rest])
     for item in (item for item in items if not isinstance(item, Node)):
         is_wrong = item is None or isinstance(item, str | tuple) or type(item) is List
-        if is_wrong and isinstance(beside, TaskObject) and beside.is_certain:
+        is_checked = isinstance(beside, TaskObject) and beside.is_certain
+        if is_checked and is_uncalled(item):
+            refuse(state, UNCALLED)
+        elif is_checked and is_wrong:
             what = "a list within a list" if isinstance(item, List | tuple) else repr(item)[:80]
             refuse(state, f"a task can only be linked to tasks, not to {what}")
         cause = item if isinstance(item, Opaque) else state.unknown("something that is no task")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from dagclock.dagfile.declared.dags import DagObject
 from dagclock.dagfile.declared.graph import Group, TaskObject
+from dagclock.dagfile.declared.refused_calls import check_operator_call
 from dagclock.dagfile.declared.tasks import Place, StandsFor, make_group, make_task
 from dagclock.interpreter.machine.containers import merged
 from dagclock.interpreter.machine.state import State
@@ -37,6 +38,8 @@ def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | N
     if is_harmless and not (path.startswith("airflow.") and MAKES_TASKS.search(path)):
         return None
     if "task_id" in call.keywords or OPERATOR.search(path):
+        if path.startswith("airflow.") and OPERATOR.search(path):
+            check_operator_call(state, path, call)
         return _operator(state, path, call)
     return None
 

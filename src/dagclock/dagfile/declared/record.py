@@ -21,6 +21,7 @@ class Record(Host):
     outside: Outside = field(default_factory=Outside)
     environment: Dict = field(default_factory=Dict)  # What the file puts in `os.environ`.
     depends_on_release: bool = False
+    needs_standard_provider: bool = False  # The file imports from it, outside any `try`.
     # The DAGs and task groups whose `with` blocks the present code is in, outermost first.
     opened: list[Model] = field(default_factory=list)
     uncalled: dict[Model, int] = field(default_factory=dict)  # The lines of such @dag functions.

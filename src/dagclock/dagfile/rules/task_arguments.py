@@ -1,9 +1,9 @@
-"""The arguments that Airflow's operators refuse, as far as they bear on when a task runs."""
+"""The values that Airflow's operators refuse, as far as they bear on when a task runs."""
 
 from datetime import date, datetime
 
 from dagclock.dagfile.rules.settings import TaskArguments
-from dagclock.interpreter.machine.values import Perhaps, Value
+from dagclock.interpreter.machine.values import Value
 
 LITERAL = str | int | float | date
 FLAG = bool, "True or False"
@@ -21,21 +21,16 @@ KINDS = {
     "retry_exponential_backoff": (int | float, "True, False or a factor"),
     "execution_timeout": ((), "a timedelta"),
 }
-# A provider's operator may have a `schedule` of its own. These have none.
-PLAIN_OPERATORS = ("EmptyOperator", "DummyOperator", "BashOperator", "PythonOperator", "python")
-OF_A_DAG = ("schedule", "schedule_interval", "catchup", "max_active_runs", "dagrun_timeout")
-GONE_IN_3 = {
-    "provide_context": "remove it",
-    "task_concurrency": "write max_active_tis_per_dag",
-}
 
 
 def check_task_arguments(arguments: TaskArguments) -> None:
     for name, value in arguments.given.named().items():
         if isinstance(value, LITERAL):
             _check_value(arguments, name, value)
-        if name in arguments.task.own_arguments and not isinstance(value, Perhaps):
-            _check_own(arguments, name, value)
+    # In default_args, a date may be text.
+    start = arguments.given.get(name := "start_date")
+    if name in arguments.task.own_arguments and _is_refused_as_a_date(arguments, start):
+        arguments.refuse(name, f"a task's start_date must be a datetime, not {start!r:.80}")
 
 
 def _check_value(arguments: TaskArguments, name: str, value: Value) -> None:
@@ -47,17 +42,6 @@ def _check_value(arguments: TaskArguments, name: str, value: Value) -> None:
         arguments.refuse(name, "pool_slots cannot be below 1")
     elif name == "retries" and isinstance(value, str) and not any(map(str.isdigit, value)):
         arguments.refuse(name, f"retries is {value!r:.80}, not a whole number")
-
-
-def _check_own(arguments: TaskArguments, name: str, value: Value) -> None:
-    """In default_args, an unknown name is passed over, and a date may be text."""
-    if name in OF_A_DAG and arguments.task.operator in PLAIN_OPERATORS:
-        arguments.refuse(name, f"{name} is an argument of a DAG, not of a task")
-    elif name in GONE_IN_3 and not arguments.notes.rules.has_old_task_arguments:
-        reason = f"in Airflow 3 a task has no argument {name}; {GONE_IN_3[name]}"
-        arguments.refuse(name, reason, "spelling")
-    elif name == "start_date" and _is_refused_as_a_date(arguments, value):
-        arguments.refuse(name, f"a task's start_date must be a datetime, not {value!r:.80}")
 
 
 def _is_refused_as_a_date(arguments: TaskArguments, value: Value) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from dagclock.interpreter.language.attributes import get_attribute, set_attribute
 from dagclock.interpreter.language.names import Module, ModuleName, bind, load
 from dagclock.interpreter.language.operators import binary, compare, negate
+from dagclock.interpreter.libraries.absent import require_in_library
 from dagclock.interpreter.machine.branches import agree
 from dagclock.interpreter.machine.compute import ARITHMETIC, compute, formatted, text_method, truth
 from dagclock.interpreter.machine.containers import (
@@ -29,6 +30,7 @@ from dagclock.interpreter.machine.values import (
     Dict,
     Imported,
     List,
+    Model,
     Opaque,
     Origin,
     Scope,
@@ -257,6 +259,11 @@ def _attribute(state: State, scope: Scope, node: ast.Attribute) -> Value:
     owner = evaluate(state, scope, node.value)
     if isinstance(owner, Imported):
         state.host.require(state, owner.name, node.attr, AttributeError)
+        # After an `import *`, the name `datetime` may stand for something else.
+        if not scope.module.names.rest:
+            require_in_library(state, owner.name, node.attr, AttributeError)
+    elif isinstance(owner, Model):
+        state.host.require_of(state, owner, node.attr)
     return get_attribute(state, owner, node.attr)
 
 

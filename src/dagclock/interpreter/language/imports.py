@@ -11,6 +11,7 @@ from pathlib import Path
 from dagclock.errors import DagclockError, LimitExceeded
 from dagclock.interpreter.language.attributes import get_attribute
 from dagclock.interpreter.language.names import Module, bind
+from dagclock.interpreter.libraries.absent import require_in_library
 from dagclock.interpreter.libraries.lookup import HARMLESS, look_up, public_names
 from dagclock.interpreter.machine.containers import forget, items_of
 from dagclock.interpreter.machine.state import State
@@ -66,6 +67,7 @@ def import_names(state: State, scope: Scope, node: ast.ImportFrom, execute: Exec
             continue
         if not node.level:
             state.host.require(state, name, alias.name, ImportError)
+            require_in_library(state, name, alias.name, ImportError)
         value = get_attribute(state, module, alias.name)
         state.path.risks += isinstance(value, Opaque) and not value.harmless
         bind(state, scope, alias.asname or alias.name, value)

@@ -54,6 +54,9 @@ class Host:
         `kind` is `ImportError` for an import statement, and `AttributeError` for `owner.name`.
         """
 
+    def require_of(self, state: "State", owner: Model, name: str) -> None:
+        """Raises in the file if one of the host's own objects lacks the attribute."""
+
     def is_installed(self, module: str) -> bool:
         return False
 
@@ -101,6 +104,9 @@ class Modules:
     loaded: dict[Path | str, Value] = field(default_factory=dict)
     patched: set[str] = field(default_factory=set)  # Names that the file gives to other modules.
     depth: int = 0  # How many are being imported, one within another.
+
+    def is_patched(self, dotted: str) -> bool:
+        return any(f"{dotted}.".startswith(f"{each}.") for each in self.patched)
 
 
 @dataclass(eq=False)

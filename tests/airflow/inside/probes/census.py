@@ -14,6 +14,8 @@ from types import ModuleType
 
 import airflow
 
+from tests.airflow.inside.probes.classes import classes_in
+
 PACKAGE = Path(airflow.__file__).parent
 OTHER_PROVIDERS = re.compile(r"airflow\.providers\.(?!standard\b)")
 NONSENSE = "no_such_name"
@@ -130,7 +132,7 @@ def main(output, wanted):
         # Some modules have no file: their package makes them, to keep an old path working.
         modules = {name for name in sys.modules if name.startswith("airflow.")} - census.keys()
     ours = {name: names for name, names in census.items() if not OTHER_PROVIDERS.match(name)}
-    Path(output).write_text(json.dumps(ours))
+    Path(output).write_text(json.dumps({"modules": ours, "classes": classes_in(ours)}))
 
 
 if __name__ == "__main__":
