@@ -311,6 +311,18 @@ def a_backfill_between_two_ticks_and_then_a_good_one(airflow):
     airflow.backfill("job", "2025-01-01", "2025-01-02")
 
 
+@shows("empty_backfill", "3.3", "01-05T09:00", "refused", ["backfill"] * 3, ["backfill"] * 2)
+def empty_backfills_before_and_in_an_outage(airflow):
+    deploy(airflow, "'@daily'", unpause=False)
+    airflow.backfill("job", "2025-01-01T01:00", "2025-01-01T02:00")
+    until(airflow, "01-05T09:10")
+    airflow.scheduler_down()
+    airflow.backfill("job", "2025-01-01T01:00", "2025-01-01T02:00")
+    until(airflow, "01-05T09:20")
+    airflow.backfill("job", "2025-01-01", "2025-01-02")
+    airflow.scheduler_up()
+
+
 @shows(
     "backfill_needs_repeats",
     "3.3",

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from dagclock.errors import Refused, TimetableError
 from dagclock.model.dag import Dag
-from dagclock.model.instants import MOMENT, spell
+from dagclock.model.instants import spell
 from dagclock.model.release import Release
 from dagclock.model.run import Run, RunType
 from dagclock.scheduler.decisions import Note
@@ -178,7 +178,7 @@ def _check_backfill(state: DagState, first: datetime, last: datetime, now: datet
     has_no_schedule = isinstance(dag.timetable, NullTimetable) and not dag.condition
     if has_no_schedule or (release.backfill_needs_repeats and not dag.timetable.periodic):
         raise Refused(f"{dag.dag_id} has no repeating schedule, so there is no range to fill")
-    if state.backfill_is_open or now <= (state.backfills_barred_until or now - MOMENT):
+    if state.backfill_is_open or state.backfills_barred_until:
         raise Refused(f"another backfill of {dag.dag_id} has not finished")
     if any(task.depends_on_past for task in dag.tasks):
         raise Refused("with depends_on_past, a backfill must be told to run old dates again")

@@ -152,6 +152,11 @@ class RunMaker:
         self._plans.clear()
         self.to_attend.clear()
 
+    def clear_failed_backfill(self, state: DagState) -> None:
+        """It bars the next one until the scheduler, and nothing else, finds it old enough."""
+        if self.is_up and (until := state.backfills_barred_until) and until < self.now:
+            state.backfills_barred_until = None
+
     def _waits_for_an_end(self, state: DagState) -> bool:
         """Whether the end of a run can change anything for its DAG. Mostly it cannot."""
         has_queue = state.own_lane.queue or state.backfill_lane.queue

@@ -212,6 +212,8 @@ class Simulation:
                     runs.board.register(state, now)
                 return [runs.states[dag.dag_id] for dag in dags]
             case events.SchedulerDown():
+                for state in runs.states.values():
+                    runs.clear_failed_backfill(state)
                 runs.is_up = False
                 return list(runs.states.values())
             case events.SchedulerUp():
@@ -255,6 +257,7 @@ class Simulation:
                 row = runs.store(state, requests.trigger(state, logical_date, now, key))
                 self._tasks.started_or_made(row)
             case events.Backfill(_, first, last):
+                runs.clear_failed_backfill(state)
                 for info in requests.backfill(state, first, last, now):
                     row = runs.store(state, requests.timetabled_run(state, info, "backfill", now))
                     self._tasks.started_or_made(row)
