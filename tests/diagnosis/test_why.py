@@ -124,3 +124,10 @@ def test_a_dag_that_cannot_be_simulated_does_not_stop_the_others():
     write("dags/job.py", source(outlets='Dataset("a")'))
     write("dags/loop.py", source('[Dataset("a")]', dag_id="loop", outlets='Dataset("a")'))
     assert [each["code"] for each in answers("dags", "--airflow", 2)] == ["ran", "unknown"]
+
+
+@pytest.mark.parametrize(("release", "is_assumed"), [("2.11", True), ("3.4", False)])
+def test_the_standard_provider_is_assumed_where_it_may_be_missing(release, is_assumed):
+    text = source().replace("airflow.operators", "airflow.providers.standard.operators")
+    said = dagclock("why", write("job.py", text), "--at", AT, "--airflow", release).stdout
+    assert ("providers-standard" in said) is is_assumed

@@ -169,6 +169,8 @@ def _left_alone(
         return [Reason(None, release, at, causes, next_is_known=False)] * len(group)
     if freed != list(written.values()):
         answers.assume("loops-succeed")
+    if any(release.name in each.found.needs_standard_provider_on for each in group):
+        answers.assume("standard-provider")
     if dags != freed:
         answers.assume("recent-only")
     for task in (task for each in dags for task in each.tasks):

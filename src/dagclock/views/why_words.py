@@ -29,6 +29,7 @@ ASSUMPTIONS = {
     "no-start-date": "No start_date is given, so it is taken to be well before: {start}.",
     "recent-only": "Only the latest runs are simulated; the earlier ones held nothing up.",
     "leapt": "Earlier runs came on time; only the last are simulated.",
+    "standard-provider": "On Airflow 2, apache-airflow-providers-standard has been installed.",
     "pools-exist": "Every pool exists, and has free slots.",
     "sensors-succeed": "A sensor for something outside Airflow, such as a file, found it at once.",
     "others-succeed": "A DAG that is waited for or triggered, and is not played here, succeeded.",
