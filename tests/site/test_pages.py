@@ -19,6 +19,29 @@ UNFOLD = """() => {
     document.querySelectorAll(folds).forEach((fold) => (fold.open = true));
     document.querySelectorAll(".quiz button").forEach((option) => option.click());
 }"""
+TABLES = "table.table, .output table, .output pre, pre.literal-block"
+WIDE_TABLES = f"""() => [...document.querySelectorAll("article :is({TABLES})")]
+    .filter((table) => table.checkVisibility())
+    .map((table) => table.closest("pre") ?? table.parentElement)
+    .filter((frame) => frame.scrollWidth > frame.clientWidth + 1)
+    .map((frame) => frame.textContent)"""
+# Measured by its letters, whatever elements they are in.
+BROKEN_CRONS = r"""() => {
+    const cron = /(?<=^|["' ])([\d*][\d*,\/-]* ){2}[\w*,#\/-]+( [\w*,#\/-]+){2}/g;
+    function lineOf(code, index) {
+        const walker = document.createTreeWalker(code, NodeFilter.SHOW_TEXT);
+        while (index >= walker.nextNode().length) index -= walker.currentNode.length;
+        const letter = new Range();
+        letter.setStart(walker.currentNode, index);
+        letter.setEnd(walker.currentNode, index + 1);
+        return letter.getBoundingClientRect().top;
+    }
+    return [...document.querySelectorAll("article :is(code, .output pre)")].flatMap((code) =>
+        [...code.textContent.matchAll(cron)]
+            .filter(({ 0: text, index }) =>
+                lineOf(code, index) !== lineOf(code, index + text.length - 1))
+            .map(([text]) => text));
+}"""
 # A fold fades in, and contrast must be measured at full strength.
 END_ANIMATIONS = "document.getAnimations().forEach((animation) => animation.finish())"
 # Contrast is slow to measure, and goes by an element's paint and its ancestors'. So the first few
@@ -52,6 +75,11 @@ def serious_violations(page):
     ]
 
 
+def assert_every_column_is_in_sight_and_no_cron_is_broken(page):
+    page.wait_for_function(f"({WIDE_TABLES})().length === 0")
+    assert page.evaluate(BROKEN_CRONS) == []
+
+
 @pytest.mark.parametrize("name", PAGES)
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 375)])
 def test_a_page_is_accessible_fits_and_needs_no_other_host(browser, site, name, theme, width):
@@ -69,6 +97,10 @@ def test_a_page_is_accessible_fits_and_needs_no_other_host(browser, site, name, 
         assert page.evaluate("document.documentElement.dataset.theme") == theme
         assert faults + serious_violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+        if width < 600:
+            assert_every_column_is_in_sight_and_no_cron_is_broken(page)
+            page.set_viewport_size({"width": 320, "height": 800})
+            assert_every_column_is_in_sight_and_no_cron_is_broken(page)
 
 
 @pytest.mark.parametrize("style", ["color: #ddd", "background: #333", "opacity: 0.2"])

@@ -24,14 +24,7 @@ MISPLACED_LABELS = """() => [...document.querySelectorAll("figure > svg")].flatM
         ...labels.slice(0, n).filter(([, b]) => overlap(box, b)).map(([w]) => `${words}: on ${w}`),
     ]);
 })"""
-WIDE_TABLES = """() => [...document.querySelectorAll("article table.table")]
-    .filter((table) => table.checkVisibility())
-    .filter((table) => table.parentElement.scrollWidth > table.parentElement.clientWidth + 1)
-    .map((table) => table.tHead.textContent)"""
-BROKEN_CRONS = """() => [...document.querySelectorAll("article code")]
-    .filter((code) => /^"?[\\d*,\\/-]+( [\\w*,#\\/-]+){4}"?$/.test(code.textContent))
-    .filter((code) => new Set([...code.getClientRects()].map((box) => box.top)).size > 1)
-    .map((code) => code.textContent)"""
+UNVEIL = "document.querySelectorAll('.veil-notice button').forEach((skip) => skip.click())"
 
 
 @pytest.fixture
@@ -41,7 +34,8 @@ def phone(browser):
 
 
 def visit(page, site, name):
-    page.goto(f"{(site / 'book' / f'{name}.html').as_uri()}?highlight")
+    page.goto((site / "book" / f"{name}.html").as_uri())
+    page.evaluate(UNVEIL)
 
 
 def printed(page):
@@ -64,14 +58,6 @@ def test_no_label_of_any_timeline_is_clipped_or_collides(phone, site):
     for width in (230, 272, 342, 560, 561, 760):
         phone.add_style_tag(content=f"figure.dagclock-timeline {{ width: {width}px }}")
         assert phone.evaluate(MISPLACED_LABELS) == [], width
-
-
-@pytest.mark.parametrize("name", ["ledger", "library", "05-cron"])
-def test_every_column_is_in_sight_and_no_cron_is_broken(phone, site, name):
-    visit(phone, site, name)
-    phone.evaluate("document.querySelector('.ledger-page')?.setAttribute('open', '')")
-    phone.wait_for_function(f"({WIDE_TABLES})().length === 0")
-    assert phone.evaluate(BROKEN_CRONS) == []
 
 
 def test_the_top_bar_shows_focus_and_its_contents_close_after_a_tap(phone, site):

@@ -23,7 +23,7 @@ for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
 }
 
 // The headings of a table whose rows book.css turns into cards on a phone.
-for (const table of document.querySelectorAll("article table.table")) {
+for (const table of document.querySelectorAll("article :is(table.table, .output table)")) {
   const headings = [...(table.tHead?.rows[0].cells ?? [])].map((cell) => cell.textContent.trim());
   const frame = table.parentElement;
   new ResizeObserver(() => {
@@ -34,4 +34,13 @@ for (const table of document.querySelectorAll("article table.table")) {
     for (const cell of table.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex] ?? "";
     requestAnimationFrame(() => table.classList.add("stacked"));
   }).observe(frame);
+}
+
+// crons.py marks a cron that stands alone. These are in a longer command, or in output that wraps.
+for (const code of document.querySelectorAll("article :is(code.literal:not(.cron), .output pre)")) {
+  const cron = /(["']?(?<![\w:])(?:[\d*][\d*/,-]* ){2}(?:[\dLW*?/,-]+ )[\w*?/,#-]+ [\w*?/,#-]+["']?)/;
+  const pieces = code.textContent.split(cron);
+  if (pieces.length === 1) continue;
+  const unbroken = (textContent) => Object.assign(document.createElement("span"), { className: "cron", textContent });
+  code.replaceChildren(...pieces.map((piece, index) => (index % 2 ? unbroken(piece) : piece)));
 }
