@@ -56,10 +56,33 @@ def test_a_hit_lands_on_the_section_that_answers(search, page):
     expect(heading).to_be_in_viewport()
 
 
-def test_a_hit_is_not_veiled(search, page):
-    search("ds").first.locator("a").click()
-    expect(page.locator(".quiz-options.live").first).to_be_visible()
-    assert page.locator(".veil").count() == 0
+@pytest.mark.parametrize(
+    ("words", "place"),
+    [
+        ("max active runs", "one-at-a-time-max-active-runs"),
+        ("depends on past", "depends-on-past-each-run-builds-on-the-last"),
+        ("external task sensor", "waiting-for-another-dag"),
+        ("externaltasksensor", "waiting-for-another-dag"),
+        ("catchup", "catchup-all-the-missed-runs-or-the-latest"),
+        ("how do I disable catch-up", "catchup-all-the-missed-runs-or-the-latest"),
+        ("every 15 minutes", "the-five-fields"),
+        ("every two hours", "the-five-fields"),
+        ("*/15 * * * *", "the-five-fields"),
+        ("@daily", "presets"),
+        ("my DAG didn't run", "start-from-what-you-see"),
+        ("schedule_interval", "names-that-are-gone"),
+        ("fortni", "every-second-week"),
+    ],
+)
+def test_the_right_section_comes_first(search, words, place):
+    assert search(words).first.locator("a").get_attribute("href").endswith(f"#{place}")
+
+
+def test_a_hit_on_a_heading_answers_no_quiz(search, page):
+    search("catchup").first.locator("a").click()
+    page.wait_for_url("**/03-pause-and-catchup.html*")
+    expect(page.locator("section:target > h2")).to_be_in_viewport()
+    assert page.locator(".veil[hidden]").count() == page.locator(".veil").count() > 0
 
 
 @pytest.mark.parametrize("words", ["is right", "Show the answer", "Change this example", "Predict"])

@@ -5,7 +5,7 @@ not work in a site that is opened from a folder, as `dagclock build` invites.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypedDict
 
@@ -16,7 +16,7 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.config import Config
 from sphinx.search.en import SearchEnglish
 
-from dagclock.book.elements import built_text, fold_title
+from dagclock.book.elements import ancestors, built_text, fold_title, settled
 from dagclock.book.page import CLOSE
 from dagclock.book.publishing import INDEX_FILE
 
@@ -25,25 +25,43 @@ _UNSAID = (nodes.section, nodes.raw, nodes.Invisible, nodes.system_message, buil
 _UNSAID_CLASSES = {"quiz", "exercise", "goals", "cell", "toctree-wrapper"}
 
 
+class Passage(TypedDict):
+    text: str  # A paragraph, a row of a table, or a listing.
+    quiz: int  # The number on the page of the section's last quiz above it, which veils it; or 0.
+
+
 class Section(TypedDict):
     anchor: str
     title: str
     keywords: list[str]  # From the authors' `{index}` directives.
-    passages: list[str]  # Each paragraph, row of a table, or listing.
+    passages: list[Passage]
 
 
-def _passages(node: nodes.Element) -> Iterator[str]:
-    for child in node.children:
+def _texts(children: Iterable[nodes.Node]) -> Iterator[str]:
+    for child in children:
         if not isinstance(child, nodes.Element) or isinstance(child, (*_UNSAID, nodes.title)):
             continue
         if _UNSAID_CLASSES.intersection(child["classes"]):
             continue
         if isinstance(child, nodes.row):
-            yield " · ".join(_passages(child))
+            yield " · ".join(_texts(child.children))
         elif isinstance(child, nodes.TextElement):
             yield " ".join(child.astext().split())
         else:
-            yield from _passages(child)
+            yield from _texts(child.children)
+
+
+def _passages(section: nodes.section, quizzes: list[nodes.container]) -> Iterator[Passage]:
+    numbers: dict[nodes.Node, int] = {
+        part: number
+        for number, quiz in enumerate(quizzes, 1)
+        for part in (quiz, *ancestors(quiz))
+        if not isinstance(part, nodes.section)
+    }
+    above = 0
+    for part in section.children:
+        yield from (Passage(text=text, quiz=above) for text in _texts([part]) if text)
+        above = numbers.get(part, above)
 
 
 def _keywords(doctree: nodes.document) -> Iterator[tuple[nodes.Node, str]]:
@@ -58,12 +76,13 @@ def _keywords(doctree: nodes.document) -> Iterator[tuple[nodes.Node, str]]:
 
 def _note_sections(app: Sphinx, doctree: nodes.document) -> None:
     keywords = list(_keywords(doctree))
+    quizzes = [one for one in settled(doctree, nodes.container) if "quiz" in one["classes"]]
     app.env.metadata[app.env.docname][_KEY] = [
         Section(
             anchor=section["ids"][0] if isinstance(section.parent, nodes.section) else "",
             title=section[0].astext(),
             keywords=[words for place, words in keywords if place is section],
-            passages=list(filter(None, _passages(section))),
+            passages=list(_passages(section, quizzes)),
         )
         for section in doctree.findall(nodes.section)
     ]

@@ -3,9 +3,29 @@
 "use strict";
 
 (() => {
-  // The words that were searched for may be anywhere on the page.
-  const isSearchHit = /highlight/.test(location.search) || /\/search\.html/.test(document.referrer);
-  const veils = new Map(); // Each veil, with the function that lifts it.
+  const SKIPPED = "skipped";
+  const quizzes = [...document.querySelectorAll(".quiz")];
+  const veils = new Map(); // Each quiz's veil, until it is lifted.
+
+  const keyOf = (quiz) => `dagclock-quiz ${location.pathname} ${quizzes.indexOf(quiz)}`;
+
+  // A letter, or SKIPPED. A browser may refuse storage; a pick then lasts as long as the page.
+  function storedPick(quiz) {
+    try {
+      return sessionStorage.getItem(keyOf(quiz));
+    } catch {
+      return null;
+    }
+  }
+
+  function settle(quiz, pick) {
+    try {
+      sessionStorage.setItem(keyOf(quiz), pick);
+    } catch {}
+    liftAround(veils.get(quiz) ?? quiz);
+  }
+
+  const skip = (quiz) => settle(quiz, storedPick(quiz) ?? SKIPPED);
 
   function element(tag, className, ...children) {
     const made = document.createElement(tag);
@@ -14,7 +34,7 @@
     return made;
   }
 
-  function enliven(quiz, onPick) {
+  function enliven(quiz) {
     const list = quiz.querySelector(".quiz-options");
     const reply = element("div", "quiz-reply");
     reply.setAttribute("role", "status");
@@ -34,10 +54,10 @@
         for (const part of copy.querySelectorAll("[id]")) part.removeAttribute("id");
         reply.replaceChildren(copy);
         button.className = feedback.classList.contains("right") ? "right" : "wrong";
-        onPick();
+        settle(quiz, letter);
       });
     });
-    quiz.querySelector(".quiz-answer summary").addEventListener("click", onPick);
+    quiz.querySelector(".quiz-answer summary").addEventListener("click", () => skip(quiz));
   }
 
   // The rest of its section or, if the question ends that, the next one. spoilers.py agrees.
@@ -49,32 +69,35 @@
     return section.nextElementSibling?.matches("section") ? [section.nextElementSibling] : [];
   }
 
-  // Returns the function that lifts the veil.
   function veilAfter(quiz) {
     const parts = whatFollows(quiz);
-    if (isSearchHit || !parts.length) return () => {};
-    const skip = element("button", "", "Skip the question");
-    skip.type = "button";
-    const notice = element("p", "veil-notice", "Pick an answer to read on. ", skip);
+    if (!parts.length) return;
+    const button = element("button", "", "Skip the question");
+    button.type = "button";
     const veil = element("div", "veil");
     veil.setAttribute("hidden", "until-found"); // The browser's own "find" still looks inside.
-    parts[0].before(notice, veil);
+    parts[0].before(element("p", "veil-notice", "Pick an answer to read on. ", button), veil);
     veil.append(...parts);
+    veils.set(quiz, veil);
 
-    function lift() {
-      veils.delete(veil);
-      notice.remove();
-      veil.removeAttribute("hidden");
-      blurContents();
-    }
-    veil.addEventListener("beforematch", lift);
-    skip.addEventListener("click", () => {
-      lift();
+    veil.addEventListener("beforematch", () => liftAround(veil));
+    button.addEventListener("click", () => {
+      skip(quiz);
       veil.tabIndex = -1;
       veil.focus({ preventScroll: true });
     });
-    veils.set(veil, lift);
-    return lift;
+  }
+
+  // Lifts the veils that hold a place, and no others. Returns whether there were any.
+  function liftAround(place) {
+    const holding = [...veils].filter(([, veil]) => veil.contains(place));
+    for (const [quiz, veil] of holding) {
+      veils.delete(quiz);
+      veil.previousElementSibling.remove(); // Its notice.
+      veil.removeAttribute("hidden");
+    }
+    blurContents();
+    return holding.length > 0;
   }
 
   function targetOf(link) {
@@ -92,20 +115,21 @@
     }
   }
 
-  // A reader who arrives at a section came for what it says, so its own veils go too.
-  function showTarget({ isArriving }) {
-    const target = targetOf(location);
-    if (!target) return;
-    const section = isArriving ? target.closest("section") : null;
-    const lifting = [...veils].filter(([veil]) => veil.contains(target) || veil.parentNode.closest("section") === section);
-    for (const [, lift] of lifting) lift();
-    if (lifting.length || isArriving) target.scrollIntoView();
+  function restorePick(quiz) {
+    const pick = storedPick(quiz);
+    if (!pick) return;
+    [...quiz.querySelectorAll(".quiz-options button")].find((button) => button.dataset.letter === pick)?.click();
+    settle(quiz, pick);
   }
 
+  if (!quizzes.length) return;
   // Last first, so that an earlier veil covers the later ones whole.
-  const quizzes = [...document.querySelectorAll(".quiz")].reverse();
-  for (const quiz of quizzes) enliven(quiz, veilAfter(quiz));
-  blurContents();
-  if (quizzes.length) showTarget({ isArriving: true });
-  addEventListener("hashchange", () => showTarget({ isArriving: false }));
+  for (const quiz of quizzes.toReversed()) veilAfter(quiz);
+  quizzes.forEach(enliven);
+  quizzes.forEach(restorePick);
+  // search.js names the quiz whose veil holds the passage that a hit has matched.
+  liftAround(veils.get(quizzes[new URLSearchParams(location.search).get("after-quiz") - 1]) ?? null);
+  liftAround(targetOf(location));
+  targetOf(location)?.scrollIntoView(); // The veils have moved it.
+  addEventListener("hashchange", () => liftAround(targetOf(location)) && targetOf(location).scrollIntoView());
 })();
