@@ -13,10 +13,10 @@ from sphinx.util.docutils import SphinxRole
 
 from dagclock.airflow import Airflow
 from dagclock.book.checks import Check, LineFault, Result
+from dagclock.book.compared import subject_of
 from dagclock.book.context.evidence import Evidence, gather, kept_evidence
 from dagclock.book.dataflow import Provenance
 from dagclock.book.elements import anchor, marked, spans
-from dagclock.book.notes import subject_of
 from dagclock.book.page import ARRANGE, Page, current_page
 from dagclock.book.release_words import in_order
 from dagclock.book.report import Basis, Claim
