@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,6 +39,18 @@ def test_a_value_that_cannot_be_shown_fails(book):
 def test_a_cell_that_never_ends_is_stopped_and_named(book, code):
     book.edit("_config.yml", "timeout: 30", "timeout: 1")
     book.page("one", "# One\n" + cell(code)).assert_fails((code, "stopped after 1 s"))
+
+
+def test_time_between_cells_is_not_counted():
+    code = """if True:
+        import time
+        from dagclock.book import time_limit
+        time_limit._GRACE = 0.5
+        with time_limit.TimeLimit(0.1).counting():
+            pass
+        time.sleep(1)
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_missing_listing_fails(book):

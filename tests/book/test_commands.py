@@ -149,3 +149,17 @@ def test_a_cell_that_cannot_be_interrupted_ends_the_build_and_is_named(book):
     result = run(book, "dagclock", "check")
     assert result.returncode == 1
     assert 'one.md", line 4' in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("endless", "told"),
+    [("while True: pass", "stopped after 1 s"), ("sum(range(10**15))", 'one.md", line 12')],
+)
+def test_a_cell_that_never_ends_on_one_older_release_is_named(book, endless, told):
+    book.edit("_config.yml", "timeout: 30", "timeout: 1")
+    opening = cell("from dagclock import Airflow\nairflow = Airflow(3, '2025-01-01')")
+    endless = f"if airflow.release.name == '3.0':\n    {endless}"
+    book.page("one", "# One\n" + opening + cell("airflow.now\n" + endless))
+    result = run(book, "dagclock", "check")
+    assert result.returncode == 1
+    assert told in result.stderr

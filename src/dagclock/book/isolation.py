@@ -1,60 +1,11 @@
-"""What a kernel's own process would give for free: a time limit, and a clean slate."""
+"""What a kernel's own process would give for free: a clean slate for each chapter."""
 
 import builtins
-import faulthandler
 import os
-import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from operator import is_
 from types import ModuleType
-from typing import TypeVar
-
-T = TypeVar("T")
-_GRACE = 3
-_STDERR = 2
-
-
-class TookTooLong(BaseException):
-    """Not an `Exception`, so that a cell's own `except` does not swallow it."""
-
-
-class TimeLimit:
-    """It has the process's alarm until `close`."""
-
-    def __init__(self, seconds: float, *, may_hang: bool = True) -> None:
-        self._seconds, self._may_hang = seconds, may_hang
-        self._may_stop = False
-        self._previous = signal.signal(signal.SIGALRM, self._stop)
-
-    def _stop(self, *_: object) -> None:
-        if self._may_stop:
-            limit = f"{self._seconds:g} s (`execute.timeout` in _config.yml)"
-            raise TookTooLong(f"it was stopped after {limit}")
-
-    @contextmanager
-    def counting(self) -> Iterator[None]:
-        """All that is `run` in the block must fit in the time together."""
-        signal.setitimer(signal.ITIMER_REAL, self._seconds, 0.1)  # Repeats, in case it is caught.
-        if self._seconds and self._may_hang:
-            # Code that never returns to Python cannot be stopped. This prints its line and exits.
-            faulthandler.dump_traceback_later(self._seconds + _GRACE, exit=True, file=_STDERR)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
-            signal.setitimer(signal.ITIMER_REAL, 0)
-
-    def run(self, code: Callable[..., T], *given: object) -> T:
-        self._may_stop = True
-        try:
-            return code(*given)
-        finally:
-            self._may_stop = False
-
-    def close(self) -> None:
-        signal.signal(signal.SIGALRM, self._previous)
 
 
 class ProcessState:

@@ -29,10 +29,11 @@ from nbformat import NotebookNode
 
 from dagclock.airflow import Airflow
 from dagclock.book.dataflow import Dataflow, Provenance, with_simulations
-from dagclock.book.isolation import ProcessState, TimeLimit, TookTooLong
+from dagclock.book.isolation import ProcessState
 from dagclock.book.recording import Recorder, Recording, recording
 from dagclock.book.report import PageSimulation
 from dagclock.book.ties import Footprint
+from dagclock.book.time_limit import TimeLimit, TookTooLong
 from dagclock.model.release import NEWEST, Release
 
 T = TypeVar("T")
@@ -141,7 +142,7 @@ class Session:
         self._flow = Dataflow()
         self._snapshot = ProcessState()
         self._exits = ExitStack()
-        self._limit = TimeLimit(seconds, may_hang=not self._is_rerun)
+        self._limit = TimeLimit(seconds)
         self._exits.callback(self._limit.close)
         self._exits.callback(self._names.clear)
         self._exits.callback(self._snapshot.restore)

@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import dagclock
-from dagclock.book.isolation import TimeLimit, TookTooLong
 from dagclock.book.report import Failure, Trial
 from dagclock.book.source import ROLE, split_role
+from dagclock.book.time_limit import TimeLimit, TookTooLong
 from dagclock.errors import DagclockError
 from dagclock.forks import Fork, ForkFailed
 
@@ -63,7 +63,7 @@ class Runner:
 
             limit = TimeLimit(_SECONDS * self._effort)
             try:
-                with limit.counting():
+                with closing(limit), limit.counting():
                     return limit.run(try_them)
             except (Exception, TookTooLong) as error:
                 return failure_of(error, folder)

@@ -18,6 +18,7 @@ _NAME = re.compile(
     r"|\b(?P<all>(?:both|each|either|every|all) (?:versions?|releases?))\b",
     re.IGNORECASE,
 )
+_SIGN = re.compile("[23]|version|release")  # Most sentences have none, and are spared the search.
 
 
 class VersionName(NamedTuple):
@@ -43,7 +44,7 @@ def version_names(text: str) -> Iterator[VersionName]:
     >>> list(version_names("/api/v2/assets"))
     []
     """
-    for found in _NAME.finditer(text):
+    for found in _NAME.finditer(text) if _SIGN.search(text.lower()) else ():
         if found["all"]:
             every = RELEASES if "release" in found[0] else ()
             lines = frozenset(map(major, RELEASES))
