@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _LAYOUTS = ("basic/layout.html", "pydata_sphinx_theme/layout.html", "../macros/buttons.html")
+_FILLED_PAGES = 2
 _PAGES_FOR_A_PROCESS = 8  # Fewer do not repay its start.
 
 
@@ -154,8 +155,9 @@ class _SiteBuilder(StandaloneHTMLBuilder):
             self.templates.environment.get_template(template)
 
     def _write_serial(self, docnames: Sequence[str]) -> None:
-        # The pages that the build fills, such as the ledger, are the shortest and the slowest.
+        # Slowest first, so that all end together. The build fills the shortest, such as the ledger.
         pages = _shortest_first(self.env, docnames)
+        pages[_FILLED_PAGES:] = reversed(pages[_FILLED_PAGES:])
         _share(pages, partial(write_page, self), lambda _: self.images, self.images.update)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import is_
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -106,6 +107,7 @@ class MarkRules:
     def __init__(self, page: Page, checks: list[Judged]) -> None:
         self._page = page
         self._checks = {mark: [one for one in checks if one.mark is mark] for mark in page.marks}
+        self._sections = {mark: _sections_around(mark.node) for mark in page.marks}
 
     def problem(self, mark: ReleaseMark) -> str | None:
         checks = self._checks[mark]
@@ -136,12 +138,16 @@ class MarkRules:
             if mark.kind == "section":
                 is_beside = other.node.parent is mark.node
             else:
-                is_beside = other.kind in ("words", "block") and _share_a_section(mark, other)
+                is_beside = other.kind in ("words", "block") and self._share_a_section(mark, other)
             if is_beside and self._checks[other]:
                 told |= other.releases & self._confirmed(other)
             elif is_beside and _holds_what_no_cell_checks(other):
                 told |= other.releases
         return told
+
+    def _share_a_section(self, mark: ReleaseMark, other: ReleaseMark) -> bool:
+        """Or one stands in a subsection of the other's."""
+        return all(map(is_, self._sections[mark], self._sections[other]))
 
     def _tell_of_imports(self, mark: ReleaseMark, untold: set[str]) -> set[str]:
         """Where a listing fails to import, that is what happens. Returns the other releases."""
@@ -160,12 +166,6 @@ class MarkRules:
 def _holds_what_no_cell_checks(mark: ReleaseMark) -> bool:
     cited = any({"cite", "fact"} & set(words["classes"]) for words in mark.node.findall(marked))
     return cited or any(mark.node.findall(nodes.literal_block))
-
-
-def _share_a_section(mark: ReleaseMark, other: ReleaseMark) -> bool:
-    """Or one stands in a subsection of the other's."""
-    pairs = zip(_sections_around(mark.node), _sections_around(other.node), strict=False)
-    return all(own is theirs for own, theirs in pairs)
 
 
 def _sections_around(node: nodes.Node | None) -> list[nodes.section]:

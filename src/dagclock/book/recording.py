@@ -18,27 +18,33 @@ class Recording:
 
     airflow: Airflow
     checkpoints: list[dict[str, Any]] = field(default_factory=list)
-    # By its place, each run as it last stood. Most do not change from one checkpoint to the next.
-    _written: dict[int, tuple[Run, dict[str, Any]]] = field(default_factory=dict)
+    # Each checkpoint again, with only the runs that it changes. Most runs stay as they are.
+    _news: list[dict[str, Any]] = field(default_factory=list)
+    # By its place, each run as it last stood, and its JSON.
+    _runs: dict[int, Run] = field(default_factory=dict)
+    _written: dict[int, dict[str, Any]] = field(default_factory=dict)
 
-    def _runs(self) -> Iterator[dict[str, Any]]:
+    def _changed_runs(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for place, run in enumerate(self.airflow.simulation.runs):
-            if place not in self._written or self._written[place][0] is not run:
-                self._written[place] = run, run.as_json()
-            yield self._written[place][1]
+            if self._runs.get(place) is not run:
+                self._runs[place], written = run, run.as_json()
+                if self._written.get(place) != written:
+                    self._written[place] = written
+                    yield place, written
 
     def add_checkpoint(self) -> None:
         airflow = self.airflow
-        checkpoint = {
+        news = {
             "events": len(airflow.events),
             "now": airflow.now.isoformat(),
-            "runs": list(self._runs()),
+            "runs": list(self._changed_runs()),
             "paused": {key: bool(dag.paused) for key, dag in airflow.simulation.dags.items()},
             "refused": [refusal.event for refusal in airflow.refused],
             "import_failed": [failure.event for failure in airflow.import_errors],
         }
-        if [checkpoint] != self.checkpoints[-1:]:
-            self.checkpoints.append(checkpoint)
+        if not self._news or news != self._news[-1] | {"runs": []}:
+            self._news.append(news)
+            self.checkpoints.append(news | {"runs": list(self._written.values())})
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -50,15 +56,8 @@ class Recording:
     @property
     def fingerprint(self) -> str:
         """Changes with the scenario, with any result, and with the Airflow release."""
-        news: list[dict[str, Any]] = []
-        before: list[dict[str, Any]] = []
-        for checkpoint in self.checkpoints:  # To write out each run at each would take long.
-            runs = checkpoint["runs"]
-            changed = [(n, run) for n, run in enumerate(runs) if [run] != before[n : n + 1]]
-            news.append(checkpoint | {"runs": changed})
-            before = runs
-        text = json.dumps([self.airflow.release.version, self.as_json() | {"checkpoints": news}])
-        return hashlib.sha256(text.encode()).hexdigest()[:20]
+        whole = [self.airflow.release.version, self.as_json() | {"checkpoints": self._news}]
+        return hashlib.sha256(json.dumps(whole, check_circular=False).encode()).hexdigest()[:20]
 
 
 class Recorder:

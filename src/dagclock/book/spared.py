@@ -44,6 +44,10 @@ def work_spared() -> Iterator[None]:
         patch("myst_nb.sphinx_.nbformat", SimpleNamespace(writes=_nothing)),
         # MyST makes a blank document for each page, in case it is given none.
         patch("docutils.frontend.get_default_settings", cache(get_default_settings)),
+        # The theme turns each section into text, for a description that no template shows.
+        patch("sphinx_book_theme.findall", _nothing),
+        # Sphinx counts the translated paragraphs of a book that has no translation.
+        patch("sphinx.transforms.i18n.TranslationProgressTotaliser.apply", _nothing),
         # Sphinx words each event's arguments, whole pages among them, for a log that is off.
         patch("sphinx.events.repr", _nothing, create=True),
     ):

@@ -40,7 +40,7 @@ def objections(setting: Setting, evidence: Evidence) -> Iterator[str]:
         return
     # Else a value from both lines would pass under the name of either.
     around = [evidence.words, setting.text, *(frame.text for frame in setting.frames)]
-    named = {line for text in around for said in named_versions(text) for line in said.meaning.lines}
+    named = {line for text in around for one in named_versions(text) for line in one.meaning.lines}
     if unnamed := set(map(major, evidence.releases)) - named:
         yield (
             f'stands under "{governing[0].words}" alone, but rests on Airflow {min(unnamed)} too: '
