@@ -20,7 +20,7 @@ def library(tmp_path):
 
 @pytest.fixture
 def address(book, library):
-    book.chapter(TRUE)
+    book.chapter(TRUE).page("ledger", "# Ledger\n\n```{ledger} claims\n```\n")
     with subprocess.Popen(
         [BIN / "dagclock", "serve", book.source, "--port", "0"],
         env=os.environ | {"PYTHONPATH": str(library)},
@@ -65,13 +65,15 @@ def test_each_save_gets_a_verdict_and_the_page_follows(book, library, address, b
     expect(page.get_by_role("alert")).to_contain_text("false claim")
     expect(page.locator("article")).to_contain_text("It starts on Jan 2")
 
-    book.write("book/one.md", OPENING + TRUE + "Mended.")
+    book.write("book/one.md", OPENING + TRUE.replace("Jan 2", "January 2") + "Mended.")
     expect(page.locator("article")).to_contain_text("Mended.")
     wait_for(address)
     page.reload()
     expect(page.locator(".copybtn")).to_have_count(1)
     with urlopen(f"{address}_static/search-index.js") as index:
         assert b"Mended." in index.read()
+    with urlopen(f"{address}book/ledger.html") as ledger:
+        assert b"January 2" in ledger.read()
 
     book.edit("book/dags/daily_sales.py", "2025, 1, 1", "2025, 1, 2")
     wait_for(address, "is Fri 2025-01-03")

@@ -12,6 +12,7 @@ from typing import Any
 from docutils import nodes
 from markupsafe import Markup, escape
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 
 from dagclock.book.crons import is_cron
@@ -191,6 +192,7 @@ class Ledger:
         return _LINK.format("internal", f"{self._addresses[entry.page]}#{entry.anchor}", words)
 
 
+_HAS_LEDGER = "dagclock_has_ledger"
 _VIEWS = (
     "totals",
     "versions",
@@ -233,7 +235,7 @@ class LedgerView(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         if self.arguments[0] not in _VIEWS:
             raise self.error(f"a ledger shows one of: {', '.join(_VIEWS)}")
-        self.env.note_reread()
+        self.env.metadata[self.env.docname][_HAS_LEDGER] = True
         record = self._read_record(current_page(self.env).path.with_name(RECORD))
         return [built_text(classes=["ledger"], view=self.arguments[0], record=record)]
 
@@ -253,6 +255,12 @@ def _fill(app: Sphinx, doctree: nodes.document, here: str) -> None:
             place += getattr(ledger, place["view"])()
 
 
+def _pages_to_fill(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """A change to any page changes them."""
+    return [page for page, metadata in env.metadata.items() if _HAS_LEDGER in metadata]
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive("ledger", LedgerView)
+    app.connect("env-updated", _pages_to_fill)
     app.connect("doctree-resolved", _fill)
