@@ -63,6 +63,10 @@ def _rendered(real, *templates):
     real.do("unpause", "producer")
     real.run_until("2024-12-31 01:00")
     real.do("asset_event", uri=ORDERS)
+    return _returned(real)
+
+
+def _returned(real):
     table = "xcom_v2" if real.minor >= (3, 4) else "xcom"
     returned = f"SELECT value FROM {table} WHERE key = 'return_value'"
     rows = real.sql(f"{returned} ORDER BY timestamp")
@@ -102,17 +106,36 @@ def update_leads_to_its_source(real):
 
 @fact(on="on 3.0 and 3.1")
 def update_knows_only_a_run_id(real):
-    """an update has no `source_dag_run`, only the id of that run,
-    `source_run_id`
+    """An update has only that run's id
 
-    a scheduled run's id holds its logical date
+    gives a scheduled run's `ds`
+
+    fails on the id of a manual run or a backfill
     """
-    run_id = UPDATE + "{{ update.source_run_id }}"
-    (error, name), _ = _rendered(real, UPDATE + SOURCE_DS, run_id)
+    from_id = '{{ update.source_run_id.split("scheduled__")[1][:10] }}'
+    templates = UPDATE + SOURCE_DS, UPDATE + from_id
+    (error, day), _ = _rendered(real, *templates)
     yield "has no attribute 'source_dag_run'" in error
     (run,) = real.runs("producer")
-    yield run.logical_date != run.run_after
-    yield name == run.run_id == f"scheduled__{run.logical_date}"
+    yield run.logical_date != run.run_after and day == run.ds
+
+    real.run_until("2024-12-31 02:00")
+    real.deploy(HEAD.replace("12, 30", "12, 1") + PRODUCER)
+    real.do("trigger", "producer", logical_date="2024-12-20")
+    real.run_until("2024-12-31 03:00")
+    real.command(
+        "airflow backfill create --dag-id producer "
+        "--from-date 2024-12-21 --to-date 2024-12-21T01:00"
+    )
+    manual, backfill = _returned(real)[2:]
+    yield all("has no element 1" in texts[1] for texts in (manual, backfill))
+
+    # In Sydney, the local day of the logical date is not its `ds`.
+    real.run_until("2024-12-31 04:00")
+    sydney = PRODUCER.replace("UTC", "Australia/Sydney")
+    real.deploy(HEAD + sydney.replace("producer", "sydney"), unpause=True)
+    real.run_until("2024-12-31 14:00")
+    yield _returned(real)[-1][1] == real.runs("sydney")[-1].ds == "2024-12-30"
 
 
 @fact(on=2)
@@ -226,6 +249,8 @@ def batching_setting_shares_a_run(real):
     """turn on batching
 
     Older releases ignore the line
+
+    keeps asset updates merging
     """
     from airflow.configuration import conf
 
@@ -246,6 +271,30 @@ def dag_chooses_its_own_batching(real):
     source += _consumer(own) + _consumer(dag_id="plain")
     yield _runs_for_two_quick_updates(real, source) == 1
     yield len(real.runs("plain")) == 2
+
+
+@fact()
+def catchup_brings_back_missed_updates(real):
+    """with catchup on, so does each that a consumer missed while paused
+
+    catchup gives it one later
+
+    catchup adds no run
+    """
+    real.set("scheduler", "catchup_by_default", True)
+    for hour, batching in enumerate([False, True]):
+        dag_id, uri = f"consumer_{hour}", f"orders_{hour}"
+        real.set("scheduler", "batch_asset_events", batching)
+        real.deploy(HEAD + _consumer(f"[Asset({uri!r})]", dag_id))
+        for minute in (1, 2):
+            real.run_until(f"2024-12-31 0{hour}:0{minute}")
+            real.do("asset_event", uri=uri)
+        real.do("unpause", dag_id)
+        real.run_until(f"2024-12-31 0{hour}:30")
+        yield real.dag(dag_id).catchup and not real.runs(dag_id)
+        real.do("asset_event", uri=uri)
+        one_each = real.minor >= (3, 4) and not batching
+        yield len(real.runs(dag_id)) == (3 if one_each else 1)
 
 
 @fact()

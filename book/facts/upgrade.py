@@ -88,10 +88,7 @@ def empty_operator_path_is_in_both_versions(real):
 
 @fact()
 def datasets_module_lasts_to_3_1(real):
-    """`from airflow.datasets import Dataset`
-
-    a file that imports `airflow.datasets` needs `Asset`
-    """
+    """`from airflow.datasets import Dataset`"""
     works = _can_import("from airflow.datasets import Dataset")
     yield works == (real.minor <= (3, 1))
     yield works or _can_import("from airflow.sdk import Asset")
@@ -194,6 +191,20 @@ def cron_setting_also_governs_timedeltas(real):
             yield ("DataInterval" in type(timetable).__name__) == cron
 
 
+@fact(on=3)
+def default_catchup_needs_a_start_date(real):
+    """breaks the import of a DAG with a schedule and no `start_date`, such
+    as `picking_list`
+    """
+    source = real.source("dags/picking_list.py")
+    yield not real.import_error(source)
+    real.set("scheduler", "catchup_by_default", True)
+    for schedule in "[ORDERS]", "'@daily'":
+        error = real.import_error(source.replace("[ORDERS]", schedule))
+        yield "start_date is required when catchup=True" in error
+    yield not real.import_error(source.replace("[ORDERS]", "None"))
+
+
 def _settings_in(path):
     file = ConfigParser(interpolation=None)
     file.read(path)
@@ -202,7 +213,7 @@ def _settings_in(path):
 
 @fact(on=2)
 def generated_config_keeps_the_old_defaults(real):
-    """that Airflow 2.9 or later generated has both lines already"""
+    """that Airflow 2.9 or later generated has the first two already"""
     from airflow import configuration
 
     path = Path(real.until_the_end(TemporaryDirectory()), "airflow.cfg")
@@ -271,6 +282,26 @@ def ruff_finds_the_names_that_are_gone(real):
     yield _can_import("import airflow.providers.standard") == (
         real.major == 3
     )
+
+
+DATASET_IMPORTS = {
+    "airflow": "Dataset",
+    "airflow.datasets": "Dataset",
+    "airflow.timetables.datasets": "DatasetOrTimeSchedule",
+}
+
+
+@fact()
+def ruff_passes_the_dataset_imports(real):
+    """Step 1 misses all the dataset imports"""
+    ruff = real.book.parent / ".venv/bin/ruff"
+    options = "--isolated --no-cache --quiet --exit-zero --select"
+    for module, name in DATASET_IMPORTS.items():
+        source = f"from {module} import {name}\n{name}()\n"
+        for rules, finds in ("AIR301,AIR302", False), ("AIR311", True):
+            command = [ruff, "check", *options.split(), rules, "-"]
+            said = subprocess.check_output(command, input=source, text=True)
+            yield bool(said) == finds
 
 
 @fact()

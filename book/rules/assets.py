@@ -140,6 +140,8 @@ def each_update_makes_a_run(story):
 
     gets a run
 
+    each gets a run
+
     take their turn, oldest first
 
     a burst of runs, unless you turn on `batch_asset_events`
