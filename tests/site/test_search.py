@@ -42,7 +42,10 @@ def search(page, site):
         ("max_active_runs", "11-slow-runs-and-outages"),
         ("ds", "02-run-dates"),
         ("fortnight", "recipes"),
+        ("fortnightly", "recipes"),
         ("pdf", "index"),
+        ("install", "library"),
+        ("install dagclock", "library"),
     ],
 )
 def test_the_right_page_comes_first(search, words, place):
