@@ -164,3 +164,55 @@ def test_too_many_runs_come_with_a_way_out_that_works(monkeypatch):
     ]
     assert "unknown" not in codes(shown(**state, start="2024-12-20 15:00", runs_take="7m"))
     assert "unknown" not in codes(shown(**state, start="2020-01-01", runs_take="2m"))
+
+
+SLOW = {"max_active_runs": "1", "version": "3.4"}
+
+
+@pytest.mark.parametrize("hour", ["15", "19", "20"])
+@pytest.mark.parametrize("runs_take", ["5h", "3h", "90m"])
+@pytest.mark.parametrize("schedule", ["0 * * * *", "timedelta(hours=1)"])
+def test_a_past_that_hangs_on_an_assumed_start_date_is_not_told(schedule, runs_take, hour):
+    state = SLOW | {"schedule": schedule, "runs_take": runs_take, "why": f"2024-12-31 {hour}:00"}
+    problem = ask(show=state)["problem"]
+    assert problem["field"] == "why"
+    assert "depend on when the first began" in problem["message"]
+    assert codes(shown(**state, start="2024-12-30"))
+
+
+@pytest.mark.parametrize(
+    ("schedule", "runs_take", "code"),
+    [("0 * * * *", "50m", "ran"), ("0 9-12 * * *", "90m", "max-active-runs")],
+)
+def test_slow_runs_that_catch_up_need_no_start_date(schedule, runs_take, code):
+    page = shown(**SLOW, schedule=schedule, runs_take=runs_take, why="2024-12-31 10:00")
+    assert codes(page)[-1] == code
+
+
+def test_a_cron_that_never_ticks_gets_the_same_answer_however_long_runs_take():
+    state = {"schedule": "0 0 30 2 *", "why": "2024-12-31 10:00"}
+    assert codes(shown(**state, runs_take="1h")) == codes(shown(**state))
+
+
+def test_a_day_that_begins_with_a_run_offers_no_later_one():
+    page = shown(schedule="0 */5 * * *", why="2024-12-27", version="3.4")
+    assert "2024-12-27 00:00 UTC" in page.select_one(".x-day").get_text()
+    assert not page.select(".x-day button")
+
+
+@pytest.mark.parametrize(("why", "is_said"), [("today", True), ("yesterday", False)])
+def test_today_is_told_apart_from_the_runs_that_unpausing_makes(why, is_said):
+    page = shown(schedule="@once", why=why, now="2025-01-01 06:00")
+    assert ("first unpaused at the present gets a run at once" in page.get_text()) is is_said
+
+
+@pytest.mark.parametrize("why", ["2025-10-26", "2025-10-26 CEST"])
+def test_the_day_on_which_the_clocks_go_back_has_its_last_hour(why):
+    zones = {"zone": "Europe/Berlin", "dag_zone": "Europe/Berlin"}
+    page = shown(schedule="30 23 26 10 *", why=why, version="3.4", **zones)
+    assert "first run is at Sun 2025-10-26 23:30 CET" in page.select_one(".x-day").get_text()
+
+
+def test_the_example_of_a_time_is_in_the_readers_zone():
+    problem = ask(show={"schedule": "@daily", "why": "soon"})["problem"]
+    assert problem["message"].endswith("write it like 2025-01-31 09:00.")

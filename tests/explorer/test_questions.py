@@ -114,7 +114,9 @@ def test_a_syntax_errors_line_can_be_found_in_the_box(page):
     page.wait_for_function(
         "document.querySelector('.x-numbers').dataset.lines.endsWith('207\\n208')"
     )
-    expect(page.locator(".x-numbers:visible")).to_have_count(1)
+    numbers = page.locator(".x-numbers:visible").bounding_box()
+    assert numbers["height"] > 100
+    assert numbers["y"] + numbers["height"] <= page.get_by_role("alert").bounding_box()["y"]
 
 
 def test_the_story_follows_the_schedule_until_it_is_edited_and_then_asks(page):

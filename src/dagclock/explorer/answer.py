@@ -19,6 +19,10 @@ from dagclock.explorer.state import FormState, Problem, blaming, check_sizes
 from dagclock.views.finding_words import worded
 from dagclock.views.typed_times import whole_day
 
+_ON_ALL_ALONG = (
+    "That is for a DAG that has been on all along. "
+    "One that is first unpaused at the present gets a run at once, as the next runs show."
+)
 _BLANK = dict.fromkeys(("reading", "results", "why", "details"), "")
 
 
@@ -95,6 +99,8 @@ def _ask_why(state: FormState, explained: Explanation, slots: dict[str, str]) ->
         day = whole_day(state.why, options.zone, options.now, nearby)
         meanings = [explained.why(at) for at in asked]
         advice = dict.fromkeys(way for each in meanings for way in ways_out(each, options))
+        if day and explained.starts_at_once_on(day):
+            advice[_ON_ALL_ALONG] = None
         slots["why"] = reasons(meanings, options.zone, day, advice)
 
 

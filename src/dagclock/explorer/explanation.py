@@ -1,6 +1,7 @@
 """What `dagclock.diagnosis` says of the schedule or the file in the form."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property, partial
@@ -16,6 +17,7 @@ from dagclock.diagnosis import (
 )
 from dagclock.diagnosis.running import RunsAround, runs_around, start_well_before, why_in_forecast
 from dagclock.diagnosis.why import Answers, why_in_files
+from dagclock.errors import DagclockError, TimetableError
 from dagclock.explorer import dag_code
 from dagclock.explorer.advice import advising, fewer_runs
 from dagclock.explorer.options import Options
@@ -24,6 +26,14 @@ from dagclock.scheduler import Run
 
 MOST_DRAWN = 32
 _START_OF_PLAY = '"Unpaused at" (and, with catchup, the start_date)'
+_HANGS_ON_THE_START = (
+    "runs that take so long hold one another up, so their times depend on when the first began; "
+    'fill in the start_date or "Unpaused at"'
+)
+
+
+def _gist(answers: Answers) -> list[object]:
+    return [(each.codes, each.previous_at, each.next_at) for each in answers.reasons]
 
 
 def name_of(dag: DeployedDag) -> str:
@@ -92,11 +102,24 @@ class Explanation:
             return self._why_as_written(at)
         if timetable and timetable.is_always_due:  # Its runs' times would hang on our choice.
             options = replace(options, runs_take=timedelta())
-        start = start_well_before(at, timetable, options.deployed)
-        earlier = replace(self, source=self.starting_at(start), options=options)
-        answers = earlier._why_as_written(at)
+        write = self.starting_at
+
+        def since(start: datetime) -> Answers:
+            return replace(self, source=write(start), options=options)._why_as_written(at)
+
+        answers = since(start := start_well_before(at, timetable, options.deployed))
+        if options.runs_take and timetable and timetable.ticks:
+            with suppress(TimetableError):  # A cron that never ticks.
+                if _gist(since(timetable.ticks[0].before(start))) != _gist(answers):
+                    raise DagclockError(_HANGS_ON_THE_START)
         answers.assume("no-start-date", start=start, zone=options.zone)
         return answers
+
+    def starts_at_once_on(self, day: tuple[datetime, datetime]) -> bool:
+        """Whether unpausing it at the present makes a run on this day, and after its midnight."""
+        now = self.options.now
+        made = (run.created_at for runs in self.runs.values() for run in runs)
+        return day[0] < now == self.options.unpaused < day[1] and now in made
 
     def _why_as_written(self, at: datetime) -> Answers:
         options, dag, answers = self.options, self.dag, Answers(at)

@@ -82,8 +82,13 @@ def meanings(
     if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d(?!\d)", tidy):
         raise DagclockError(f"{text[:LONGEST]!r} has no full year; write it like 2025-01-31")
     # The rest of ISO 8601, such as 20250131T090000, which is how Airflow writes `ts_nodash`.
+    try:
+        has_offset = datetime.fromisoformat(tidy).tzinfo
+    except ValueError:
+        problem = "is not a date and time; write it like 2025-01-31 09:00"
+        raise DagclockError(f"{tidy[:LONGEST]!r} {problem}") from None
     in_utc = instant(tidy[:LONGEST], UTC)
-    if datetime.fromisoformat(tidy).tzinfo:
+    if has_offset:
         return [_within_years(in_utc)]
     return _on_clocks_of(zone, in_utc.replace(tzinfo=None))
 
@@ -105,9 +110,13 @@ def whole_day(
     parts, zone = _parts(text), zone_in(text) or zone
     if "hour" in parts:
         return None
-    if _abbreviation(parts):
-        (start,) = meanings(text, zone, now, nearby)
-        return start, start + timedelta(days=1)
+    if name := _abbreviation(parts):
+        zones = [zone, *nearby]
+        (start,) = meanings(text, zone, now, zones)
+        own = (tz for tz in zones if start.astimezone(tz).tzname() == name)
+        midnight = start.astimezone(next(own, UTC))
+        end = datetime.combine(midnight.date() + timedelta(1), midnight.time(), midnight.tzinfo)
+        return start, end.astimezone(UTC)
     if parts:
         day = _reading(text, parts, now.astimezone(zone).date()).date()
     else:

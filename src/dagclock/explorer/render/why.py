@@ -64,7 +64,8 @@ def _whole_day(meanings: Sequence[Answers], day: Day, zone: tzinfo) -> Html:
         by_release[reason.release.name] = _first_run_in_words(reason, day, zone)
     # A run that was due and never made has a reason of its own.
     due = [cause.facts.get("due") for reason in at_midnight for cause in reason.causes]
-    later = [at for at in _within(day, *due, *(r.next_at for r in at_midnight)) if at > start]
+    first_runs = [at for reason in at_midnight for at in _runs_on(day, reason)[:1]]
+    later = [at for at in _within(day, *due, *first_runs) if at > start]
     buttons = [
         setter("why", spell(at, zone), f"Ask about {spell(at, zone)}")
         for at in later[:MOST_OFFERED]
@@ -81,9 +82,13 @@ def _whole_day(meanings: Sequence[Answers], day: Day, zone: tzinfo) -> Html:
     )
 
 
-def _first_run_in_words(reason: Reason, day: Day, zone: tzinfo) -> str:
+def _runs_on(day: Day, reason: Reason) -> list[datetime]:
     at_midnight = reason.run.created_at if reason.run else None
-    made = _within(day, at_midnight, reason.previous_at, reason.next_at)
+    return _within(day, at_midnight, reason.previous_at, reason.next_at)
+
+
+def _first_run_in_words(reason: Reason, day: Day, zone: tzinfo) -> str:
+    made = _runs_on(day, reason)
     if "unknown" in reason.codes or not (made or reason.next_is_known):
         return "Whether that day has a run cannot be told from here."
     is_known = reason.runs_are == "known"
