@@ -7,6 +7,7 @@ it to real Airflow on the same sources.
 from tests.dagfile.forms_of_arguments import ASSETS, DATES, DEFAULT_ARGS, OPTIONS, SCHEDULES
 from tests.dagfile.forms_of_code import CHANGES, DISCOVERY, FLOW, INDIRECT
 from tests.dagfile.forms_of_errors import CAUGHT, REFUSED, TASK_ARGUMENTS, UNCERTAIN
+from tests.dagfile.forms_of_indirection import DATE_FUNCTIONS, DECORATED, GENERATORS, REPLACED
 from tests.dagfile.forms_of_mistakes import ATTRIBUTES, CALLS, LINKS
 from tests.dagfile.forms_of_tasks import EDGES, OPERATORS, SETTINGS, UNMODELLED
 
@@ -31,7 +32,14 @@ GROUPS = {
     "settings": SETTINGS,
     "operators": OPERATORS,
     "unmodelled": UNMODELLED,
+    "decorated": DECORATED,
+    "generators": GENERATORS,
 }
 FORMS = {
     f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()
+}
+# Not for the real DagBag: it loads all forms in one process, and their date functions are called.
+READER_ONLY = {
+    **{f"date functions: {name}": form for name, form in DATE_FUNCTIONS.items()},
+    **{f"replaced: {name}": form for name, form in REPLACED.items()},
 }

@@ -10,7 +10,6 @@ from typing import cast
 
 from dagclock.dagfile.declared.constructed import Constructed
 from dagclock.dagfile.declared.dags import DagObject
-from dagclock.dagfile.declared.record import record
 from dagclock.dagfile.declared.run_dates import follow_run_dates
 from dagclock.dagfile.host import AirflowHost
 from dagclock.dagfile.outside import Outside
@@ -107,15 +106,17 @@ class Bag:
     rejection: Rejection | None
 
 
-def _walk(job: Job, release: Release, now: datetime) -> Walk:
+def _start(job: Job, release: Release, now: datetime) -> State:
     host = AirflowHost(release, job.plugins, job.outside)
-    state = State(job.source, host, ClockReads(now), Modules(job.folders, job.held))
+    return State(job.source, host, ClockReads(now), Modules(job.folders, job.held))
+
+
+def _walk(job: Job, release: Release, now: datetime) -> Walk:
+    state = _start(job, release, now)
+    host = cast(AirflowHost, state.host)
     scope = run(state)
     dags = [each for each in state.made if isinstance(each, DagObject)]
-    later = State(job.source, AirflowHost(release, {}, job.outside), ClockReads(now))
-    for task in (task for dag in dags for task in dag.graph.tasks):
-        follow_run_dates(later, task)
-    host.depends_on_release |= record(later).depends_on_release
+    follow_run_dates(state, later=_start(job, release, now))
     if not (dags or host.more_dags):
         for name, value in scope.names.items():
             if str(name).lower().endswith("dag") and type(value) is Opaque and not value.harmless:

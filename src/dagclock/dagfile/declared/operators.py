@@ -23,6 +23,8 @@ SKIPS_OTHERS = re.compile(r"Branch|ShortCircuit|SkipMixin|^ApprovalOperator")
 WAITS_FOR_A_PERSON = re.compile(r"HITL\w*Operator|ApprovalOperator")
 # An operator that replaces one of these no longer does what its base class does.
 WORK = ("execute", "poke", "execute_complete", "choose_branch", "_get_dttm_filter")
+# Code that is not followed is taken to pass these on as they are.
+PLACING = ("task_id", "dag", "task_group")
 
 
 def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | None:
@@ -37,11 +39,23 @@ def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | N
     # Airflow has hooks and builders that take a task_id too.
     if is_harmless and not (path.startswith("airflow.") and MAKES_TASKS.search(path)):
         return None
-    if "task_id" in call.keywords or OPERATOR.search(path):
-        if path.startswith("airflow.") and OPERATOR.search(path):
-            check_operator_call(state, path, call)
-        return _operator(state, path, call)
-    return None
+    if not ("task_id" in call.keywords or OPERATOR.search(path)):
+        return None
+    if _is_replaced(state, name := path.rpartition(".")[2]):
+        task = _operator(state, name, call)
+        task.unmodelled.append("an operator that the file replaces")
+        return task
+    if path.startswith("airflow.") and OPERATOR.search(path):
+        check_operator_call(state, path, call)
+    return _operator(state, path, call)
+
+
+def _is_replaced(state: State, operator: str) -> bool:
+    """Under any path, since one module forwards to another. An `__init__` may be a base's."""
+    return any(
+        each.endswith((f".{operator}", "Operator.__init__", "Sensor.__init__"))
+        for each in state.modules.patched
+    )
 
 
 def _operator(state: State, path: str, call: Call) -> TaskObject:
@@ -90,8 +104,8 @@ def _from_own_class(state: State, own: Class, call: Call) -> TaskObject | Group 
     # Airflow fills in arguments that the interpreter may not know of, so no failure is certain.
     with state.path.provisionally(True):
         instance.initialise(state, own, call)
-    if not instance.made:
-        instance.initialise(state, None, call)
+        if not instance.made:
+            instance.guess(state, own, call)
     if isinstance(task := instance.made, TaskObject):
         task.inputs.append(call)
         task.take_inputs(state, call.values)
@@ -114,16 +128,35 @@ class OwnInstance(ForeignInstance, StandsFor):
         """Runs the first `__init__` from `own` upwards."""
         while own and "__init__" not in own.names:
             own = _next_above(own)
-        is_group = self.base.key == "airflow.TaskGroup"
-        if own and isinstance(init := own.names["__init__"], Function):
-            keywords = call.keywords if is_group else _with_defaults(state, init, call)
+        if not own:
+            self._make(state, call)
+        elif isinstance(init := own.names["__init__"], Function):
+            keywords = call.keywords if self._is_group else _with_defaults(state, init, call)
             init.call(state, Call([self, *call.args], keywords, call.origin, call.more))
-        elif is_group:
+        else:
+            self.guess(state, own, call)
+
+    def guess(self, state: State, own: Class, call: Call) -> None:
+        """For an `__init__` that cannot be followed. What it names may not reach Airflow."""
+        keywords = merged(state, call.keywords)
+        for name in _own_parameters(own):
+            if name in keywords and name not in PLACING and not self._is_group:
+                cause = state.unknown(f"what {own.name} does with its {name}")
+                keywords[name] = cause.derive(keywords[name])
+        self._make(state, Call(call.args, keywords, call.origin, call.more))
+        if isinstance(self.made, TaskObject):
+            self.made.unseen = self.unknown
+
+    @property
+    def _is_group(self) -> bool:
+        return self.base.key == "airflow.TaskGroup"
+
+    def _make(self, state: State, call: Call) -> None:
+        if self._is_group:
             self.made = group = make_group(state, call)
             group.is_subclass = True
         else:
-            self.made = task = _operator(state, self.base.name, call)
-            task.unseen = self.unknown if own else task.unseen
+            self.made = _operator(state, self.base.name, call)
 
     def inherited(self, state: State, below: Class, name: str) -> Value:
         if name != "__init__":
@@ -145,10 +178,18 @@ def _next_above(own: Class) -> Class | None:
     return first if isinstance(first, Class) else None
 
 
+def _own_parameters(own: Class) -> set[str]:
+    methods = (m for each in _lineage(own) if isinstance(each, Class) for m in each.methods)
+    functions = (each for each in methods if isinstance(each, Function))
+    inits = (each for each in functions if getattr(each.node, "name", "") == "__init__")
+    return {name for init in inits for name in init.parameters[1:]}
+
+
 def _with_defaults(state: State, init: Function, call: Call) -> Dict:
     """Airflow gives an operator's `__init__` those of the default_args that it names."""
     place = Place(state, call.keywords, "task_group")
     defaults, keywords = place.defaults(state, call.keywords), merged(state, call.keywords)
+    init = init.wrapped or init
     for name in init.parameters[1:]:
         if name not in keywords and (name in defaults or defaults.rest):
             keywords[name] = defaults.find(name)

@@ -29,7 +29,7 @@ ALLOWS_ANY = Need("setting", "operators.allow_illegal_arguments")  # Only Airflo
 
 def check_operator_call(state: State, path: str, call: Call) -> None:
     """`path` is the dotted name of an operator under `airflow`, or a form such as `@task.bash`."""
-    if not _is_as_written(state, call):
+    if not _is_as_written(state, call) or state.modules.is_patched(path):
         return
     for name, value in call.keywords.named().items():
         if not isinstance(value, Perhaps) and (refusals := _refusals(path, name)):

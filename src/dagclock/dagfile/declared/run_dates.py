@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
-from dagclock.dagfile.declared.graph import TaskObject
+from dagclock.dagfile.declared.dags import DagObject
 from dagclock.dagfile.declared.record import record
 from dagclock.errors import DagclockError
 from dagclock.interpreter.language.expressions import evaluate
+from dagclock.interpreter.language.statements import run
 from dagclock.interpreter.libraries.lookup import look_up
 from dagclock.interpreter.machine.compute import apply
-from dagclock.interpreter.machine.forks import maybe
+from dagclock.interpreter.machine.forks import fork
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Call, Dict, Method, Model, Names, Scope, Value
 from dagclock.interpreter.objects.functions import Function
@@ -52,20 +53,52 @@ class MovedDate(Model):
         return (is_plain and self.moved(sign, apply(state, timedelta, call))) or call.result()
 
 
-def follow_run_dates(state: State, task: TaskObject) -> None:
+def follow_run_dates(state: State, *, later: State) -> None:
     """Puts a `MovedDate` in the place of each argument that is sure to give one.
 
-    `state` is one of its own, after the file's end, which is when Airflow does this.
+    `state` has reached the file's end. `later` is a fresh one, in which the arguments are tried.
     """
-    for name in ARGUMENTS.get(task.operator, ()):
-        path = partial(_follow, state, task.arguments.get(name))
-        try:
-            found = maybe(state, state.unknown("when a task runs"), path)
-        except (DagclockError, RecursionError):
-            continue
-        if isinstance(found, MovedDate) and not state.clock.step:
-            task.arguments[name] = found
-        state.clock.step = None
+    wanted = tried = _arguments(state)
+    if any(isinstance(value, Function) for value in wanted.values()):
+        # A function can change all that the file has made, so it is tried on a second copy.
+        run(later)
+        tried, later.steps = _arguments(later), 0
+    dags = _dags(state)
+    for place, value in tried.items():
+        if place in wanted and (found := _try(later, value)):
+            dag, task, name = place
+            dags[dag].graph.tasks[task].arguments[name] = found
+    record(state).depends_on_release |= record(later).depends_on_release
+    state.modules.files |= later.modules.files
+
+
+def _dags(state: State) -> list[DagObject]:
+    return [each for each in state.made if isinstance(each, DagObject)]
+
+
+def _arguments(state: State) -> dict[tuple[int, int, str], Value]:
+    """By the number of the DAG, the number of its task, and the argument's name."""
+    return {
+        (dag_number, task_number, name): task.arguments[name]
+        for dag_number, dag in enumerate(_dags(state))
+        for task_number, task in enumerate(dag.graph.tasks)
+        for name in ARGUMENTS.get(task.operator, ())
+        if name in task.arguments
+    }
+
+
+def _try(state: State, value: Value) -> MovedDate | None:
+    """None if it fails, or looks at the clock."""
+    host = record(state)
+    state.clock.step, state.uncaught, host.rejections = None, [], {}
+    # The path is taken as certain, so that its faults are noted. What it changes is in doubt.
+    paths = (partial(_follow, state, value), lambda: None)
+    try:
+        found = fork(state, state.unknown("when a task runs"), paths, first_is_likely=True)[0]
+    except (DagclockError, RecursionError):
+        return None
+    fails = state.uncaught or (host.rejections and host.release.name in host.rejections)
+    return found if isinstance(found, MovedDate) and not (fails or state.clock.step) else None
 
 
 def _follow(state: State, value: Value) -> Value:

@@ -23,7 +23,9 @@ PATH_FIELDS = ("name", "parent", "stem", "suffix")
 
 def get_attribute(state: State, value: Value, name: str) -> Value:
     if isinstance(value, Imported):
-        return look_up(state, f"{value.name}.{name}")
+        if (dotted := f"{value.name}.{name}") in state.modules.patched:
+            return state.unknown(f"{dotted}, which the file replaces")
+        return look_up(state, dotted)
     if isinstance(value, Opaque):
         for held in value.holds if name in MUTATORS else ():
             if isinstance(held, Dict | List):

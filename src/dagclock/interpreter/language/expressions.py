@@ -30,6 +30,7 @@ from dagclock.interpreter.machine.values import (
     Dict,
     Imported,
     List,
+    Method,
     Model,
     Opaque,
     Origin,
@@ -42,6 +43,12 @@ from dagclock.interpreter.objects.calls import invoke
 from dagclock.interpreter.objects.functions import Definition, Function
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+# These run a generator to its end at once.
+CONSUMERS = {
+    f"builtins.{name}"
+    for name in ("dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple")
+}
+CONSUMING_METHODS = ("extend", "join", "update")
 
 
 def evaluate(state: State, scope: Scope, node: ast.expr) -> Value:
@@ -58,6 +65,14 @@ def evaluate(state: State, scope: Scope, node: ast.expr) -> Value:
     elif type(value) is Dict:
         state.spend(len(value) // 128)  # Much that is done with a dict looks at all of it.
     return value
+
+
+def consume(state: State, scope: Scope, node: ast.expr) -> Value:
+    """Like `evaluate`, where Python goes on at once to take all of the value's items."""
+    if not isinstance(node, ast.GeneratorExp):
+        return evaluate(state, scope, node)
+    with lazily(state, state.unknown("how far a generator is run")):
+        return _comprehension(state, scope, node)
 
 
 def decide(state: State, scope: Scope, test: ast.expr) -> bool | Opaque:
@@ -107,7 +122,10 @@ def define(state: State, scope: Scope, node: Definition, body: Callable[[Scope],
         *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
     ]
     defaults = {each.arg: evaluate(state, scope, default) for each, default in pairs if default}
-    return Function(node, scope, defaults, body)
+    function = Function(node, scope, defaults, body)
+    if scope.is_class:
+        scope.methods += (function,)
+    return function
 
 
 def _unread(state: State, scope: Scope, node: ast.expr) -> Value:
@@ -123,7 +141,7 @@ def _items(state: State, scope: Scope, nodes: list[ast.expr]) -> List:
     items = List()
     for node in nodes:
         if isinstance(node, ast.Starred):
-            extend(state, items, evaluate(state, scope, node.value))
+            extend(state, items, consume(state, scope, node.value))
         else:
             items.append(evaluate(state, scope, node))
     return items
@@ -160,6 +178,8 @@ def _call(state: State, scope: Scope, node: ast.Call) -> Value:
                 more = more.derive(*items)
                 continue
             args += items
+        elif isinstance(arg, ast.GeneratorExp) and _consumes(callee, node):
+            args.append(consume(state, scope, arg))
         else:
             args.append(evaluate(state, scope, arg))
         written += [origin_of(state, scope, arg)] * (len(args) - len(written))
@@ -167,6 +187,12 @@ def _call(state: State, scope: Scope, node: ast.Call) -> Value:
     origin = origin_of(state, scope, node)
     state.line = origin.line
     return invoke(state, callee, Call(args, keywords, origin, more, tuple(written)))
+
+
+def _consumes(callee: Value, node: ast.Call) -> bool:
+    if isinstance(callee, Method):
+        return getattr(node.func, "attr", None) in CONSUMING_METHODS
+    return isinstance(callee, Imported) and callee.key in CONSUMERS
 
 
 def _keywords(state: State, scope: Scope, nodes: list[ast.keyword]) -> Dict:
@@ -304,7 +330,7 @@ def _comprehension(state: State, outer: Scope, node: Comprehension) -> Value:
     def loop(depth: int) -> None:
         if depth == len(node.generators):
             return emit()
-        items = items_of(state, evaluate(state, scope, node.generators[depth].iter))
+        items = items_of(state, consume(state, scope, node.generators[depth].iter))
         for item in items:
             visit(depth, item)
         if rest := items.rest:
@@ -332,8 +358,10 @@ def _comprehension(state: State, outer: Scope, node: Comprehension) -> Value:
 
 
 def _generator(state: State, scope: Scope, node: ast.GeneratorExp) -> Value:
-    with lazily(state, state.unknown("how far a generator is run")):
-        return _comprehension(state, scope, node)
+    """One that may be run in part, or never."""
+    cause = state.unknown("how far a generator is run")
+    items = maybe(state, cause, partial(consume, state, scope, node))
+    return cause if items is None else items
 
 
 HANDLERS: dict[type[ast.expr], Callable[[State, Scope, Any], Value]] = {

@@ -10,6 +10,7 @@ from dagclock.interpreter.machine.containers import blur, set_item
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import (
     Call,
+    Imported,
     Method,
     Model,
     Opaque,
@@ -110,5 +111,7 @@ def _setattr(state: State, target: Value, name: Value, value: Value) -> None:
         set_attribute(state, target, name, value)
     elif isinstance(target, Module):
         set_item(state, target.scope.names, name, value)
+    elif isinstance(target, Imported):
+        state.modules.patched.add(target.name)
     else:
         blur(state, target, state.unknown("setattr(...)"))

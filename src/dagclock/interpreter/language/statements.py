@@ -7,7 +7,14 @@ from functools import partial
 from typing import Any
 
 from dagclock.interpreter.language.attributes import set_attribute
-from dagclock.interpreter.language.expressions import assign, decide, define, evaluate, origin_of
+from dagclock.interpreter.language.expressions import (
+    assign,
+    consume,
+    decide,
+    define,
+    evaluate,
+    origin_of,
+)
 from dagclock.interpreter.language.imports import import_modules, import_names
 from dagclock.interpreter.language.names import bind
 from dagclock.interpreter.language.operators import in_place
@@ -72,9 +79,9 @@ def _expression(state: State, scope: Scope, node: ast.Expr) -> None:
 
 def _assign(state: State, scope: Scope, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value:
-        value = evaluate(state, scope, node.value)
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         is_kept = isinstance(node.value, ast.GeneratorExp) and type(targets[0]) is not ast.Tuple
+        value = (evaluate if is_kept else consume)(state, scope, node.value)
         if is_kept and isinstance(value, List):
             # It has been worked out now, but Python does so when it is used.
             forget(state, value, state.unknown("a generator that is kept for later"))
@@ -83,7 +90,7 @@ def _assign(state: State, scope: Scope, node: ast.Assign | ast.AnnAssign) -> Non
 
 
 def _augment(state: State, scope: Scope, node: ast.AugAssign) -> None:
-    left, right = evaluate(state, scope, node.target), evaluate(state, scope, node.value)
+    left, right = evaluate(state, scope, node.target), consume(state, scope, node.value)
     assign(state, scope, node.target, in_place(state, node.op, left, right))
 
 
@@ -146,7 +153,7 @@ def _class(state: State, scope: Scope, node: ast.ClassDef) -> None:
             and isinstance(each.target, ast.Name)
             and "ClassVar" not in scope.source.segment(each.annotation)
         ]
-        return Class(node.name, bases, inner.names, annotated)
+        return Class(node.name, bases, inner.names, annotated, inner.methods)
 
     _decorate(state, scope, node, make)
 
@@ -189,6 +196,10 @@ def _unknown_rounds(state: State, cause: Opaque, one_round: Path) -> Exits:
     return until_settled(state, lambda: either(state, cause, (one_round, lambda: ONWARD)))
 
 
+def _jumps(loop: ast.For | ast.While) -> bool:
+    return any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(loop))
+
+
 def _for(state: State, scope: Scope, node: ast.For) -> Exits:
     def one_round(item: Value) -> Exits:
         assign(state, scope, node.target, item)
@@ -205,7 +216,8 @@ def _for(state: State, scope: Scope, node: ast.For) -> Exits:
             cause = Opaque(line, f"a loop over {rest.what}", needs=rest.needs)
             yield partial(_unknown_rounds, state, cause, partial(one_round, rest))
 
-    line, looped = state.line, evaluate(state, scope, node.iter)
+    may_stop = isinstance(node.iter, ast.GeneratorExp) and _jumps(node)
+    line, looped = state.line, (evaluate if may_stop else consume)(state, scope, node.iter)
     items = items_of(state, looped)
     live = looped if isinstance(looped, List) and type(looped) in (List, View) else None
     return _loop(state, scope, node, rounds())
@@ -213,8 +225,7 @@ def _for(state: State, scope: Scope, node: ast.For) -> Exits:
 
 def _while(state: State, scope: Scope, node: ast.While) -> Exits:
     def rounds() -> Iterator[Path]:
-        risks = state.path.risks
-        jumps = any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(node))
+        risks, jumps = state.path.risks, _jumps(node)
         while verdict := decide(state, scope, node.test):
             # After a round that met something unknown, nothing says that the loop will end.
             if verdict is True and not (jumps and state.path.risks > risks):

@@ -123,6 +123,8 @@ def _wraps(state: State, wrapped: Value) -> Value:
     def rename(state: State, wrapper: Value) -> Value:
         if isinstance(wrapper, Function):
             wrapper.renamed = getattr(wrapped, "name", state.unknown("a wrapped function"))
+            if isinstance(wrapped, Function):
+                wrapper.wrapped = wrapped.wrapped or wrapped
         return wrapper
 
     return Method(simple(rename, 1))

@@ -241,6 +241,7 @@ class Scope:
     is_comprehension: bool = False
     names: Names = field(default_factory=Names)
     shared: dict[str, "Scope"] = field(default_factory=dict)
+    methods: tuple[Model, ...] = ()  # Of a class: its functions, before any decorator hides them.
 
     @property
     def module(self) -> "Scope":

@@ -42,6 +42,7 @@ class Class(Model):
     bases: list[Value]
     names: Names
     annotated: list[str]
+    methods: tuple[Model, ...]  # As its body defines them, without their decorators.
     # Set for a dataclass or a NamedTuple, whose constructor takes these.
     fields: list[str] | None = None
     members: dict[str, "Instance"] = field(default_factory=dict)  # Of an enum.
@@ -49,8 +50,9 @@ class Class(Model):
     holds_data = True
 
     def __post_init__(self) -> None:
-        for value in self.names.values():
-            if isinstance(value, Function):
+        described = [each.function for each in self.names.values() if isinstance(each, Descriptor)]
+        for value in (*self.names.values(), *self.methods):
+            if isinstance(value, Function) and value not in described:
                 value.parent_view = lambda instance: Inherited(self, instance)
         if self.built_on("typing.NamedTuple"):
             self.fields = self.annotated

@@ -25,6 +25,7 @@ class Function(Model):
     # For a method: gives what `super()` stands for, from `self`.
     parent_view: Callable[[Value], Value] | None = None
     renamed: Value = None
+    wrapped: "Function | None" = None  # Whose signature `functools.wraps` has given it.
     label = "a function"
     runs_code = True
 
