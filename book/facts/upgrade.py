@@ -261,11 +261,15 @@ with DAG("job", schedule_interval="@daily"):
 """
 
 
-def _fixed_by_ruff(real, rules):
+def _ruff(real, source, rules, *options):
     ruff = real.book.parent / ".venv/bin/ruff"
-    options = "--isolated --no-cache --quiet --fix-only --unsafe-fixes"
-    command = [ruff, "check", *options.split(), "--select", rules, "-"]
-    return subprocess.check_output(command, input=OLD_NAMES, text=True)
+    command = [ruff, "check", "--isolated", "--no-cache", "--quiet"]
+    command += [*options, "--select", rules, "-"]
+    return subprocess.check_output(command, input=source, text=True)
+
+
+def _fixed_by_ruff(real, rules):
+    return _ruff(real, OLD_NAMES, rules, "--fix-only", "--unsafe-fixes")
 
 
 @fact()
@@ -294,14 +298,10 @@ DATASET_IMPORTS = {
 @fact()
 def ruff_passes_the_dataset_imports(real):
     """Step 1 misses all the dataset imports"""
-    ruff = real.book.parent / ".venv/bin/ruff"
-    options = "--isolated --no-cache --quiet --exit-zero --select"
     for module, name in DATASET_IMPORTS.items():
         source = f"from {module} import {name}\n{name}()\n"
         for rules, finds in ("AIR301,AIR302", False), ("AIR311", True):
-            command = [ruff, "check", *options.split(), rules, "-"]
-            said = subprocess.check_output(command, input=source, text=True)
-            yield bool(said) == finds
+            yield bool(_ruff(real, source, rules, "--exit-zero")) == finds
 
 
 @fact()

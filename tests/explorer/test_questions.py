@@ -114,6 +114,7 @@ def test_a_syntax_errors_line_can_be_found_in_the_box(page):
     page.wait_for_function(
         "document.querySelector('.x-numbers').dataset.lines.endsWith('207\\n208')"
     )
+    expect(page.locator(".x-numbers:visible")).to_have_count(1)
     numbers = page.locator(".x-numbers:visible").bounding_box()
     assert numbers["height"] > 100
     assert numbers["y"] + numbers["height"] <= page.get_by_role("alert").bounding_box()["y"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from dagclock.dagfile.declared.constructed import Constructed
-from dagclock.dagfile.declared.dags import DagObject
+from dagclock.dagfile.declared.dags import DagObject, dags_made
 from dagclock.dagfile.declared.run_dates import follow_run_dates
 from dagclock.dagfile.host import AirflowHost
 from dagclock.dagfile.outside import Outside
@@ -115,7 +115,7 @@ def _walk(job: Job, release: Release, now: datetime) -> Walk:
     state = _start(job, release, now)
     host = cast(AirflowHost, state.host)
     scope = run(state)
-    dags = [each for each in state.made if isinstance(each, DagObject)]
+    dags = dags_made(state)
     follow_run_dates(state, later=_start(job, release, now))
     if not (dags or host.more_dags):
         for name, value in scope.names.items():

@@ -193,3 +193,7 @@ def make_dag(state: State, call: Call, default_id: Value = None) -> DagObject:
     record(state).check(state, dag)
     state.made.append(dag)
     return dag
+
+
+def dags_made(state: State) -> list[DagObject]:
+    return [each for each in state.made if isinstance(each, DagObject)]

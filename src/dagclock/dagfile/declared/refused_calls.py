@@ -29,7 +29,7 @@ ALLOWS_ANY = Need("setting", "operators.allow_illegal_arguments")  # Only Airflo
 
 def check_operator_call(state: State, path: str, call: Call) -> None:
     """`path` is the dotted name of an operator under `airflow`, or a form such as `@task.bash`."""
-    if not _is_as_written(state, call) or state.modules.is_patched(path):
+    if not _is_as_written(state, path, call):
         return
     for name, value in call.keywords.named().items():
         if not isinstance(value, Perhaps) and (refusals := _refusals(path, name)):
@@ -40,9 +40,10 @@ def check_operator_call(state: State, path: str, call: Call) -> None:
         reject(state, TypeError, dict.fromkeys(RELEASES, Rejection(line, reason)))
 
 
-def _is_as_written(state: State, call: Call) -> bool:
+def _is_as_written(state: State, path: str, call: Call) -> bool:
     """Which class Airflow raises differs by release, so any handler may catch it."""
-    is_patched = any(each.endswith(".__init__") for each in state.modules.patched)
+    modules = state.modules
+    is_patched = modules.is_patched(path) or any(p.endswith(".__init__") for p in modules.patched)
     return state.path.is_certain and not (state.path.caught or call.keywords.rest or is_patched)
 
 

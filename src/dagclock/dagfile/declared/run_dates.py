@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
-from dagclock.dagfile.declared.dags import DagObject
+from dagclock.dagfile.declared.dags import dags_made
 from dagclock.dagfile.declared.record import record
 from dagclock.errors import DagclockError
 from dagclock.interpreter.language.expressions import evaluate
@@ -63,7 +63,7 @@ def follow_run_dates(state: State, *, later: State) -> None:
         # A function can change all that the file has made, so it is tried on a second copy.
         run(later)
         tried, later.steps = _arguments(later), 0
-    dags = _dags(state)
+    dags = dags_made(state)
     for place, value in tried.items():
         if place in wanted and (found := _try(later, value)):
             dag, task, name = place
@@ -72,15 +72,11 @@ def follow_run_dates(state: State, *, later: State) -> None:
     state.modules.files |= later.modules.files
 
 
-def _dags(state: State) -> list[DagObject]:
-    return [each for each in state.made if isinstance(each, DagObject)]
-
-
 def _arguments(state: State) -> dict[tuple[int, int, str], Value]:
     """By the number of the DAG, the number of its task, and the argument's name."""
     return {
         (dag_number, task_number, name): task.arguments[name]
-        for dag_number, dag in enumerate(_dags(state))
+        for dag_number, dag in enumerate(dags_made(state))
         for task_number, task in enumerate(dag.graph.tasks)
         for name in ARGUMENTS.get(task.operator, ())
         if name in task.arguments
