@@ -24,6 +24,7 @@ MISPLACED_LABELS = """() => [...document.querySelectorAll("figure > svg")].flatM
         ...labels.slice(0, n).filter(([, b]) => overlap(box, b)).map(([w]) => `${words}: on ${w}`),
     ]);
 })"""
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 UNVEIL = "document.querySelectorAll('.veil-notice button').forEach((skip) => skip.click())"
 
 
@@ -71,6 +72,20 @@ def test_the_top_bar_shows_focus_and_its_contents_close_after_a_tap(phone, site)
     phone.locator("dialog[open] a.nav-link").last.click()
     expect(phone.locator("dialog[open]")).to_have_count(0)
     expect(phone.locator("section:target > h2")).to_be_in_viewport()
+
+
+def test_a_table_that_outgrows_the_screen_after_it_is_drawn_turns_into_cards(phone, site):
+    """As it does when the theme's borders or a font come late."""
+    phone.set_viewport_size({"width": 700, "height": 700})
+    visit(phone, site, "library")
+    table = phone.locator("article table.table").first
+    phone.evaluate(TWO_FRAMES)
+    expect(table).to_have_css("display", "table")
+    table.evaluate("table => table.style.fontSize = '5rem'")
+    expect(table).to_have_css("display", "block")
+    table.evaluate("table => table.style.fontSize = ''")
+    phone.set_viewport_size({"width": 720, "height": 700})
+    expect(table).to_have_css("display", "table")
 
 
 def test_a_printed_chapter_is_whole_and_light(browser, site):

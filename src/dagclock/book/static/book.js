@@ -26,14 +26,19 @@ for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
 for (const table of document.querySelectorAll("article :is(table.table, .output table)")) {
   const headings = [...(table.tHead?.rows[0].cells ?? [])].map((cell) => cell.textContent.trim());
   const frame = table.parentElement;
-  new ResizeObserver(() => {
-    if (!frame.clientWidth || frame.dataset.width === String(frame.clientWidth)) return;
-    frame.dataset.width = frame.clientWidth;
+  let stackedAt = 0;
+  function fit() {
+    if (!frame.clientWidth || frame.clientWidth === stackedAt) return;
     table.classList.remove("stacked");
-    if (table.offsetWidth <= frame.clientWidth + 1) return;
+    stackedAt = table.offsetWidth > frame.clientWidth + 1 ? frame.clientWidth : 0;
+    if (!stackedAt) return;
     for (const cell of table.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex] ?? "";
-    requestAnimationFrame(() => table.classList.add("stacked"));
-  }).observe(frame);
+    table.classList.add("stacked");
+  }
+  // The table is watched too: it grows when the theme's borders or a font come after it is drawn.
+  const watcher = new ResizeObserver(() => requestAnimationFrame(fit));
+  watcher.observe(frame);
+  watcher.observe(table);
 }
 
 // crons.py marks a cron that stands alone. These are in a longer command, or in output that wraps.
