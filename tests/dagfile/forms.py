@@ -34,12 +34,9 @@ GROUPS = {
     "unmodelled": UNMODELLED,
     "decorated": DECORATED,
     "generators": GENERATORS,
+    "date functions": DATE_FUNCTIONS,
+    "replaced": REPLACED,  # Real Airflow loads each of these in a process of its own.
 }
 FORMS = {
     f"{group}: {name}": form for group, forms in GROUPS.items() for name, form in forms.items()
-}
-# Not for the real DagBag: it loads all forms in one process, and their date functions are called.
-READER_ONLY = {
-    **{f"date functions: {name}": form for name, form in DATE_FUNCTIONS.items()},
-    **{f"replaced: {name}": form for name, form in REPLACED.items()},
 }

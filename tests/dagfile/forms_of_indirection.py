@@ -26,7 +26,14 @@ DATE_FUNCTIONS = {
         date_function("from airflow.utils.dates import days_ago"), AN_HOUR, NO_DATE
     ),
     "an old attribute": Form(date_function("job.schedule_interval"), AN_HOUR, NO_DATE),
-    "a DAG is made": Form(date_function('with DAG("b c", schedule="never"): pass'), JOB),
+    "a DAG is made": Form(date_function('with DAG("b c", schedule="never"): pass'), NO_DATE),
+    "a timetable is made": Form(
+        date_function(
+            'CronTriggerTimetable("@daily", zone="UTC")',
+            before="from airflow.timetables.trigger import CronTriggerTimetable",
+        ),
+        NO_DATE,
+    ),
     "a task is made": Form(date_function('T("b", dag=job)'), edges("a")),
     "the DAG is changed": Form(date_function("job.max_active_runs = 1"), {"max_active_runs": 16}),
     "a task is changed": Form(
@@ -104,6 +111,8 @@ DECORATED = {
 }
 
 TEAM = """
+import importlib, sys
+from unittest import mock
 import airflow.operators.empty as module
 class Team(EmptyOperator):
     def __init__(self, team=None, execution_timeout=None, **options): super().__init__(**options)
@@ -112,23 +121,52 @@ OWN = '(task_id="a", team="x", execution_timeout=None)'
 IS_REPLACED = unmodelled(
     "an operator that the file replaces", f"any outlet of module.EmptyOperator{OWN}"
 )
+REPLACING = {
+    "in its module": "module.EmptyOperator = Team",
+    "under an unknown name": 'setattr(module, os.fspath("EmptyOperator"), Team)',
+    "in the module's dict": 'module.__dict__["EmptyOperator"] = Team',
+    "by an update of its variables": "vars(module).update(EmptyOperator=Team)",
+    "through sys.modules": "sys.modules[module.__name__].EmptyOperator = Team",
+    "through importlib": "importlib.import_module(module.__name__).EmptyOperator = Team",
+    "by a patch": 'mock.patch("airflow.operators.empty.EmptyOperator", Team).start()',
+    "by a patch of an object": 'mock.patch.object(module, "EmptyOperator", Team).start()',
+    "by a patch of many": "mock.patch.multiple(module, EmptyOperator=Team).start()",
+    "by a patch of a dict": "mock.patch.dict(module.__dict__, EmptyOperator=Team).start()",
+}
+ADDING = {
+    "by default": 'sys.modules.setdefault("airflow.old", os)',
+    "by an update": 'sys.modules.update({"airflow.old": os})',
+    "by an unknown update": 'sys.modules.update(dict.fromkeys(["airflow.old"], os))',
+    "by a patch": 'mock.patch.dict(sys.modules, {"airflow.old": os}).start()',
+    "by a patch by name": 'mock.patch.dict("sys.modules", {"airflow.old": os}).start()',
+}
+OLD_IMPORT = "from airflow.old import path"
 REPLACED = {
-    "in its module": Form(
-        job(DAILY, f"{TEAM}module.EmptyOperator = Team", f"module.EmptyOperator{OWN}"), IS_REPLACED
+    **{
+        how: Form(job(DAILY, TEAM + code, f"module.EmptyOperator{OWN}"), IS_REPLACED)
+        for how, code in REPLACING.items()
+    },
+    **{
+        f"a module is added {how}": Form(job(DAILY, f"{TEAM}{code}\n{OLD_IMPORT}"), JOB)
+        for how, code in ADDING.items()
+    },
+    "another module is added": Form(
+        job(DAILY, f'{TEAM}sys.modules.update({{"airflow.older": os}})\n{OLD_IMPORT}'),
+        Rejected("airflow.old"),
+    ),
+    "another one is patched": Form(
+        job(
+            DAILY,
+            f'{TEAM}mock.patch.object(module, "TeamOperator", Team, create=True).start()',
+            f"module.EmptyOperator{OWN}",
+        ),
+        Rejected("has no argument team"),
     ),
     "and then imported": Form(
         job(
             DAILY,
             f"{TEAM}module.EmptyOperator = Team\nfrom airflow.operators.empty import EmptyOperator",
             'EmptyOperator(task_id="a", execution_timeout=5)',
-        ),
-        JOB,
-    ),
-    "under an unknown name": Form(
-        job(
-            DAILY,
-            f'{TEAM}setattr(module, os.fspath("EmptyOperator"), Team)',
-            f"module.EmptyOperator{OWN}",
         ),
         JOB,
     ),

@@ -4,17 +4,16 @@ from dagclock.dagfile import read_source
 from dagclock.model.instants import instant
 from dagclock.model.release import NEWEST, RELEASES
 from tests.dagfile.facts import facts_of
-from tests.dagfile.forms import FORMS, READER_ONLY
+from tests.dagfile.forms import FORMS
 from tests.dagfile.sources import NOW, Rejected, Unread
 
 NAMES = [release.name for release in NEWEST.values()]
-ALL_FORMS = FORMS | READER_ONLY
-CASES = [(name, release) for name, form in ALL_FORMS.items() for release in (*NAMES, *form.on)]
+CASES = [(name, release) for name, form in FORMS.items() for release in (*NAMES, *form.on)]
 
 
 @pytest.mark.parametrize(("name", "release_name"), CASES)
 def test_form(name, release_name):
-    form, release = ALL_FORMS[name], RELEASES[release_name]
+    form, release = FORMS[name], RELEASES[release_name]
     file = read_source(form.source, [*NEWEST.values(), release], instant(NOW))
     readings = [dag.by_release[release_name] for dag in file.dags]
     match form.expected_in(release):

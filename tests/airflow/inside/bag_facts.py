@@ -6,6 +6,7 @@ Arguments: the present, where to write, and the folders to load.
 import json
 import sys
 from datetime import datetime
+from multiprocessing import Pipe, get_context
 from pathlib import Path
 
 import airflow
@@ -55,6 +56,26 @@ def needs(timetable):
     return least_sets(leaves(whole), lambda updated: is_met(whole, updated))
 
 
+def apart(job):
+    """What `job` gives in a process of its own, so that its changes end with it. {} if it fails."""
+    ours, theirs = Pipe(duplex=False)
+    process = get_context("fork").Process(target=lambda: theirs.send(job()))
+    process.start()
+    theirs.close()
+    try:
+        return ours.recv()
+    except EOFError:
+        return {}
+    finally:
+        process.join()
+
+
+def harmless_settings_of(task):
+    """A date function has to be called, which Airflow does not do as it loads the file."""
+    calls_code = getattr(task, "execution_date_fn", None)
+    return apart(lambda: settings_of(task)) if calls_code else settings_of(task)
+
+
 def facts_of(dag):
     stored = Serialization.from_dict(json.loads(json.dumps(Serialization.to_dict(dag))))
     earliest, latest, catchup = stored._time_restriction
@@ -76,7 +97,7 @@ def facts_of(dag):
         "dagrun_timeout": plain(stored.dagrun_timeout),
         "max_active_tasks": stored.max_active_tasks,
         "edges": {task.task_id: sorted(task.upstream_task_ids) for task in dag.tasks},
-        "settings": {task.task_id: settings_of(task) for task in dag.tasks},
+        "settings": {task.task_id: harmless_settings_of(task) for task in dag.tasks},
     }
 
 
@@ -94,6 +115,11 @@ def load(path):
     return {"dags": dags, "errors": errors}
 
 
+def load_safely(path):
+    replaces_names = path.name.startswith("replaced_")
+    return apart(lambda: load(path)) if replaces_names else load(path)
+
+
 def main(now, output, *folders):
     Database().empty()
     plugins_manager.ensure_plugins_loaded()
@@ -101,7 +127,7 @@ def main(now, output, *folders):
     Variable.get = lambda key, default_var=None, deserialize_json=False: default_var
     paths = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
     with time_machine.travel(datetime.fromisoformat(now), tick=False):
-        Path(output).write_text(json.dumps({str(path): load(path) for path in paths}))
+        Path(output).write_text(json.dumps({str(path): load_safely(path) for path in paths}))
 
 
 if __name__ == "__main__":

@@ -41,8 +41,8 @@ def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | N
         return None
     if not ("task_id" in call.keywords or OPERATOR.search(path)):
         return None
-    if _is_replaced(state, name := path.rpartition(".")[2]):
-        task = _operator(state, name, call)
+    if _is_replaced(state, path):
+        task = _operator(state, path.rpartition(".")[2], call)
         task.unmodelled.append("an operator that the file replaces")
         return task
     if path.startswith("airflow.") and OPERATOR.search(path):
@@ -50,12 +50,11 @@ def task_from(state: State, callee: Value, call: Call) -> TaskObject | Group | N
     return _operator(state, path, call)
 
 
-def _is_replaced(state: State, operator: str) -> bool:
+def _is_replaced(state: State, path: str) -> bool:
     """Under any path, since one module forwards to another. An `__init__` may be a base's."""
-    return any(
-        each.endswith((f".{operator}", "Operator.__init__", "Sensor.__init__"))
-        for each in state.modules.patched
-    )
+    endings = (f".{path.rpartition('.')[2]}", "Operator.__init__", "Sensor.__init__")
+    modules = state.modules
+    return modules.is_patched(path) or any(each.endswith(endings) for each in modules.patched)
 
 
 def _operator(state: State, path: str, call: Call) -> TaskObject:

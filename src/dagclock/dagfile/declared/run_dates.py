@@ -84,8 +84,9 @@ def _arguments(state: State) -> dict[tuple[int, int, str], Value]:
 
 
 def _try(state: State, value: Value) -> MovedDate | None:
-    """None if it fails, or looks at the clock."""
+    """None if it fails, looks at the clock, or makes something that Airflow may refuse."""
     host = record(state)
+    made = len(state.made), len(host.constructed)
     state.clock.step, state.uncaught, host.rejections = None, [], {}
     # The path is taken as certain, so that its faults are noted. What it changes is in doubt.
     paths = (partial(_follow, state, value), lambda: None)
@@ -94,7 +95,8 @@ def _try(state: State, value: Value) -> MovedDate | None:
     except (DagclockError, RecursionError):
         return None
     fails = state.uncaught or (host.rejections and host.release.name in host.rejections)
-    return found if isinstance(found, MovedDate) and not (fails or state.clock.step) else None
+    is_plain = not (fails or state.clock.step) and made == (len(state.made), len(host.constructed))
+    return found if isinstance(found, MovedDate) and is_plain else None
 
 
 def _follow(state: State, value: Value) -> Value:

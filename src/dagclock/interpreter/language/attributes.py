@@ -6,7 +6,7 @@ from dagclock.interpreter.libraries.dates import date_attribute
 from dagclock.interpreter.libraries.lookup import look_up
 from dagclock.interpreter.machine.compute import TEXT_METHODS, compute, text_method
 from dagclock.interpreter.machine.containers import MUTATORS, blur, call_method, frozen
-from dagclock.interpreter.machine.state import State
+from dagclock.interpreter.machine.state import ANY_MODULE, State
 from dagclock.interpreter.machine.values import (
     Call,
     Dict,
@@ -23,6 +23,8 @@ PATH_FIELDS = ("name", "parent", "stem", "suffix")
 
 def get_attribute(state: State, value: Value, name: str) -> Value:
     if isinstance(value, Imported):
+        if name == "__dict__":  # Through it, any of the module's names may be replaced.
+            state.modules.patched.add(value.name)
         if (dotted := f"{value.name}.{name}") in state.modules.patched:
             return state.unknown(f"{dotted}, which the file replaces")
         return look_up(state, dotted)
@@ -54,8 +56,8 @@ def set_attribute(state: State, target: Value, name: str, value: Value) -> None:
     if isinstance(target, Model):
         target.assign(state, name, value)
     elif isinstance(target, Opaque):
-        if isinstance(target, Imported):
-            state.modules.patched.add(f"{target.name}.{name}")
+        owner = target.name if isinstance(target, Imported) else ANY_MODULE
+        state.modules.patched.add(f"{owner}.{name}")
         for held in target.holds:
             for each in held if isinstance(held, List | tuple) else [held]:
                 if isinstance(each, Model):

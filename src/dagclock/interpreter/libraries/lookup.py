@@ -1,6 +1,7 @@
 """What a dotted name from Python or from any package stands for."""
 
 from dagclock.interpreter.libraries.dates import DATE_CONSTANTS, DATE_FUNCTIONS
+from dagclock.interpreter.libraries.patching import PATCHING
 from dagclock.interpreter.libraries.standard import PYTHON_FUNCTIONS
 from dagclock.interpreter.machine.state import State
 from dagclock.interpreter.machine.values import Behaviour, Imported, Value
@@ -15,7 +16,7 @@ EXCEPT_FOR = tuple(
     f"builtins.{name}" for name in ("delattr", "dict.", "filter", "list.", "map", "object.")
 )
 CONSTANTS: dict[str, Value] = {**DATE_CONSTANTS, "typing.TYPE_CHECKING": False}
-FUNCTIONS = PYTHON_FUNCTIONS | DATE_FUNCTIONS
+FUNCTIONS = PYTHON_FUNCTIONS | DATE_FUNCTIONS | PATCHING
 
 
 def look_up(state: State, name: str) -> Value:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ Change = tuple[Container, tuple[Value, ...] | None]
 # A file may take this many steps, and one more for each of its characters.
 MAX_STEPS = 300_000
 MAX_CALL_DEPTH = 40
+ANY_MODULE = "*"  # In `Modules.patched`: the name is given to something unknown.
 
 
 class ForeignError(Exception):
@@ -106,7 +108,11 @@ class Modules:
     depth: int = 0  # How many are being imported, one within another.
 
     def is_patched(self, dotted: str) -> bool:
-        return any(f"{dotted}.".startswith(f"{each}.") for each in self.patched)
+        if not self.patched:
+            return False
+        parts = dotted.split(".")
+        owners = accumulate(parts, lambda owner, part: f"{owner}.{part}")
+        return not self.patched.isdisjoint([*owners, f"{ANY_MODULE}.{parts[-1]}"])
 
 
 @dataclass(eq=False)
