@@ -1,8 +1,8 @@
 """Each difference between two releases is shown by a claim: take it away, and the build fails."""
 
 import re
-from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate, pairwise
 
@@ -10,9 +10,10 @@ import pytest
 
 from dagclock.book import check_book
 from dagclock.book.recording import recording
-from dagclock.model.release import NEWEST, RELEASES
+from dagclock.model.release import RELEASES
 from dagclock.scenario import play
 from tests.book.books import ROOT, copy_of_course
+from tests.flips import in_place_of_its_release, undone
 
 pytestmark = pytest.mark.xdist_group("differences")
 
@@ -23,18 +24,12 @@ UNSHOWN = {
     "dag_ignore_file_syntax": "it only picks a folder's files",
     "continuous_never_runs_backwards": "no scheduled run ends in the future",
 }
-# The rules for DAG files that the page tells of. The rest are details of what imports.
+# The rules for DAG files that the page tells of. tests/dagfile/test_release_rules.py flips all.
 SHOWN_DAG_RULES = {
     *("default_schedule", "trigger_rules", "params_are_json", "has_run_immediately"),
     *("backoff_is_a_factor", "refused_presets", "deferred_poll_interval", "stores_sdk_events"),
 }
 SOUND_CUTS = set()
-
-
-def undone(before, after, but=()):
-    for name in (field.name for field in fields(after) if field.name not in but):
-        if (was := getattr(before, name)) != getattr(after, name):
-            yield name, replace(after, **{name: was})
 
 
 def differences():
@@ -64,15 +59,6 @@ def simulations():
     report = check_book(ROOT, [PAGE])
     assert report.failures == []
     return report.simulations
-
-
-@contextmanager
-def in_place_of_its_release(flipped):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(RELEASES, flipped.name, flipped)
-        if NEWEST[flipped.major].name == flipped.name:
-            patch.setitem(NEWEST, flipped.major, flipped)
-        yield
 
 
 def is_of_a_claim(failure):
