@@ -296,6 +296,37 @@ def only_relativedelta_has_months(real):
     yield _gaps(times) == {timedelta(days) for days in (28, 29, 30, 31)}
 
 
+def _error_in_storing_a_weekday(real):
+    source = real.source("dags/packaging_order.py")
+    source = (
+        "from dateutil.relativedelta import FR, relativedelta\n"
+        + source.replace(
+            "timedelta(days=4)", "relativedelta(days=4, weekday=FR)"
+        )
+    )
+    assert not real.import_error(source)
+    try:
+        real.deploy(source)
+    except Exception as problem:
+        return str(problem.__cause__ or problem)
+    return ""
+
+
+@fact(on="on 3.0 and 3.1")
+def a_weekday_cannot_be_stored(real):
+    """the file imports, but the DAG processor fails to store the DAG"""
+    yield "weekday" in _error_in_storing_a_weekday(real)
+
+
+@fact(on="from 3.2")
+def a_weekday_is_stored(real):
+    """the DAG is stored like any other"""
+    yield not _error_in_storing_a_weekday(real)
+    yield real.stored_timetable("packaging_order").serialize()["delta"][
+        "weekday"
+    ] == [4]
+
+
 @fact(on=2)
 def old_grid_counts_a_month_in_days(real):
     """counts a month"""

@@ -24,6 +24,8 @@ EVENTS = "from airflow.timetables.events import EventsTimetable"
 DATASET = (
     "import airflow; Dataset = airflow.Dataset if airflow.__version__ < '3' else airflow.sdk.Asset"
 )
+RELATIVE = "from dateutil.relativedelta import *"
+NO_WEEKDAY = dict.fromkeys(("3.0", "3.1"), Rejected("with a weekday"))
 NO_ZONE = Rejected("without a pendulum zone")
 NO_SDK = Rejected("Airflow 2 has no airflow.sdk")
 
@@ -287,10 +289,33 @@ SCHEDULES = {
         first("2025-01-31T00:00", "2025-03-02T00:00"),
     ),
     "relativedelta": Form(
-        schedule("relativedelta(days=1, weekday=FR(1))", "from dateutil.relativedelta import *"),
+        schedule("relativedelta(days=1, weekday=FR(1))", RELATIVE),
         first("2025-01-03T00:00", "2025-01-10T00:00"),
         first("2025-01-01T00:00", "2025-01-03T00:00"),
+        NO_WEEKDAY,
     ),
+    "a weekday in an interval": Form(
+        schedule(
+            'CronTriggerTimetable("0 6 * * *", timezone="UTC", interval=relativedelta(weekday=0))',
+            f"{TRIGGER}; {RELATIVE}",
+        ),
+        {"timetable": "CronTriggerTimetable"},
+        on=NO_WEEKDAY,
+    ),
+    "a weekday in a timetable": Form(
+        schedule(
+            "DeltaDataIntervalTimetable(relativedelta(days=1, weekday=FR))",
+            f"from airflow.timetables.interval import DeltaDataIntervalTimetable; {RELATIVE}",
+        ),
+        first("2025-01-03T00:00", "2025-01-10T00:00"),
+        on=NO_WEEKDAY,
+    ),
+    "a fraction in a relativedelta": Form(
+        schedule("relativedelta(hours=1.5)", RELATIVE),
+        Rejected("with a fraction"),
+        first("2025-01-01T00:00", "2025-01-01T01:30"),
+    ),
+    "a whole float in a relativedelta": Form(schedule("relativedelta(hours=2.0)", RELATIVE), JAN),
     "schedule_interval": Form(
         job('schedule_interval="0 6 * * *", start_date=JAN'), SIX_IN_2, Rejected("write schedule")
     ),
@@ -450,7 +475,11 @@ ASSETS = {
         {"needs": [["x3://host/a?b=2&z=1"]]},
         {"needs": [["x3://me@host/a?b=2&z=1"]]},
     ),
-    "not ASCII": Form(schedule('[Dataset("é")]', DATASET), Rejected("ASCII"), {"needs": [["é"]]}),
+    "not ASCII": Form(schedule('[Dataset("é")]', DATASET), Rejected("ASCII")),
+    "not ASCII, as an outlet": Form(
+        job("schedule=None", DATASET, 'EmptyOperator(task_id="a", outlets=[Dataset("é")])'),
+        Rejected("ASCII"),
+    ),
     "reserved": Form(schedule('[Dataset("airflow://a")]', DATASET), Rejected("keeps for itself")),
     "text": Form(schedule('["s3://a"]'), Rejected("not an asset")),
     "outlets": Form(

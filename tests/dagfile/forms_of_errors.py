@@ -8,6 +8,10 @@ SOUND = f'x = DAG("job", {DAILY})'
 JOB = ["job"]
 PARAM = "from airflow.models.param import Param"
 NO_SUCH = Rejected("has no argument")
+NO_ACCESS_CONTROL = Rejected("argument access_control")
+NO_OWNER = Rejected("owner must be text")
+TOO_LATE = Rejected("too late")
+LAST_SECOND = "9999, 12, 31, 23, 59, 59"
 NEEDS_DEFAULT = Rejected("needs a valid default")
 
 
@@ -44,6 +48,11 @@ WRONG_VALUES = {
 OLD_LIMIT = {"settings": {"work": {"max_active_tis_per_dag": 1}}}
 TASK_ARGUMENTS = {
     **{code: Form(python_task(code), Rejected(why)) for code, why in WRONG_VALUES.items()},
+    "several owners": Form(python_task(defaults='owner=["ann", "bo"]'), NO_OWNER),
+    "a number for an owner": Form(python_task("owner=7"), NO_OWNER),
+    "no owner": Form(python_task(defaults="owner=None"), NO_OWNER, JOB),
+    "an empty list of owners": Form(python_task("owner=[]"), NO_OWNER, JOB),
+    "several owners, replaced": Form(python_task('owner="ann"', 'owner=["ann", "bo"]'), JOB),
     "in default_args": Form(python_task(defaults='retry_delay="5m"'), Rejected("timedelta")),
     "replaced": Form(python_task('depends_on_past="True", wait_for_downstream=True'), JOB),
     "of a mapped task": Form(mapped_task('execution_timeout=60, trigger_rule="no"'), JOB),
@@ -217,7 +226,47 @@ REFUSED = {
         {"3.0": Rejected("below 0")},
     ),
     "@quarterly": Form(schedule('"@quarterly"'), JOB, on={"3.2": Rejected("@quarterly")}),
-    "an asset that is not ASCII": Form(
-        schedule('[Dataset("é")]', DATASET), Rejected("ASCII"), JOB, {"3.0": Rejected("ASCII")}
+    "an unused asset that is not ASCII": Form(
+        job(DAILY, f'{DATASET}\nDataset("é")'), Rejected("ASCII"), JOB, {"3.0": Rejected("ASCII")}
+    ),
+    "an asset named self": Form(schedule('[Dataset("self")]', DATASET), JOB, Rejected("'self'")),
+    "an asset's access_control": Form(
+        schedule('[Dataset("a", access_control=None)]', DATASET),
+        NO_ACCESS_CONTROL,
+        JOB,
+        dict.fromkeys(("3.0", "3.1", "3.2"), NO_ACCESS_CONTROL),
+    ),
+    "a pendulum duration": Form(schedule("pendulum.duration(days=1)"), Rejected("duration"), JOB),
+    "the last date as an end": Form(job(f"{DAILY}, end_date=datetime.max"), TOO_LATE),
+    "the last date as a default end": Form(python_task(defaults="end_date=datetime.max"), TOO_LATE),
+    "the last date as a task's end": Form(python_task("end_date=datetime.max"), TOO_LATE),
+    "the last date, cut by the DAG's end": Form(
+        job(f"{DAILY}, end_date=JAN", body='EmptyOperator(task_id="a", end_date=datetime.max)'), JOB
+    ),
+    "the last second as an end": Form(job(f"{DAILY}, end_date=datetime({LAST_SECOND})"), JOB),
+    "the last second in the west": Form(
+        job(f'{DAILY}, end_date=pendulum.datetime({LAST_SECOND}, tz="America/Lima")'), TOO_LATE
+    ),
+    "catchup=0": Form(job(f"{DAILY}, catchup=0"), Rejected("catchup"), on={"3.1": JOB}),
+    "a spare start_date as text": Form(
+        job(
+            'schedule="@daily", start_date=pendulum.datetime(2025, 1, 1), '
+            'default_args={"start_date": "2025-02-01"}'
+        ),
+        Rejected("must be a datetime"),
+        JOB,
+        {"3.0": Rejected("must be a datetime")},
+    ),
+    "a trigger rule of 3.1": Form(
+        python_task('trigger_rule="all_done_min_one_success"'),
+        Rejected("trigger"),
+        JOB,
+        {"3.0": Rejected("trigger")},
+    ),
+    "an operator that waits for a person": Form(
+        job(DAILY, "from airflow.providers.standard.operators.hitl import ApprovalOperator"),
+        Rejected("3.1 or later"),
+        JOB,
+        {"3.0": Rejected("3.1 or later")},
     ),
 }

@@ -235,6 +235,12 @@ OPERATORS = {
         waits('external_task_id="x", execution_delta=timedelta(hours=1), failed_states=["failed"]'),
         settings(a={"task_ids": ["x"], "execution_delta": 3600, "failed_states": ["failed"]}),
     ),
+    "a deferred wait for another DAG": Form(
+        waits("deferrable=True, poke_interval=30"),
+        settings(a={"poke_interval": 2}),
+        settings(a={"poke_interval": 30}),
+        dict.fromkeys(("3.0", "3.1", "3.2"), settings(a={"poke_interval": 2})),
+    ),
     "a date function": Form(
         waits("execution_date_fn=lambda date: date - timedelta(hours=2)"),
         settings(a={"execution_delta": 7200}),
@@ -260,6 +266,14 @@ OPERATORS = {
     "a trigger": Form(
         triggers('wait_for_completion=True, failed_states=[], logical_date="{{ ds }}"'),
         settings(a={"dag_id": "other", "failed_states": [], "logical_date": "ds + 0"}),
+    ),
+    "a trigger's execution_date": Form(
+        tasks(
+            'TriggerDagRunOperator(task_id="a", trigger_dag_id="other")',
+            'default_args={"execution_date": "{{ ds }}"}',
+        ),
+        settings(a={"logical_date": "ds + 0"}),
+        settings(a={"logical_date": "now"}),
     ),
     "a trigger without a date": Form(
         triggers("logical_date=None"),

@@ -41,8 +41,10 @@ class DagRules:
     bare_dag_decorator: bool
     has_run_immediately: bool
     assets_have_names: bool
-    # The schedule may be of a subclass of timedelta, as a pendulum duration is.
-    stores_durations: bool
+    # A plain schedule is stored beside its timetable, by code that takes fewer kinds of span.
+    stores_plain_schedule: bool
+    stores_weekdays: bool = True  # Of a relativedelta in a schedule.
+    needs_task_owner: bool = True  # If not, the owner may be None or empty.
     # The dateutil that it is installed with tells a zone's name, and not just one offset.
     dateutil_names_zones: bool = False
     trigger_rules: frozenset[str] = TRIGGER_RULES
@@ -68,7 +70,7 @@ class DagRules:
     # The start_date in default_args may be text, even if the DAG has one of its own.
     parses_spare_start_date: bool = False
     asset_arguments: frozenset[str] = _words("uri extra")
-    assets_are_ascii: bool = True  # If not, they must be only on MySQL.
+    assets_are_ascii: bool = True  # If not, a name must be only on MySQL, and a URI only if used.
     uris_keep_user: bool = False  # If they have no password.
     # Presets that the DAG is refused for, because they are checked before they are spelt out.
     refused_presets: frozenset[str] = frozenset()
@@ -123,7 +125,7 @@ DAG_RULES_2_10 = DagRules(
     bare_dag_decorator=False,
     has_run_immediately=False,
     assets_have_names=False,
-    stores_durations=False,
+    stores_plain_schedule=True,
     trigger_rules=TRIGGER_RULES | _words("dummy none_failed_or_skipped"),
 )
 DAG_RULES_3_0 = DagRules(
@@ -141,7 +143,9 @@ DAG_RULES_3_0 = DagRules(
     bare_dag_decorator=True,
     has_run_immediately=True,
     assets_have_names=True,
-    stores_durations=True,
+    stores_plain_schedule=False,
+    stores_weekdays=False,
+    needs_task_owner=False,
     triggers_without_date=True,
     has_execution_date=False,
     safe_mode_words=("dag", "asset"),
@@ -174,6 +178,7 @@ DAG_RULES_3_2 = replace(
     may_be_empty=_words("params").union(COUNTS),
     backoff_is_a_factor=True,
     sets_hold_assets=True,
+    stores_weekdays=True,
     refused_presets=_words("@quarterly"),
 )
 DAG_RULES_3_3 = replace(

@@ -57,7 +57,7 @@ ADD_OUTLET = "Add it to the producing task's outlets, spelt exactly the same."
 WORDS: dict[str, tuple[Template, Template]] = {
     "import-error": (
         "{releases:fails} to import the DAG, so it makes no runs: {rejection}",
-        "Fix that line; `airflow dags list-import-errors` shows Airflow's own words.",
+        "Fix that line. Airflow's own words are in `airflow dags list-import-errors`, or its log.",
     ),
     "invalid-cron": (BAD_CRON, FIVE_FIELDS),
     "invalid-cron/none": (BAD_CRON, "For no schedule, write schedule=None, without quotes."),

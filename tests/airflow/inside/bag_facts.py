@@ -1,4 +1,4 @@
-"""Load files with the real DagBag, and write down what the scheduler would be told of each DAG.
+"""Load and store files as real Airflow does, and write down what the scheduler is told of each DAG.
 
 Arguments: the present, where to write, and the folders to load.
 """
@@ -12,14 +12,17 @@ from pathlib import Path
 import airflow
 import time_machine
 from airflow import plugins_manager, settings
+from airflow.executors.base_executor import BaseExecutor
 from airflow.models import Variable
 from airflow.models.dagbag import DagBag
 from airflow.serialization import serialized_objects
 from airflow.timetables.base import TimeRestriction
+from airflow.utils.session import create_session
 
 from tests.dagfile.facts import least_sets, plain, text
 
 from .database import Database
+from .installed import adapter
 from .task_facts import settings_of
 
 Serialization = getattr(serialized_objects, "DagSerialization", serialized_objects.SerializedDAG)
@@ -101,7 +104,18 @@ def facts_of(dag):
     }
 
 
-def load(path):
+def errors_in_storing(dags, sql):
+    """Some DAGs import and serialize, and are refused only by the database."""
+    sql.empty()
+    installation = adapter.Installation(BaseExecutor())
+    try:
+        with create_session() as session:
+            return installation.store([installation.serialize(dag)[0] for dag in dags], session)
+    except Exception as problem:
+        return [repr(problem)]
+
+
+def load(path, sql=None):
     settings.DAGS_FOLDER = str(path.parent)  # Airflow 3 drops an error in a file outside it.
     bag = DagBag(path)
     dags, errors = {}, [str(error) for error in bag.import_errors.values()]
@@ -112,22 +126,25 @@ def load(path):
             dags[dag_id] = facts_of(dag)
         except Exception as problem:
             errors.append(repr(problem))
+    if sql and dags and not errors:
+        errors = errors_in_storing([bag.dags[dag_id] for dag_id in dags], sql)
     return {"dags": dags, "errors": errors}
 
 
-def load_safely(path):
+def load_safely(path, sql):
     replaces_names = path.name.startswith("replaced_")
-    return apart(lambda: load(path)) if replaces_names else load(path)
+    # Airflow's connection to the database does not survive a fork, so these are not stored.
+    return apart(lambda: load(path)) if replaces_names else load(path, sql)
 
 
 def main(now, output, *folders):
-    Database().empty()
+    sql = Database()
     plugins_manager.ensure_plugins_loaded()
     # Airflow 3 would ask a running server. No variable is set.
     Variable.get = lambda key, default_var=None, deserialize_json=False: default_var
     paths = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
     with time_machine.travel(datetime.fromisoformat(now), tick=False):
-        Path(output).write_text(json.dumps({str(path): load_safely(path) for path in paths}))
+        Path(output).write_text(json.dumps({str(path): load_safely(path, sql) for path in paths}))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dagclock.dagfile.declared.constructed import Constructed
-from dagclock.dagfile.rules.notes import NotKnown, Raises, known, spelled
+from dagclock.dagfile.rules.notes import Invalid, NotKnown, Raises, known, spelled
 from dagclock.errors import InvalidSchedule, Unknowable
 from dagclock.interpreter.machine.values import List, Opaque, Perhaps, Value
 from dagclock.model.assets import Asset, Combination, Condition
@@ -50,7 +50,10 @@ def condition_from(value: Value, rules: DagRules, line: int) -> Condition:
         return Combination(parts, needs_all=value.kind.endswith("All"))
     if value.kind.endswith(("Alias", "ref")):
         raise NotKnown(Opaque(value.line, f"which assets {value.kind}(...) stands for"))
-    return asset_from(value, rules)
+    asset = asset_from(value, rules)
+    if not asset.uri.isascii():  # Where making one is allowed, storing it still fails.
+        raise Invalid(f"an asset's URI must be ASCII, and {asset.uri!r} is not")
+    return asset
 
 
 def _asset_like(value: Value, line: int) -> Constructed:

@@ -1,7 +1,7 @@
 """A DAG's zone, and the start and end dates of it and of its tasks."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import MAXYEAR, UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 import pendulum
@@ -19,6 +19,8 @@ from dagclock.model.instants import YEARS, to_utc, zone
 
 EVERY_HOUR = re.compile(r"@hourly|\S+( +\*){4}")
 OUT_OF_RANGE = f"it is outside the years {YEARS[0]} to {YEARS[-1]}"
+# Dates are stored as a float of seconds, in which this one is rounded up to the year 10000.
+END_OF_TIME = datetime.max.replace(tzinfo=UTC).timestamp()
 
 
 class Period(NamedTuple):
@@ -36,7 +38,19 @@ def dag_period(dag: DagObject, notes: Notes) -> Period:
         timezone, start = _zone_and_start(dag, notes, home, line)
     with notes.about("end_date", line := dag.line_of("end_date")):
         end = _instant("end_date", dag.arguments.find("end_date"), home, line)
+        _check_ends(dag, home)
     return Period(timezone, start, end)
+
+
+def _check_ends(dag: DagObject, home: tzinfo) -> None:
+    ends = [dag.arguments.find("end_date"), dag.first_defaults.find("end_date")]
+    if all(end is None for end in ends):  # Or else Airflow may put one in place of a task's own.
+        ends = [task.arguments.find("end_date") for task in dag.graph.tasks if task.is_certain]
+    for end in ends:
+        if not (isinstance(end, datetime) and end.year == MAXYEAR):
+            continue
+        if datetime.combine(end.date(), end.time(), end.tzinfo or home).timestamp() >= END_OF_TIME:
+            raise Invalid("end_date is too late for Airflow to store; for no end, leave it out")
 
 
 def _zone_and_start(

@@ -73,9 +73,9 @@ def schedule_from(value: Value, home: tzinfo, notes: Notes, line: int) -> Schedu
     if not isinstance(value, str | timedelta | relativedelta | None):
         raise Raises(ValueError, f"{spelled(value)} is not a schedule")
     _check_preset(value, notes)
-    if isinstance(value, pendulum.Duration) and not notes.rules.stores_durations:
-        raise Invalid("its database cannot hold a pendulum duration as a schedule; use a timedelta")
-    plain = _span(value) if isinstance(value, Span) else value
+    if notes.rules.stores_plain_schedule:
+        _check_storable(value)
+    plain = _span(value, notes) if isinstance(value, Span) else value
     return Schedule(_validated(lambda: timetable_for(plain, home, notes.release)))
 
 
@@ -93,6 +93,14 @@ def _check_preset(cron: Value, notes: Notes) -> None:
         raise Invalid(f"{notes.release} does not know {cron}; write it as a cron")
 
 
+def _check_storable(schedule: Value) -> None:
+    if isinstance(schedule, pendulum.Duration):
+        raise Invalid("its database cannot hold a pendulum duration as a schedule; use a timedelta")
+    parts = vars(schedule).values() if isinstance(schedule, relativedelta) else ()
+    if any(isinstance(part, float) and not part.is_integer() for part in parts):
+        raise Invalid("its database cannot hold a relativedelta with a fraction; use whole numbers")
+
+
 def _validated(make: Callable[[], T]) -> T:
     try:
         return make()
@@ -102,7 +110,7 @@ def _validated(make: Callable[[], T]) -> T:
         raise Invalid(str(problem)) from None
 
 
-def _span(value: Value) -> Span:
+def _span(value: Value, notes: Notes) -> Span:
     if isinstance(value, timedelta):
         # Airflow stores only the seconds, so the months of a pendulum duration are 30 days each.
         return timedelta(seconds=value.total_seconds())
@@ -112,6 +120,8 @@ def _span(value: Value) -> Span:
         datetime(2000, 1, 1) + value
     except (AttributeError, TypeError, ValueError, OverflowError) as problem:
         raise Invalid(f"this relativedelta cannot be added to a date: {problem}") from None
+    if value.weekday and not notes.rules.stores_weekdays:
+        raise Invalid("its DAG processor crashes on a relativedelta with a weekday; use a cron")
     return value
 
 
@@ -208,13 +218,14 @@ class _Classes:
             raise InvalidSchedule(f"{spelled(expression)} is not a cron expression")
         return _validated(lambda: Cron.of(expression, tz, self.release))
 
+    def _delta(self, delta: Value) -> Delta:
+        return Delta(_span(delta, self.notes), self.release)
+
     def CronDataIntervalTimetable(self, cron: Value, timezone: Value) -> Timetable:
         return IntervalTimetable(self._cron(cron, timezone), self.release)
 
     def DeltaDataIntervalTimetable(self, delta: Value) -> Timetable:
-        return _validated(
-            lambda: IntervalTimetable(Delta(_span(delta), self.release), self.release)
-        )
+        return _validated(lambda: IntervalTimetable(self._delta(delta), self.release))
 
     def CronTriggerTimetable(
         self,
@@ -226,10 +237,8 @@ class _Classes:
     ) -> TriggerTimetable:
         if not isinstance(run_immediately, bool | timedelta):
             raise Unknowable(f"run_immediately is {spelled(run_immediately)}")
-        ticks = self._cron(cron, timezone)
-        return TriggerTimetable(
-            ticks, self.release, interval=_span(interval), run_immediately=run_immediately
-        )
+        ticks, span = self._cron(cron, timezone), _span(interval, self.notes)
+        return TriggerTimetable(ticks, self.release, interval=span, run_immediately=run_immediately)
 
     def CronPartitionTimetable(
         self,
@@ -255,11 +264,8 @@ class _Classes:
         )
 
     def DeltaTriggerTimetable(self, delta: Value, *, interval: Value = NO_TIME) -> Timetable:
-        return _validated(
-            lambda: TriggerTimetable(
-                Delta(_span(delta), self.release), self.release, interval=_span(interval)
-            )
-        )
+        span = _span(interval, self.notes)
+        return _validated(lambda: TriggerTimetable(self._delta(delta), self.release, interval=span))
 
     def MultipleCronTriggerTimetable(
         self,

@@ -2,8 +2,9 @@
 
 from datetime import date, datetime
 
+from dagclock.dagfile.rules.notes import spelled
 from dagclock.dagfile.rules.settings import TaskArguments
-from dagclock.interpreter.machine.values import Value
+from dagclock.interpreter.machine.values import List, Value
 
 LITERAL = str | int | float | date
 FLAG = bool, "True or False"
@@ -27,6 +28,8 @@ def check_task_arguments(arguments: TaskArguments) -> None:
     for name, value in arguments.given.named().items():
         if isinstance(value, LITERAL):
             _check_value(arguments, name, value)
+    if _is_refused_as_an_owner(arguments, owner := arguments.given.get("owner", "")):
+        arguments.refuse("owner", f"a task's owner must be text, not {spelled(owner)}")
     # In default_args, a date may be text.
     start = arguments.given.get(name := "start_date")
     if name in arguments.task.own_arguments and _is_refused_as_a_date(arguments, start):
@@ -42,6 +45,12 @@ def _check_value(arguments: TaskArguments, name: str, value: Value) -> None:
         arguments.refuse(name, "pool_slots cannot be below 1")
     elif name == "retries" and isinstance(value, str) and not any(map(str.isdigit, value)):
         arguments.refuse(name, f"retries is {value!r:.80}, not a whole number")
+
+
+def _is_refused_as_an_owner(arguments: TaskArguments, value: Value) -> bool:
+    """The DAG loads, but is never stored: its tasks' owners cannot be joined into one text."""
+    is_no_text = isinstance(value, List | tuple | int | float | None)
+    return is_no_text and bool(value or arguments.notes.rules.needs_task_owner)
 
 
 def _is_refused_as_a_date(arguments: TaskArguments, value: Value) -> bool:
