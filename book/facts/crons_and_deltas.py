@@ -322,9 +322,8 @@ def a_weekday_cannot_be_stored(real):
 def a_weekday_is_stored(real):
     """the DAG is stored like any other"""
     yield not _error_in_storing_a_weekday(real)
-    yield real.stored_timetable("packaging_order").serialize()["delta"][
-        "weekday"
-    ] == [4]
+    stored = real.stored_timetable("packaging_order").serialize()
+    yield stored["delta"]["weekday"] == [4]
 
 
 @fact(on=2)

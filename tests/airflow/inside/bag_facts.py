@@ -9,7 +9,6 @@ from datetime import datetime
 from multiprocessing import Pipe, get_context
 from pathlib import Path
 
-import airflow
 import time_machine
 from airflow import plugins_manager, settings
 from airflow.executors.base_executor import BaseExecutor
@@ -22,11 +21,10 @@ from airflow.utils.session import create_session
 from tests.dagfile.facts import least_sets, plain, text
 
 from .database import Database
-from .installed import adapter
+from .installed import MAJOR, adapter
 from .task_facts import settings_of
 
 Serialization = getattr(serialized_objects, "DagSerialization", serialized_objects.SerializedDAG)
-IS_2 = airflow.__version__.startswith("2.")
 ASSET_ONLY = ("AssetTriggeredTimetable", "DatasetTriggeredTimetable")
 
 
@@ -55,7 +53,7 @@ def needs(timetable):
         combine = all if type(condition).__name__.endswith("All") else any
         return combine(is_met(part, updated) for part in condition.objects)
 
-    whole = getattr(timetable, "dataset_condition" if IS_2 else "asset_condition")
+    whole = getattr(timetable, "dataset_condition" if MAJOR == 2 else "asset_condition")
     return least_sets(leaves(whole), lambda updated: is_met(whole, updated))
 
 

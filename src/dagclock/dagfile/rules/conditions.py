@@ -9,6 +9,8 @@ from dagclock.interpreter.machine.values import List, Opaque, Perhaps, Value
 from dagclock.model.assets import Asset, Combination, Condition
 from dagclock.model.dag_rules import DagRules
 
+NOT_ASCII = "an asset's URI must be ASCII, and {!r} is not"
+
 
 def _normal_uri(uri: str, rules: DagRules) -> str:
     """Raises `InvalidSchedule` on a URI that this version refuses."""
@@ -16,7 +18,7 @@ def _normal_uri(uri: str, rules: DagRules) -> str:
     if not uri.strip() or len(uri) > longest:
         raise Raises(ValueError, f"an asset's URI must have 1 to {longest} characters")
     if rules.assets_are_ascii and not uri.isascii():
-        raise Raises(ValueError, f"an asset's URI must be ASCII, and {uri!r} is not")
+        raise Raises(ValueError, NOT_ASCII.format(uri))
     try:
         parts = urlsplit(uri)
     except ValueError as problem:
@@ -52,7 +54,7 @@ def condition_from(value: Value, rules: DagRules, line: int) -> Condition:
         raise NotKnown(Opaque(value.line, f"which assets {value.kind}(...) stands for"))
     asset = asset_from(value, rules)
     if not asset.uri.isascii():  # Where making one is allowed, storing it still fails.
-        raise Invalid(f"an asset's URI must be ASCII, and {asset.uri!r} is not")
+        raise Invalid(NOT_ASCII.format(asset.uri))
     return asset
 
 
